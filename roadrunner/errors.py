@@ -1,0 +1,13 @@
+"""The errors that roadrunner raises. Each message is one line: the cause, then the remedy."""
+
+
+class RoadrunnerError(Exception):
+    """The base of every error that roadrunner raises on purpose."""
+
+
+class PageError(RoadrunnerError):
+    """One page cannot be read, or does not fit. The other pages of a batch are not affected."""
+
+
+class WrapperError(RoadrunnerError):
+    """A wrapper file is damaged, or comes from a newer release."""
