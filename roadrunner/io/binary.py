@@ -1,0 +1,296 @@
+"""Streamed writers for Parquet, XLSX and SQLite. Each opener gives one sink for each layout."""
+
+from __future__ import annotations
+
+import datetime
+import importlib
+import re
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from roadrunner.errors import RoadrunnerError
+from roadrunner.io.files import reporting, whole_file, whole_files
+
+if TYPE_CHECKING:
+    from roadrunner.io.outputs import Layout, Sink
+
+# The cells and text held for one Parquet row group: some tens of megabytes, yet enough to compress well.
+_GROUP_CELLS = 200_000
+_GROUP_CHARACTERS = 8_000_000
+# A Parquet schema is fixed before any value is seen. This holds every number that a typed column can give.
+_DECIMAL_DIGITS, _DECIMAL_PLACES = 38, 18
+
+# Excel's own limits.
+_SHEET_ROWS = 1_048_576
+_SHEET_COLUMNS = 16_384
+_CELL_CHARACTERS = 32_767
+_SHEET_NAME_CHARACTERS = 31
+_EXCEL_DIGITS = 15
+# Excel has no dates before 1900, and takes that year for a leap year.
+_FIRST_EXCEL_DATE = datetime.date(1900, 3, 1)
+_BAD_SHEET_NAME = re.compile(r"[][:*?/\\\x00-\x1f]|^'|'$|^$")
+
+_SQL_TYPES = {"text": "TEXT", "integer": "INTEGER", "decimal": "NUMERIC", "float": "REAL", "date": "TEXT"}
+# SQLite keeps this comment in the table's definition. It tells our tables, which a later run replaces, from the user's.
+_OUR_MARK = "/* written by roadrunner */"
+
+
+def _require(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise RoadrunnerError(
+            f'Writing {extra} needs the {extra} extra. Install it with `pip install ".[{extra}]"` in a clone.'
+        ) from error
+
+
+def _encodable(text: str) -> str:
+    """The text with lone surrogates, from file names that are not UTF-8, spelled out as in the text formats."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+def _refuse_terminal(stream: BinaryIO, path: Path) -> None:
+    if stream.isatty():
+        raise RoadrunnerError(f"Cannot write a binary format to the terminal {path}. Name a file with -o.")
+
+
+@contextmanager
+def parquet_files(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[Sequence[Sink]]:
+    arrow, parquet = _require("pyarrow", "parquet"), _require("pyarrow.parquet", "parquet")
+    types = {
+        "text": arrow.string(),
+        "integer": arrow.int64(),
+        "decimal": arrow.decimal128(_DECIMAL_DIGITS, _DECIMAL_PLACES),
+        "float": arrow.float64(),
+        "date": arrow.date32(),
+    }
+    with whole_files(paths) as streams, ExitStack() as stack:
+        sinks = []
+        for path, stream, layout in zip(paths, streams, layouts, strict=True):
+            _refuse_terminal(stream, path)
+            schema = arrow.schema([(name, types[kind]) for name, kind in zip(*layout[1:], strict=True)])
+            sinks.append(_ParquetTable(arrow, parquet.ParquetWriter(stream, schema)))
+            stack.callback(sinks[-1].abandon)
+        yield sinks
+        for sink in sinks:
+            sink.finish()
+
+
+class _ParquetTable:
+    def __init__(self, arrow: Any, writer: Any) -> None:
+        self._arrow = arrow
+        self._writer = writer
+        self._rows: list[Sequence[object]] = []
+        self._characters = 0
+
+    def write(self, rows: Iterable[Sequence[object]]) -> None:
+        for row in rows:
+            self._rows.append(tuple(row))
+            self._characters += sum([len(cell) for cell in row if isinstance(cell, str)])
+            if len(self._rows) * len(row) >= _GROUP_CELLS or self._characters >= _GROUP_CHARACTERS:
+                self._write_group()
+
+    def finish(self) -> None:
+        if self._rows:
+            self._write_group()
+        self._writer.close()
+
+    def abandon(self) -> None:
+        # Left open, the writer would complain about its closed file when it is collected.
+        with suppress(Exception):
+            self._writer.close()
+        self._writer.is_open = False
+
+    def _write_group(self) -> None:
+        schema = self._writer.schema
+        arrays = [self._array(cells, field) for cells, field in zip(zip(*self._rows, strict=True), schema, strict=True)]
+        self._rows, self._characters = [], 0
+        self._writer.write_table(self._arrow.Table.from_arrays(arrays, schema=schema))
+
+    def _array(self, cells: Sequence[Any], field: Any) -> Any:
+        try:
+            return self._arrow.array(cells, field.type)
+        except UnicodeError:
+            return self._arrow.array([cell and _encodable(cell) for cell in cells], field.type)
+        except (ValueError, OverflowError) as error:
+            raise RoadrunnerError(
+                f"A value in column {field.name!r} does not fit Parquet's {field.type}. Write it without --typed."
+            ) from error
+
+
+@contextmanager
+def workbook(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[Sequence[Sink]]:
+    xlsxwriter = _require("xlsxwriter", "xlsx")
+    _check_sheets(layouts)
+    with whole_file(paths[0]) as stream, _scratch_folder() as scratch, ExitStack() as stack:
+        _refuse_terminal(stream, paths[0])
+        # Packed in the scratch folder, since a failed zip file would write to our closed stream when collected.
+        packed = scratch / "book.xlsx"
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        sinks = []
+        for layout in layouts:
+            with reporting(scratch):
+                sinks.append(_Sheet(book, layout, scratch))
+            stack.callback(sinks[-1].abandon)
+        yield sinks
+        with reporting(scratch):
+            try:
+                book.close()
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from None
+            with packed.open("rb") as source:
+                shutil.copyfileobj(source, stream)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    with reporting("a temporary folder"):
+        folder = tempfile.TemporaryDirectory(prefix="roadrunner-", ignore_cleanup_errors=True)
+    with folder as name:
+        yield Path(name)
+
+
+def _check_sheets(layouts: Sequence[Layout]) -> None:
+    names = [layout.name.lower() for layout in layouts]
+    for name, columns, _ in layouts:
+        if len(name) > _SHEET_NAME_CHARACTERS or _BAD_SHEET_NAME.search(name) or names.count(name.lower()) > 1:
+            raise RoadrunnerError(
+                f"Table {name!r} cannot name an Excel sheet, which takes a unique name of up to "
+                f"{_SHEET_NAME_CHARACTERS} characters without []:*?/\\. Rename the table, or write CSV or SQLite."
+            )
+        if len(columns) > _SHEET_COLUMNS:
+            raise RoadrunnerError(
+                f"Table {name!r} has more than Excel's {_SHEET_COLUMNS:,} columns. Choose some with --fields."
+            )
+
+
+class _Sheet:
+    def __init__(self, book: Any, layout: Layout, scratch: Path) -> None:
+        self._layout = layout
+        self._scratch = scratch
+        self._sheet = book.add_worksheet(layout.name)
+        self._date_style = book.add_format({"num_format": "yyyy-mm-dd"})
+        self._sheet.freeze_panes(1, 0)
+        self._sheet.set_row(0, None, book.add_format({"bold": True}))
+        for column, kind in enumerate(layout.types):
+            if kind == "date":  # Excel shows a date that is wider than its column as ####.
+                self._sheet.set_column(column, column, len(" yyyy-mm-dd "))
+        self._row = 0
+        self.write([layout.columns])
+
+    def write(self, rows: Iterable[Sequence[object]]) -> None:
+        for row in rows:
+            if self._row >= _SHEET_ROWS:
+                raise RoadrunnerError(
+                    f"Table {self._layout.name!r} has more than Excel's {_SHEET_ROWS:,} rows. "
+                    "Write CSV, Parquet or SQLite."
+                )
+            with reporting(self._scratch):
+                for column, cell in enumerate(row):
+                    if cell is not None:
+                        self._write_cell(column, cell)
+            self._row += 1
+
+    def abandon(self) -> None:
+        with suppress(OSError):
+            self._sheet.row_data_fh.close()
+
+    def _write_cell(self, column: int, cell: object) -> None:
+        # What Excel would round or misdate goes in as text.
+        if isinstance(cell, datetime.date) and cell >= _FIRST_EXCEL_DATE:
+            self._sheet.write_datetime(self._row, column, cell, self._date_style)
+        elif isinstance(cell, float) or (
+            isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) <= _EXCEL_DIGITS
+        ):
+            self._sheet.write_number(self._row, column, cell)
+        else:
+            self._write_text(column, _encodable(str(cell)))
+
+    def _write_text(self, column: int, text: str) -> None:
+        # Excel counts UTF-16 units, of which a character has at most two.
+        too_long = len(text) > _CELL_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > _CELL_CHARACTERS
+        if not too_long and text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would copy such a string into the sheet as XML. In pieces, it is escaped.
+            too_long = self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:]) != 0
+        elif not too_long:
+            self._sheet.write_string(self._row, column, text)
+        if too_long:
+            raise RoadrunnerError(
+                f"Row {self._row} of column {self._layout.columns[column]!r} is longer than Excel's "
+                f"{_CELL_CHARACTERS:,} characters a cell. Leave the column out, or write CSV, Parquet or SQLite."
+            )
+
+
+@contextmanager
+def database(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[Sequence[Sink]]:
+    """An existing database is changed in one transaction, which is safe while others have it open."""
+    path = paths[0]
+    with ExitStack() as stack:
+        with reporting(path):
+            exists = path.is_file() and path.stat().st_size > 0
+        stream = None if exists else stack.enter_context(whole_file(path))
+        if stream is not None:
+            _refuse_terminal(stream, path)
+        location = path.absolute() if exists else stack.enter_context(_scratch_folder()) / "new.sqlite"
+        # Closing without a commit rolls back.
+        with _reporting_sql(path), closing(sqlite3.connect(location, isolation_level=None)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for layout in layouts:
+                _drop_earlier_table(connection, path, layout.name)
+            yield [_SqlTable(connection, layout) for layout in layouts]
+            connection.execute("COMMIT")
+        if stream is not None:
+            with location.open("rb") as source:
+                shutil.copyfileobj(source, stream)
+
+
+@contextmanager
+def _reporting_sql(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OverflowError) as error:
+        remedy = "Close the program that holds it" if "locked" in str(error) else "Check the file and its disk"
+        raise RoadrunnerError(
+            f"Cannot write the database {path}: {error}. {remedy}, or choose another path."
+        ) from error
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _drop_earlier_table(connection: sqlite3.Connection, path: Path, name: str) -> None:
+    query = "SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type != 'trigger'"
+    for (definition,) in connection.execute(query, [name]).fetchall():
+        if _OUR_MARK not in (definition or ""):
+            raise RoadrunnerError(
+                f"{path} already has a table {name!r} that roadrunner did not write. "
+                "Drop or rename that table, or choose another path."
+            )
+        connection.execute(f"DROP TABLE {_quoted(name)}")
+
+
+class _SqlTable:
+    def __init__(self, connection: sqlite3.Connection, layout: Layout) -> None:
+        columns = [
+            f"{_quoted(name)} {_SQL_TYPES[kind]}{' PRIMARY KEY' if (name, kind) == ('_id', 'integer') else ''}"
+            for name, kind in zip(layout.columns, layout.types, strict=True)
+        ]
+        connection.execute(f"CREATE TABLE {_quoted(layout.name)} ({_OUR_MARK} {', '.join(columns)})")
+        self._connection = connection
+        self._insert = f"INSERT INTO {_quoted(layout.name)} VALUES ({', '.join('?' * len(columns))})"
+
+    def write(self, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(self._insert, ([_sql_value(cell) for cell in row] for row in rows))
+
+
+def _sql_value(cell: object) -> object:
+    if isinstance(cell, str):
+        return _encodable(cell)
+    return str(cell) if isinstance(cell, Decimal | datetime.date) else cell
