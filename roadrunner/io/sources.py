@@ -1,0 +1,300 @@
+"""Find the pages that arguments name: files, folders, globs, archives, lists of pages and standard input."""
+
+# Paths are strings here: names must stay as they were typed, and a Path costs more than finding a page does.
+# ruff: noqa: PTH
+
+import glob
+import json
+import os
+import re
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain, groupby
+from typing import IO
+
+from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.io import sniffing
+from roadrunner.io.compression import DAMAGE, Unpacked
+from roadrunner.io.documents import CarriedSource, Document, FileSource, Place, Source, describe
+from roadrunner.page.limits import Limits
+
+__all__ = ["Document", "Source", "find_pages", "list_entry"]
+
+_LIST_SUFFIX = ".pages"
+_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+_WILDCARD = re.compile(r"[*?[]")
+
+
+def find_pages(arguments: Iterable[str | os.PathLike[str]], limits: Limits) -> Iterator[Source]:
+    """The pages, lazily, in the order of the arguments and within a folder by name.
+
+    An argument that names nothing raises RoadrunnerError at once. A page that is there but is bad comes out as a
+    source whose `read` raises PageError.
+    """
+    finder = _Finder(limits)
+    searches = [finder.plan(os.fspath(argument)) for argument in arguments]
+    return chain.from_iterable(search() for search in searches)
+
+
+def list_entry(source: Source) -> str:
+    """The line, without its line end, that stands for this page in a list of pages."""
+    line = source.address
+    return line if line.isprintable() and line == line.strip() and not line.startswith('"') else json.dumps(line)
+
+
+class _Finder:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._working_folder = os.path.join(os.getcwd(), "")
+
+    def plan(self, argument: str) -> Callable[[], Iterable[Source]]:
+        """Check an argument, and return the search for its pages."""
+        if argument == "-":
+            return self._standard_input
+        mode = _mode(argument)
+        if mode is None:
+            return self._plan_absent(argument)
+        if stat.S_ISDIR(mode):
+            remedy = "name a folder that holds saved HTML pages"
+            return _checked(partial(self._folder, argument), f"no pages in the folder {argument!r}; {remedy}")
+        if argument.lower().endswith(_LIST_SUFFIX):
+            return self._plan_list(argument)
+        return partial(self._named, argument, mode)
+
+    def _plan_absent(self, argument: str) -> Callable[[], Iterable[Source]]:
+        if argument.startswith("@"):
+            return self._plan_list(argument[1:])
+        if _URL.match(argument):
+            raise RoadrunnerError(f"{argument!r} is a URL; download the pages first, and name the saved files")
+        if archive := _archive_of(argument):
+            return partial(self._members, archive, [argument])
+        if _WILDCARD.search(argument) and "\0" not in argument:
+            return _checked(partial(self._glob, argument), f"no pages match {argument!r}; check the pattern")
+        raise RoadrunnerError(f"no such file or folder: {argument!r}; check the path")
+
+    def _plan_list(self, path: str) -> Callable[[], Iterable[Source]]:
+        mode = _mode(path)
+        if mode is None:
+            raise RoadrunnerError(f"no such list of pages: {path!r}; check the path")
+        # A pipe can be read only once.
+        lines = partial(_lines, path) if stat.S_ISREG(mode) else list(_lines(path)).__iter__
+        if next(lines(), None) is None:
+            raise RoadrunnerError(f"the list {path!r} is empty; put one page's name on each line")
+        return lambda: self._listed(lines(), os.path.dirname(path))
+
+    def _place(self, path: str) -> Place:
+        # Not abspath(), which would take "link/.." for the folder that holds the link.
+        return Place(path, os.path.join(self._working_folder, path))
+
+    def _standard_input(self) -> Iterator[Source]:
+        if sys.stdin is None:
+            yield CarriedSource("standard input is closed; pipe a page into it", None)
+        else:
+            yield self._carry(sys.stdin.buffer, None)
+
+    def _carry(self, stream: IO[bytes], place: Place | None) -> Source:
+        return CarriedSource(Document(stream.read(self._limits.page_bytes + 1)), place)
+
+    def _named(self, path: str, mode: int) -> Iterator[Source]:
+        """The pages in a file that the user named, which is never passed over."""
+        place = self._place(path)
+        if not stat.S_ISREG(mode):
+            # A pipe, as from the shell's <(...), may exist in this process only.
+            try:
+                with open(place.absolute, "rb") as stream:
+                    yield self._carry(stream, place)
+            except OSError as error:
+                yield CarriedSource(describe(error), place)
+            return
+        kind = sniffing.kind_by_name(os.path.basename(path))
+        if kind == "unknown":
+            with suppress(*DAMAGE, PageError):
+                kind = "archive" if sniffing.archive_format(self._head(place)) else "page"
+        if kind != "archive":
+            yield FileSource(place)
+            return
+        pages = self._archive(place)
+        yield next(pages, None) or CarriedSource("the archive holds no HTML pages; check what was packed", place)
+        yield from pages
+
+    def _met(self, place: Place, kind: sniffing.Kind) -> Iterator[Source]:
+        """The pages in a file that a folder or a glob led to."""
+        if kind == "archive":
+            yield from self._archive(place)
+        elif kind == "page":
+            yield FileSource(place)
+        elif kind == "unknown":
+            try:
+                if sniffing.looks_like_html(self._head(place)):
+                    yield FileSource(place)
+            except (*DAMAGE, PageError) as error:
+                # It may be a page, so it is named.
+                yield CarriedSource(describe(error), place)
+
+    def _head(self, place: Place) -> bytes:
+        with open(place.absolute, "rb") as file:
+            return Unpacked(file, self._limits).read_up_to(sniffing.SNIFF_BYTES)
+
+    def _archive(self, place: Place) -> Iterator[Source]:
+        from roadrunner.io.archives import archive_pages
+
+        return archive_pages(place, self._limits)
+
+    def _folder(self, root: str) -> Iterator[Source]:
+        # Links into a tree that is walked anyway would repeat its pages, or loop.
+        trees = [os.path.join(os.path.realpath(self._place(root).absolute), "")]
+        stack = [self._entries(self._place(root), trees)]
+        while stack:
+            for found in stack[-1]:
+                if isinstance(found, Place):
+                    stack.append(self._entries(found, trees))
+                    break
+                yield found
+            else:
+                stack.pop()
+
+    def _entries(self, folder: Place, trees: list[str]) -> Iterator[Source | Place]:
+        """The pages and the subfolders of one folder."""
+        try:
+            with os.scandir(folder.absolute) as entries:
+                names, unusual = [], set()
+                for entry in entries:
+                    names.append(entry.name)
+                    if not entry.is_file(follow_symlinks=False):
+                        unusual.add(entry.name)
+        except OSError as error:
+            yield CarriedSource(describe(error), folder)
+            return
+        names.sort()
+        # With no page beside it, a folder called html_files is the user's own.
+        has_pages = any(sniffing.kind_in_folder(name) == "page" for name in names)
+        given, absolute = os.path.join(folder.given, ""), os.path.join(folder.absolute, "")
+        for name in names:
+            place = Place(given + name, absolute + name)
+            mode = _mode(place.absolute) if name in unusual else stat.S_IFREG
+            if mode is None:
+                if sniffing.kind_in_folder(name) in ("page", "archive"):
+                    yield CarriedSource("the link leads nowhere; restore the file or remove the link", place)
+            elif stat.S_ISREG(mode):
+                yield from self._met(place, sniffing.kind_in_folder(name))
+            elif stat.S_ISDIR(mode):
+                passed_over = sniffing.is_system_folder(name) or (has_pages and sniffing.is_asset_folder(name))
+                if not passed_over and _is_new(place.absolute, trees):
+                    yield place
+
+    def _glob(self, pattern: str) -> Iterator[Source]:
+        literal = os.path.dirname(_WILDCARD.split(pattern)[0])
+        matches = glob.glob(pattern, root_dir=self._working_folder, recursive=True)
+        # "**" follows links, so it can reach one folder by many paths. The shortest one is kept.
+        paths: dict[str, str] = {}
+        for folder in sorted({os.path.dirname(match) for match in matches}, key=lambda path: (len(path), path)):
+            paths.setdefault(os.path.realpath(self._place(folder).absolute), folder)
+        folders = set(paths.values())
+        wants_assets = any(map(sniffing.is_asset_folder, pattern.split(os.sep)))
+        for match in sorted(matches, key=lambda path: path.split(os.sep)):
+            place = self._place(match)
+            mode = _mode(place.absolute) or stat.S_IFREG
+            parts = match[len(literal) :].split(os.sep)
+            if os.path.dirname(match) not in folders or (
+                not wants_assets and any(map(sniffing.is_asset_folder, parts))
+            ):
+                continue
+            if stat.S_ISREG(mode):
+                yield from self._met(place, sniffing.kind_in_folder(parts[-1]))
+            # "**" lists what is in the folders by itself.
+            elif stat.S_ISDIR(mode) and not pattern.endswith(("**", "**" + os.sep + "*")):
+                yield from self._folder(match)
+
+    def _listed(self, lines: Iterable[str], list_folder: str) -> Iterator[Source]:
+        # Neighbouring members of one archive are found in one pass over it.
+        located = (self._locate(line, list_folder) for line in lines)
+        for archive, group in groupby(located, key=lambda found: found[2]):
+            if archive:
+                yield from self._members(archive, (path for path, _, _ in group))
+                continue
+            for path, mode, _ in group:
+                if mode is None:
+                    yield CarriedSource("the listed page is not there; check the path", self._place(path))
+                else:
+                    yield from self._folder(path) if stat.S_ISDIR(mode) else self._named(path, mode)
+
+    def _locate(self, line: str, list_folder: str) -> tuple[str, int | None, str | None]:
+        """A listed page's path, its file mode, and the archive that it is in."""
+        for path in (line, os.path.join(list_folder, line)):
+            mode = _mode(path)
+            archive = _archive_of(path) if mode is None else None
+            if mode is not None or archive:
+                return path, mode, archive
+        return line, None, None
+
+    def _members(self, archive: str, addresses: Iterable[str]) -> Iterator[Source]:
+        place = self._place(archive)
+        found = dict.fromkeys((address[len(archive) + 1 :] for address in addresses), False)
+        cause = "the archive has no such page; check the name"
+        for source in self._archive(place):
+            if source.member in found:
+                found[source.member] = True
+                yield source
+            elif source.member is None and isinstance(source, CarriedSource):
+                cause = str(source.content)
+        yield from (CarriedSource(cause, place, member) for member, seen in found.items() if not seen)
+
+
+def _mode(path: str) -> int | None:
+    """The kind of file at a path, or None if there is none. A file that may not be looked at fails when read."""
+    try:
+        return os.stat(path).st_mode
+    except PermissionError:
+        return stat.S_IFREG
+    except (OSError, ValueError):
+        return None
+
+
+def _archive_of(address: str) -> str | None:
+    """The file that a path such as `site.zip/a/b.html` leads through."""
+    for slash in re.finditer("(?<=.)/", address):
+        path = address[: slash.start()]
+        mode = _mode(path)
+        if mode is None:
+            break
+        if stat.S_ISREG(mode):
+            return path if sniffing.kind_by_name(os.path.basename(path)) in ("archive", "unknown") else None
+    return None
+
+
+def _is_new(folder: str, trees: list[str]) -> bool:
+    """Whether a subfolder still has to be walked. `trees` are the real paths of the root and of links followed."""
+    if len(trees) == 1 and not os.path.islink(folder):
+        return True
+    real = os.path.join(os.path.realpath(folder), "")
+    if not os.path.islink(folder):
+        return real not in trees
+    if any(real.startswith(tree) or tree.startswith(real) for tree in trees):
+        return False
+    trees.append(real)
+    return True
+
+
+def _checked(search: Callable[[], Iterator[Source]], message: str) -> Callable[[], Iterator[Source]]:
+    # The search starts anew later, so that many arguments do not all hold their listings at once.
+    if next(search(), None) is None:
+        raise RoadrunnerError(message)
+    return search
+
+
+def _lines(path: str) -> Iterator[str]:
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            for line in map(str.strip, file):
+                if "\0" in line:
+                    raise RoadrunnerError(f"the list {path!r} is not UTF-8 text; put one page's name on each line")
+                if line.startswith('"'):
+                    with suppress(ValueError):
+                        line = os.fsdecode(os.fsencode(json.loads(line)))
+                if line:
+                    yield line
+    except OSError as error:
+        raise RoadrunnerError(f"the list {path!r} {describe(error)}") from error
