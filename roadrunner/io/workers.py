@@ -22,7 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # With jobs=None, work starts in this process, and moves to workers once it has taken a few times what they cost.
-_SECONDS_BEFORE_FORK = 0.08
+_SECONDS_BEFORE_FORK = 0.05
 _SECONDS_BEFORE_SPAWN = 1.0
 # A batch should take some fifty times its round trip, and no longer, so that workers finish together.
 _LOCAL_BATCH_SECONDS = 0.025

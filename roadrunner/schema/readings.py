@@ -52,6 +52,11 @@ _CURRENCY_WORDS = _words(
     "kr kr. Kr Kr. zł Kč Ft lei лв лв. руб руб. грн грн. Rs Rs. Rp RM Fr. TL 円 元 원 euro euros Euro"
 )
 _CURRENCY_SIGN = r"(?:[A-Z]{1,3} ?)?[$¢£¥฿\u20a0-\u20c0＄￠￡￥￦]"
+# The point in `$.99` is the number's, that in `Rs.450` the currency's. Bounded lengths turn prose down at once.
+_PRICE = (
+    r"(?P<sign>[+-]?)(?P<before>[^0-9+-]{0,6}?) ?(?P<number>[+-]?(?:(?<!\w)[.,])?[0-9](?:[0-9.,' ]{0,48}[0-9])?)"
+    r"(?P<no_cents>[.,][-–—]{1,2})? ?(?P<after>[^0-9]{0,6})"
+)
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {form: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for form in (name, name[:3])}
@@ -203,14 +208,10 @@ def _has_fraction(style: str, text: str) -> bool:
 
 def _split_price(text: str) -> tuple[str, str]:
     """What stands before or after the number, and the number with its sign."""
-    # The lengths are bounded, so that prose is turned down at a glance.
-    found = _pattern(
-        r"(?P<sign>[+-]?)(?P<before>[^0-9+-]{0,6}?) ?(?P<number>[+-]?[0-9](?:[0-9.,' ]{0,48}[0-9])?)"
-        r"(?P<no_cents>[.,][-–—]{1,2})? ?(?P<after>[^0-9]{0,6})"
-    ).fullmatch(text)
-    if found is None or found["before"] in (".", ",") or not (found["before"] or found["after"]):
+    found = _pattern(_PRICE).fullmatch(text)
+    if found is None or not (found["before"] or found["after"]):
         return "", text
-    currency = f"{found['before']} {found['after']}".strip() if found["before"] != found["after"] else "?"
+    currency = f"{found['before']} {found['after']}".strip()
     cents = found["no_cents"][0] + "00" if found["no_cents"] else ""
     return currency, found["sign"] + found["number"] + cents
 
