@@ -231,6 +231,12 @@ def test_standard_output_gets_nothing_from_a_run_that_fails_at_once(format, caps
     assert capsys.readouterr().out == ""
 
 
+def test_a_closed_standard_output(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    with pytest.raises(RoadrunnerError, match="closed"):
+        write(None, TEXTS, [])
+
+
 @pytest.mark.parametrize("format", ["parquet", "xlsx", "sqlite"])
 def test_binary_formats_refuse_standard_output(format):
     with pytest.raises(RoadrunnerError, match="-o"):

@@ -99,6 +99,11 @@ def test_other_names_do_not(name):
     assert choose_reading(["12", "345"], name) == "integer"
 
 
+def test_a_date_column_is_no_identifier_and_no_amount():
+    assert choose_reading(["2024-01-02"], "version_date") == "date:ymd"
+    assert choose_reading(["20240102", "20231130"], "date") is None
+
+
 def test_the_name_of_an_amount_outweighs_equal_widths():
     assert choose_reading(["52000", "18500"], "mileage") == "integer"
 

@@ -236,8 +236,7 @@ def test_dask_survives_one_killed_worker_but_reports_the_loss_of_all(cluster, tm
             list(ordered_map(DiesOnce(tmp_path / "second"), range(600), executor=client))
 
 
-def test_a_scheduler_that_dies_is_an_error(cluster, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(distributed, "_CONNECT_SECONDS", 2)
+def test_a_scheduler_that_dies_is_an_error(cluster):  # noqa: F811
     with pytest.raises(RoadrunnerError, match="Dask cluster failed"), scheduler_client(cluster.address) as client:
         for number, _ in enumerate(ordered_map(slow_pid, itertools.count(), executor=client)):
             if number == 20:

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from roadrunner.io.outputs import Layout, Sink
 
 # The cells and text held for one Parquet row group: some tens of megabytes, yet enough to compress well.
-_GROUP_CELLS = 200_000
-_GROUP_CHARACTERS = 8_000_000
+_GROUP_CELLS = 100_000
+_GROUP_CHARACTERS = 4_000_000
 # A Parquet schema is fixed before any value is seen. This holds every number that a typed column can give.
 _DECIMAL_DIGITS, _DECIMAL_PLACES = 38, 18
 

@@ -69,7 +69,7 @@ def connect(address: str) -> Iterator[Any]:
         ) from error
     if not address.strip():  # Dask would start a cluster of its own.
         raise RoadrunnerError("The scheduler's address is empty. Give one such as tcp://127.0.0.1:8786.")
-    with _quiet("distributed"):
+    with _quiet("distributed"), _quiet("distributed.client"):
         try:
             client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:

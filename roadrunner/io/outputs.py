@@ -23,8 +23,8 @@ _CONTAINER_FORMATS = ("xlsx", "sqlite")
 
 # Spreadsheets in East Asian locales also take the full-width signs.
 _FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-# Some spreadsheets skip white space before the sign.
-_SUSPECT_STARTS = frozenset(_FORMULA_SIGNS) | frozenset(" \t\r\n")
+# In cells that each follow a NUL. Some spreadsheets skip white space before the sign.
+_SUSPECT_START = re.compile(rf"\x00[\s{re.escape(''.join(_FORMULA_SIGNS))}]")
 # A signed number, or the dashes that pages show for "no value": nothing there can be run.
 _HARMLESS = re.compile(r"[+-][$€£¥]?[.,]?[0-9]+(?:[.,][0-9]+| [0-9]{3})*(?:[eE][+-]?[0-9]+)?(?: ?[%$€£¥])?|-+|\+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -155,6 +155,8 @@ class _Text:
 
     def __init__(self, stream: BinaryIO | None) -> None:
         if stream is None:
+            if not hasattr(sys.stdout, "buffer"):
+                raise RoadrunnerError("Standard output is closed, or takes no bytes. Name a file with -o.")
             self._attempt(sys.stdout.flush)
         self.is_terminal = (stream or sys.stdout).isatty()
         self._stream = stream or sys.stdout.buffer
@@ -178,12 +180,12 @@ class _Text:
 
 
 class _Delimited:
-    """CSV or TSV with RFC 4180 quoting. The csv module looks at each character twice, and is slower than this."""
+    """CSV or TSV with RFC 4180 quoting. Each check runs on the whole row first, since few cells need any work."""
 
     def __init__(self, text: _Text, delimiter: str, columns: Sequence[str], bom: bool, guard_formulas: bool) -> None:
         self._text = text
         self._delimiter = delimiter
-        self._suspect_starts = _SUSPECT_STARTS if guard_formulas else frozenset()
+        self._guard_formulas = guard_formulas
         self._header = ("\ufeff" if bom else "") + self._line(columns)
 
     def write(self, rows: Iterable[Sequence[object]]) -> None:
@@ -195,24 +197,29 @@ class _Delimited:
         self._text.write(self._header)
         self._text.flush()
 
-    def _line(self, row: Sequence[object]) -> str:
-        delimiter, suspect_starts = self._delimiter, self._suspect_starts
+    def _line(self, row: Sequence[Any]) -> str:
+        delimiter = self._delimiter
+        cells = ["" if cell is None else cell if type(cell) is str else _as_text(cell) for cell in row]
         if self._text.is_terminal:
-            row = [_CONTROL.sub(_spelled_out, cell) if isinstance(cell, str) else cell for cell in row]
-        cells = []
-        for cell in row:
-            if not isinstance(cell, str):
-                cell = "" if cell is None else format(cell, "f") if isinstance(cell, Decimal) else str(cell)
-            elif cell:
-                if cell[0] in suspect_starts and _is_formula(cell):
-                    cell = "'" + cell
-                if '"' in cell:
-                    cell = '"' + cell.replace('"', '""') + '"'
-                elif delimiter in cell or "\n" in cell or "\r" in cell:
-                    cell = f'"{cell}"'
-            cells.append(cell)
+            cells = [_CONTROL.sub(_spelled_out, cell) for cell in cells]
+        whole = "\0" + "\0".join(cells)
+        if self._guard_formulas and _SUSPECT_START.search(whole):
+            cells = ["'" + cell if _is_formula(cell) else cell for cell in cells]
+        if '"' in whole or "\n" in whole or "\r" in whole:
+            cells = [
+                '"' + cell.replace('"', '""') + '"'
+                if delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell
+                else cell
+                for cell in cells
+            ]
+        elif delimiter in whole:
+            cells = [f'"{cell}"' if delimiter in cell else cell for cell in cells]
         # Readers skip a blank line, which would lose a row of one empty cell.
         return (delimiter.join(cells) or '""') + "\n"
+
+
+def _as_text(cell: object) -> str:
+    return format(cell, "f") if isinstance(cell, Decimal) else str(cell)
 
 
 def _is_formula(cell: str) -> bool:

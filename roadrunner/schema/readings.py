@@ -44,7 +44,7 @@ _IDENTIFIER_WORDS = _words(
 _IDENTIFIER_ENDINGS = _words("no nr num number")
 _AMOUNT_WORDS = _words(
     "price cost amount total count quantity qty salary population mileage views votes reviews points score weight "
-    "height width length area size year date"
+    "height width length area size year"
 )
 _CURRENCY_WORDS = _words(
     "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD SEK NOK DKK ISK PLN CZK HUF RON BGN RUB UAH TRY INR BRL MXN ARS CLP COP "
@@ -79,7 +79,7 @@ def choose_reading(values: Sequence[str], name: str) -> str | None:
     texts = list(dict.fromkeys(filter(None, map(_tidy, values))))
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
     is_amount = bool(words) and words[-1] in _AMOUNT_WORDS
-    if not texts or (not is_amount and _names_identifier(words)):
+    if not texts or (not is_amount and words[-1:] != ["date"] and _names_identifier(words)):
         return None
 
     dates = [reading for reading in _DATES if all(_date(reading, text) for text in texts)]
