@@ -1,9 +1,8 @@
 """Find the pages that arguments name: files, folders, globs, archives, lists of pages and standard input."""
 
 # Paths are strings here: names must stay as they were typed, and a Path costs more than finding a page does.
-# ruff: noqa: PTH
+# ruff: noqa: PTH109, PTH114, PTH116, PTH118, PTH119, PTH120, PTH123
 
-import glob
 import json
 import os
 import re
@@ -19,13 +18,13 @@ from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.io import sniffing
 from roadrunner.io.compression import DAMAGE, Unpacked
 from roadrunner.io.documents import CarriedSource, Document, FileSource, Place, Source, describe
+from roadrunner.io.globs import WILDCARD, expand
 from roadrunner.page.limits import Limits
 
 __all__ = ["Document", "Source", "find_pages", "list_entry"]
 
 _LIST_SUFFIX = ".pages"
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
-_WILDCARD = re.compile(r"[*?[]")
 
 
 def find_pages(arguments: Iterable[str | os.PathLike[str]], limits: Limits) -> Iterator[Source]:
@@ -71,7 +70,7 @@ class _Finder:
             raise RoadrunnerError(f"{argument!r} is a URL; download the pages first, and name the saved files")
         if archive := _archive_of(argument):
             return partial(self._members, archive, [argument])
-        if _WILDCARD.search(argument) and "\0" not in argument:
+        if WILDCARD.search(argument) and "\0" not in argument:
             return _checked(partial(self._glob, argument), f"no pages match {argument!r}; check the pattern")
         raise RoadrunnerError(f"no such file or folder: {argument!r}; check the path")
 
@@ -81,7 +80,8 @@ class _Finder:
             raise RoadrunnerError(f"no such list of pages: {path!r}; check the path")
         # A pipe can be read only once.
         lines = partial(_lines, path) if stat.S_ISREG(mode) else list(_lines(path)).__iter__
-        if next(lines(), None) is None:
+        # The whole list is read once, so that a fault in it stops the run before any output.
+        if not sum(1 for _ in lines()):
             raise RoadrunnerError(f"the list {path!r} is empty; put one page's name on each line")
         return lambda: self._listed(lines(), os.path.dirname(path))
 
@@ -186,26 +186,12 @@ class _Finder:
                     yield place
 
     def _glob(self, pattern: str) -> Iterator[Source]:
-        literal = os.path.dirname(_WILDCARD.split(pattern)[0])
-        matches = glob.glob(pattern, root_dir=self._working_folder, recursive=True)
-        # "**" follows links, so it can reach one folder by many paths. The shortest one is kept.
-        paths: dict[str, str] = {}
-        for folder in sorted({os.path.dirname(match) for match in matches}, key=lambda path: (len(path), path)):
-            paths.setdefault(os.path.realpath(self._place(folder).absolute), folder)
-        folders = set(paths.values())
-        wants_assets = any(map(sniffing.is_asset_folder, pattern.split(os.sep)))
-        for match in sorted(matches, key=lambda path: path.split(os.sep)):
+        for match in expand(pattern, self._working_folder):
             place = self._place(match)
             mode = _mode(place.absolute) or stat.S_IFREG
-            parts = match[len(literal) :].split(os.sep)
-            if os.path.dirname(match) not in folders or (
-                not wants_assets and any(map(sniffing.is_asset_folder, parts))
-            ):
-                continue
             if stat.S_ISREG(mode):
-                yield from self._met(place, sniffing.kind_in_folder(parts[-1]))
-            # "**" lists what is in the folders by itself.
-            elif stat.S_ISDIR(mode) and not pattern.endswith(("**", "**" + os.sep + "*")):
+                yield from self._met(place, sniffing.kind_in_folder(os.path.basename(match)))
+            elif stat.S_ISDIR(mode):
                 yield from self._folder(match)
 
     def _listed(self, lines: Iterable[str], list_folder: str) -> Iterator[Source]:

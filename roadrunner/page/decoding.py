@@ -19,10 +19,14 @@ _BINARY_SHARE = 1 / 32
 _SOUND_PER_BROKEN = 4
 # More text than this no longer changes a verdict, and only costs time.
 _SAMPLE_BYTES = 2048
+# Text kept after a non-ASCII byte before the next piece of the sample starts: about a line.
+_PIECE_BYTES = 80
 # ASCII letters kept on each side of a non-ASCII run, so that the detector sees whole words.
 _CONTEXT_BYTES = 12
 # Real text has a few odd characters (names, symbols); text in the wrong encoding has far more than this share.
 _ODD_SHARE = 0.15
+# A declared Latin code page is overruled only by this many different non-ASCII bytes: two ideographs' worth.
+_OVERRULING_EVIDENCE = 4
 # Fewer accented letters cannot tell one Latin code page from another, so the commonest one is kept.
 _LATIN_EVIDENCE = 12
 
@@ -66,7 +70,6 @@ _GUESSES = {
     "windows-1257": "cp1257",
     "windows-874": "cp874",
 }
-_LATIN = {"windows-1252", "windows-1250", "iso-8859-2", "windows-1254", "windows-1257"}
 # The East Asian standards keep everyday characters together: the codec, and those ranges of first bytes.
 _EVERYDAY = {
     "gbk": ("gb2312", rb"[\xa1-\xa3\xb0-\xd7]"),
@@ -82,10 +85,12 @@ _MISREADINGS = r"""(?x)
     | [À-ÖØ-öø-ž]{4,}                                              # a word of accented letters only
     | (?<![A-Za-z])[À-ÖØ-öø-ž]{2,}(?![A-Za-z])
     | (?<=[A-Za-z])[\u0370-\u0e7f]+ | [\u0370-\u0e7f]+(?=[A-Za-z])   # two alphabets in one word
-    | [ß-öø-ÿά-ώа-џ][À-ÖØ-ÞΆ-ΫЀ-Я] | [À-ÖØ-ÞΆ-ΫЀ-Я]{2}[à-öø-ÿά-ώа-џ]    # a change of case inside a word
+    | [ß-öø-ÿά-ώа-џ][À-ÖØ-ÞΆ-ΫЀ-ЯҐ] | [À-ÖØ-ÞΆ-ΫЀ-ЯҐ]{2}[à-öø-ÿά-ώа-џ]    # a change of case inside a word
+    | (?<![^\W\d])[Ā-ž](?![^\W\d]|\.)                                # a currency sign or the like, read as a letter
     | (?<=[^\W\d])[¡-¬¯-³µ¶¸-º¼-¿×]+(?=[^\W\d])                      # a symbol inside a word
     | [¡-¬®-¿×][À-ž\u0370-\u0e7f][¡-¬®-º¼-¿×] | [¡-¬®-¿×]{2,}[À-ž\u0370-\u0e7f]
 """
+_EMPTY = "the page is empty; save or download it again"
 
 
 class Decoded(NamedTuple):
@@ -131,7 +136,7 @@ def codec_name(label: str) -> str:
         # Python also registers transforms, such as base64 and idna, which cannot read a page.
         if "escape" not in name and name != "punycode":
             b"<\xff".decode(name, "replace")
-            return _web_name(name.replace("-le", "le").replace("-be", "be")) or name
+            return _web_name(re.sub("-(?=[lb]e$)", "", name).replace("_", "-")) or name
     except (LookupError, ValueError):
         pass
     raise RoadrunnerError(f"unknown encoding {label!r}; use a name such as utf-8, windows-1252 or shift_jis")
@@ -143,7 +148,7 @@ def check_text(data: bytes) -> None:
     if bom:
         data = data[bom.end() :]
     if not data or data.isspace():
-        raise PageError("the page is empty; save or download it again")
+        raise PageError(_EMPTY)
     if bom and bom[0] != codecs.BOM_UTF8:
         data = data[:_HEAD_BYTES].decode(_BOMS[bom[0]], "replace").encode()
     head = data[:_HEAD_BYTES]
@@ -194,7 +199,7 @@ def _text(data: bytes, name: str) -> str:
 def _read(data: bytes, name: str, *, guessed: bool = False) -> Decoded:
     text = _text(data, name).lstrip("\ufeff")
     if not text or text.isspace():
-        raise PageError("the page is empty; save or download it again")
+        raise PageError(_EMPTY)
     return Decoded(text.encode(errors="replace"), name, guessed)
 
 
@@ -222,7 +227,8 @@ def _read_doubtful(data: bytes, declared: list[str]) -> Decoded:
     for name in legacy:
         if _oddness(sample, name) <= _ODD_SHARE:
             return _read(data, name)
-    if not broken or (sound and _usual_utf8(sample) >= (broken if "utf-8" in declared else 2 * broken)):
+    # Sound characters of the usual kinds must outnumber the broken ones; the page's own claim breaks a tie.
+    if not broken or (sound and _usual_utf8(sample) + ("utf-8" in declared) > broken):
         return _read(data, "utf-8", guessed="utf-8" not in declared)
     guess = _guess(sample, legacy)
     return _read(data, guess, guessed=guess not in declared)
@@ -246,7 +252,7 @@ def _sample(data: bytes) -> bytes:
     pieces: dict[bytes, None] = {}
     size = end = 0
     # The second byte of an East Asian character may be ASCII, but is never below "0", nor an angle bracket.
-    for run in re.finditer(rb"[\x80-\xff][^<>\r\n\"]{0,80}[^\x00-/<>]{0,%d}" % _SAMPLE_BYTES, data):
+    for run in re.finditer(rb"[\x80-\xff][^<>\r\n\"]{0,%d}[^\x00-/<>]{0,%d}" % (_PIECE_BYTES, _SAMPLE_BYTES), data):
         before = re.split(rb'[<>\r\n"]', data[max(end, run.start() - _CONTEXT_BYTES) : run.start()])[-1]
         piece, end = before + run[0], run.end()
         if piece not in pieces:
@@ -274,14 +280,19 @@ def _oddness(sample: bytes, name: str) -> float:
 
 def _guess(sample: bytes, declared: list[str]) -> str:
     """Let the detector choose among the encodings under which the sample looks most like writing."""
+    claims_latin = declared and _text(b"\xe9", declared[0]) == "é"
+    if claims_latin and len(set(sample) - set(_ASCII)) < _OVERRULING_EVIDENCE:
+        return declared[0]
+    # Bytes that stand alone are symbols, which say nothing about the language.
+    if not re.search(rb"[\x80-\xff][@-\xff]|[A-Za-z][\x80-\xff]", sample):
+        return next((name for name in declared if name not in _EVERYDAY), "windows-1252")
+    if sum(byte >= 0xC0 for byte in sample) < _LATIN_EVIDENCE and not _oddness(sample, "windows-1252"):
+        return "windows-1252"
     oddness = {name: _oddness(sample, name) for name in (*declared, *_GUESSES)}
     bar = min(oddness.values()) + _ODD_SHARE
     plausible = [name for name in oddness if oddness[name] <= bar]
     if plausible[0] in declared or len(plausible) == 1:
         return plausible[0]
-    letters = sum(byte >= 0xC0 for byte in sample)
-    if plausible[0] == "windows-1252" and not oddness["windows-1252"] and letters < _LATIN_EVIDENCE:
-        return "windows-1252"
 
     import chardet
 
