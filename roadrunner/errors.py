@@ -11,3 +11,7 @@ class PageError(RoadrunnerError):
 
 class WrapperError(RoadrunnerError):
     """A wrapper file is damaged, or comes from a newer release."""
+
+
+class RoadrunnerWarning(UserWarning):
+    """Something that the command would say on standard error: a page left out, a guess, a value that does not parse."""

@@ -1,0 +1,1 @@
+"""The RoadRunner matcher: from sample pages to the grammar of their template. Start with `matcher`."""

@@ -1,0 +1,139 @@
+"""Aligns a string of items with one element's content, at the least cost.
+
+The states are the content's slots. Going from one slot to another costs the required slots that are passed
+over, and may start a new turn of an iterator. An item may also be left out. So there is always an alignment,
+and it is exact when nothing is missing or left out.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from roadrunner.grammar.terms import Repeat, Slot, Terms, Text, inside, slots_of
+
+EDGE = -1  # the state before the first slot, and after the last
+# What a missing slot costs. Gains for matches are on the same scale.
+MISSING = 100
+MISSING_FILLER = 20
+
+
+class Step(NamedTuple):
+    item: int
+    position: int
+    turns: tuple[Repeat, ...]  # the iterators that start a turn here, outermost first
+
+
+class Alignment(NamedTuple):
+    steps: list[Step]
+    score: int
+    missing: list[int]  # the positions of required slots that were passed over
+    tied: bool  # another alignment scores the same
+
+
+# One of the nested sequences around a slot: the slots that each of its terms requires, the index of the
+# term that holds the slot, and the iterator whose body the sequence is.
+_Level = tuple[list[list[int]], int, Repeat | None]
+
+
+class _Path(NamedTuple):
+    score: int
+    tied: bool
+    item: int
+    position: int
+    before: "_Path | None"
+
+
+class Automaton:
+    def __init__(self, content: Terms) -> None:
+        self.slots: list[Slot] = list(slots_of(content))
+        self._levels: list[list[_Level]] = []
+        self.required = self._lay_out(content, [], None)
+        self.repeats = [tuple(repeat for _, _, repeat in levels if repeat) for levels in self._levels]
+        self._moves: dict[tuple[int, int], tuple[int, list[int], tuple[Repeat, ...]]] = {}
+
+    def _lay_out(
+        self, terms: Terms, outer: list[_Level], repeat: Repeat | None
+    ) -> list[int]:
+        """Note the levels around each slot, and return the slots that the terms require."""
+        needs: list[list[int]] = []
+        for index, term in enumerate(terms):
+            levels = [*outer, (needs, index, repeat)]
+            if isinstance(term, Slot):
+                needs.append([len(self._levels)])
+                self._levels.append(levels)
+            else:
+                inner = self._lay_out(inside(term), levels, term if isinstance(term, Repeat) else None)
+                needs.append(inner if isinstance(term, Repeat) else [])
+        return [position for need in needs for position in need]
+
+    def _leaving(self, position: int, depth: int) -> list[int]:
+        return [p for needs, index, _ in self._levels[position][depth:] for need in needs[index + 1 :] for p in need]
+
+    def _entering(self, position: int, depth: int) -> list[int]:
+        return [p for needs, index, _ in self._levels[position][depth:] for need in needs[:index] for p in need]
+
+    def _turns(self, position: int, depth: int) -> tuple[Repeat, ...]:
+        return tuple(repeat for _, _, repeat in self._levels[position][depth:] if repeat)
+
+    def _ways(self, source: int, target: int) -> list[tuple[list[int], tuple[Repeat, ...]]]:
+        """The ways from slot to slot: straight on first, then round each iterator from the innermost."""
+        if source == EDGE:
+            return [(self.required, ())] if target == EDGE else [(self._entering(target, 0), self._turns(target, 0))]
+        if target == EDGE:
+            return [(self._leaving(source, 0), ())]
+        ways = []
+        for depth, ((needs, start, repeat), (_, end, _)) in enumerate(
+            zip(self._levels[source], self._levels[target], strict=False)
+        ):
+            if repeat:
+                ways.append((self._leaving(source, depth) + self._entering(target, depth), self._turns(target, depth)))
+            if start < end:
+                between = [position for need in needs[start + 1 : end] for position in need]
+                passed = self._leaving(source, depth + 1) + between + self._entering(target, depth + 1)
+                ways.append((passed, self._turns(target, depth + 1)))
+            if start != end:
+                break
+        return ways[::-1]
+
+    def _move(self, source: int, target: int) -> tuple[int, list[int], tuple[Repeat, ...]]:
+        """The cost, the slots passed over and the turns started. The cost is negative where there is no way."""
+        ways = [(sum(map(self._weight, passed)), passed, turns) for passed, turns in self._ways(source, target)]
+        move = self._moves[source, target] = min(ways, key=lambda way: way[0], default=(-1, [], ()))
+        return move
+
+    def _weight(self, position: int) -> int:
+        slot = self.slots[position]
+        is_filler = slot.kind == "filler" if isinstance(slot, Text) else not slot.content and not slot.attributes
+        return MISSING_FILLER if is_filler else MISSING
+
+    def align(self, gains: Sequence[Mapping[int, int]]) -> Alignment:
+        """`gains` gives, for each item, the positions where it may stand and what each is worth."""
+        best = {EDGE: _Path(0, False, -1, EDGE, None)}
+        for item, options in enumerate(gains):
+            arrivals = [path for target, gain in options.items() if (path := self._arrive(best, item, target, gain))]
+            for path in arrivals:
+                rival = best.get(path.position)
+                if rival is None or path.score > rival.score:
+                    best[path.position] = path
+                elif path.score == rival.score:
+                    best[path.position] = rival._replace(tied=True)
+        end = self._arrive(best, len(gains), EDGE, 0)
+        assert end is not None
+        steps, missing, path = [], [], end
+        while path.before is not None:
+            _, passed, turns = self._moves[path.before.position, path.position]
+            missing += passed
+            steps.append(Step(path.item, path.position, turns))
+            path = path.before
+        return Alignment(steps[:0:-1], end.score, missing, end.tied)
+
+    def _arrive(self, best: dict[int, _Path], item: int, target: int, gain: int) -> _Path | None:
+        top, before, tied = 0, None, False
+        for source, path in best.items():
+            cost = (self._moves.get((source, target)) or self._move(source, target))[0]
+            if cost < 0:
+                continue
+            if before is None or path.score - cost > top:
+                top, before, tied = path.score - cost, path, path.tied
+            elif path.score - cost == top:
+                tied = True
+        return None if before is None else _Path(top + gain, tied, item, target, before)

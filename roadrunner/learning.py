@@ -1,0 +1,34 @@
+"""From parsed pages to a grammar and its schema: the matcher, a trial extraction, and the schema builder."""
+
+from collections.abc import Callable, Sequence
+
+from roadrunner.extraction.walker import Walker
+from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.matching.matcher import Matcher
+from roadrunner.matching.widening import widen
+from roadrunner.page.metadata import linked_values, meta_values
+from roadrunner.page.parsing import Page
+from roadrunner.page.tree import Node
+from roadrunner.schema.building import build_schema
+from roadrunner.schema.candidates import sources_of
+from roadrunner.schema.model import PAGE, Schema, Source
+from roadrunner.schema.places import places_of
+from roadrunner.schema.updating import carry_over
+
+
+def learn(
+    pages: Sequence[Page], earlier: tuple[Element, Schema] | None = None, explain: Callable[[str], None] | None = None
+) -> tuple[Element, Schema]:
+    """With `earlier`, that grammar is widened, and its schema is kept and added to."""
+    trees = [Node(page.root, number) for number, page in enumerate(pages)]
+    grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
+    if earlier and grammar == earlier[0]:
+        return earlier
+    places = places_of(grammar)
+    keys = dict.fromkeys(key for page in pages for key in (*meta_values(page.root), *linked_values(page.root)))
+    metadata = [Source(PAGE, key) for key in keys]
+    repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
+    # Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree.
+    walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
+    schema = build_schema(places, metadata, [walker.walk(tree.dom, tree).record for tree in trees])
+    return grammar, carry_over(earlier[1], schema, places) if earlier else schema

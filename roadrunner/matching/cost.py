@@ -1,0 +1,47 @@
+"""Description length, in bits: what a wrapper costs to write down, and the data under it."""
+
+from collections import Counter
+from math import fsum, log2
+
+from roadrunner.matching.optionals import Column
+from roadrunner.matching.pieces import Pieces
+
+# Writing down one token, or one trait of its content. Two places that share traits are cheaper as one list.
+TOKEN = 6
+OPERATOR = 3
+# Samples count up to this many. Beyond it any small regularity, such as striped rows, would outweigh the
+# wrapper's size, and the same site would get another wrapper from more pages.
+EVIDENCE = 8
+# For each further sample in which a list has the very same length: real lists vary.
+COINCIDENCE = 4
+# Plain cells in rows of one width are columns, however alike their values.
+CELL_COINCIDENCE = 10_000
+
+
+def _entropy(count: int, total: int) -> float:
+    share = count / total
+    return 0.0 if count in (0, total) else -share * log2(share) - (1 - share) * log2(1 - share)
+
+
+def presence_cost(column: Column, total: int) -> float:
+    """Saying, for each sample, whether an optional is there."""
+    return 0.0 if column.count == total else OPERATOR + min(total, EVIDENCE) * _entropy(column.count, total)
+
+
+def content_cost(column: Column, pieces: Pieces) -> float:
+    """Listing the traits of what stands in a column, and saying for each member which of them it has."""
+    evidence = min(column.count, EVIDENCE)
+    counts = Counter(column.tally(pieces).values())
+    return TOKEN + fsum(traits * (TOKEN + evidence * _entropy(count, column.count)) for count, traits in counts.items())
+
+
+def repeat_cost(column: Column, pieces: Pieces) -> float:
+    lengths: Counter[int] = Counter()
+    for number, weight in column.members.items():
+        lengths[len(pieces[number].squares)] += weight
+    if max(lengths) == 1:
+        return 0.0
+    first = pieces[next(iter(column.members))].squares[0]
+    if any(pieces[number].cell for number in first) and 2 * max(lengths.values()) > column.count:
+        return CELL_COINCIDENCE
+    return OPERATOR + (COINCIDENCE * (min(column.count, EVIDENCE) - 1) if len(lengths) == 1 else 0)

@@ -1,0 +1,155 @@
+"""Decides which leading words, among the children of like elements, are labels.
+
+A label is part of its row's identity, so labelled rows never form a list and never take each other's place.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean, median
+from typing import NamedTuple
+
+from roadrunner.page.dom import HEADINGS, TEXT
+from roadrunner.page.kinds import is_filler
+from roadrunner.page.tables import COLUMN
+from roadrunner.page.tokens import Lead, split_label
+from roadrunner.page.tree import Node, resemblance
+
+# Values recur by chance; a label is in a good share of the places where it could be.
+RECURRING_SHARE = 0.3
+# Like siblings are label rows when this share of them have recurring labels.
+FAMILY_SHARE = 0.5
+# A label may stand twice in a few places and still be one field.
+REPEATS_ALLOWED = 1.2
+# A row of a label and a value has few strings, and a page has few like sections; else they are records.
+STRINGS_IN_A_ROW = 3
+LIKE_SECTIONS = 4
+LIKE_SHAPE = 0.6
+_LABEL_TAGS = frozenset(("dt", "th", "b", "strong", "label", "legend")) | HEADINGS - {"h1"}
+
+
+class _Led(NamedTuple):
+    place: int  # which parent
+    node: Node
+    lead: Lead
+    value: int  # a digest of the row, or of what follows a bare label
+
+
+def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> frozenset[tuple[str, str]]:
+    """The pairs of tag and label. `own_label` is the label that the parents themselves start with."""
+    peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Node]]] = defaultdict(list)
+    led: dict[int, _Led] = {}
+    for place, parent in enumerate(parents):
+        for index, child in enumerate(parent.children):
+            if (child.size and not (child.text and is_filler(child.text))) or COLUMN in child.attributes:
+                peers[child.tag, child.marks].append((place, child))
+                peers[child.tag, None].append((place, child))
+                if (lead := child.lead) and _may_be_label(child, lead, parent):
+                    value = parent.children[index + 1 : index + 3] if lead.bare else [child]
+                    led[id(child)] = _Led(place, child, lead, hash(tuple(node.digest for node in value)))
+    labels = {(row.node.tag, own_label) for row in led.values() if row.lead.key == own_label}
+    for (tag, marks), group in peers.items():
+        rows: dict[str, list[_Led]] = defaultdict(list)
+        for _, node in group:
+            if row := led.get(id(node)):
+                rows[row.lead.key].append(row)
+        places = len({place for place, _ in group})
+        found = [*_headers(rows, page_count), *_family(rows, len(group), places, bool(marks))]
+        if marks is not None:
+            found += _lone(rows, places)
+        labels.update((tag, key) for key in found)
+    return frozenset(labels)
+
+
+def _path_to_lead(node: Node) -> list[Node]:
+    path = [node]
+    while inner := next((c for c in path[-1].children if c.size and not (c.text and is_filler(c.text))), None):
+        path.append(inner)
+    return path
+
+
+def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
+    """Titles and links are data, even where they hold a colon or recur."""
+    if COLUMN in node.attributes:
+        return True
+    tags = [parent.tag, *(each.tag for each in _path_to_lead(node))]
+    if "h1" in tags or "title" in tags or "option" in tags:
+        return False
+    if "a" not in tags:
+        return True
+    around = tags[: tags.index("a")]
+    stands_apart = (split_label(_path_to_lead(node)[-1].text) or ("", ""))[1] == ""
+    deep_in_link = len(tags) - tags.index("a") > 2 and lead.explicit and "a" == parent.tag  # noqa: SIM300
+    return deep_in_link or (stands_apart and (lead.explicit or "th" in around or "dt" in around))
+
+
+def _support(rows: list[_Led]) -> int:
+    return len({row.place for row in rows})
+
+
+def _once_each(rows: list[_Led]) -> bool:
+    return len(rows) <= REPEATS_ALLOWED * _support(rows)
+
+
+def _headers(rows: dict[str, list[_Led]], page_count: int) -> Iterator[str]:
+    for key, cells in rows.items():
+        if COLUMN in cells[0].node.attributes and len({cell.node.page for cell in cells}) >= min(2, page_count):
+            yield key
+
+
+def _lone(rows: dict[str, list[_Led]], places: int) -> Iterator[str]:
+    """Labels that a colon vouches for, whatever their siblings are."""
+    for key, same in rows.items():
+        if len(same) < 2 or not all(row.lead.explicit and COLUMN not in row.node.attributes for row in same):
+            continue
+        if all(row.lead.bare for row in same) or (
+            _once_each(same) and _support(same) >= FAMILY_SHARE * places and all(map(_has_one_label, same))
+        ):
+            yield key
+
+
+def _has_one_label(row: _Led) -> bool:
+    if row.node.strings > STRINGS_IN_A_ROW * LIKE_SECTIONS:
+        return False
+    texts = [node.text for node in row.node.walk() if node.tag == TEXT]
+    return sum(text.startswith((":", "：")) or bool(split_label(text)) for text in texts) <= 1
+
+
+def _family(rows: dict[str, list[_Led]], peers: int, places: int, marked: bool) -> list[str]:
+    """The labels of like siblings, most of which start with recurring words. Their rare labels count too."""
+    rows = {key: same for key, same in rows.items() if COLUMN not in same[0].node.attributes}
+    recurring = {key: same for key, same in rows.items() if _support(same) >= max(2, RECURRING_SHARE * places)}
+    members = [row for same in recurring.values() for row in same]
+    if len(recurring) < 2 or len(members) < FAMILY_SHARE * peers or _support(members) == len(members):
+        return []
+    explicit = fmean(row.lead.explicit for row in members) >= FAMILY_SHARE
+    bare = fmean(row.lead.bare for row in members) >= FAMILY_SHARE
+    if not all(map(_once_each, recurring.values())):
+        # Labels that repeat in step belong to records that have no element of their own.
+        first, second, *_ = sorted(map(len, recurring.values()), reverse=True)
+        in_step = first <= REPEATS_ALLOWED * second and (explicit or members[0].node.tag in ("dt", "th"))
+        recurring = {key: same for key, same in recurring.items() if in_step or _once_each(same)}
+        if sum(map(len, recurring.values())) < FAMILY_SHARE * peers or len(recurring) < 2:
+            return []
+        rows = {key: same for key, same in rows.items() if in_step or _once_each(same)}
+    if not explicit and not _implied(recurring, members, bare, marked):
+        return []
+    return [
+        key
+        for key, same in rows.items()
+        if key in recurring or same[0].lead.explicit or (not explicit and same[0].lead.bare == bare)
+    ]
+
+
+def _implied(recurring: dict[str, list[_Led]], members: list[_Led], bare: bool, marked: bool) -> bool:
+    """Whether recurring words with no colon are labels, and not a menu or the names of records."""
+    tags = {node.tag for node in _path_to_lead(members[0].node)}
+    varies = any(len({row.value for row in same}) > 1 for same in recurring.values())
+    if not varies and not tags & {"dt", "th"}:
+        return False
+    if bare:
+        return members[0].node.tag in _LABEL_TAGS or (marked and members[0].node.tag != "li")
+    per_parent = median(Counter(row.place for row in members).values())
+    if per_parent <= LIKE_SECTIONS or median(row.node.strings for row in members) <= STRINGS_IN_A_ROW:
+        return True
+    shapes = [same[0].node.shape for same in recurring.values()]
+    return fmean(map(resemblance, shapes, shapes[1:])) < LIKE_SHAPE

@@ -1,0 +1,34 @@
+"""What the search works on: strings of interned pieces."""
+
+from collections import Counter
+from typing import NamedTuple
+
+String = tuple[int, ...]  # indexes into `Pieces`
+Sample = Counter[String]
+
+
+class Piece(NamedTuple):
+    """A child, reduced to what the search needs; or a run of squares folded into one."""
+
+    symbol: int  # for a run, -1 less the symbol of its anchor
+    traits: frozenset[str] = frozenset()
+    labelled: bool = False
+    cell: bool = False  # a plain table cell, whose meaning is its position
+    squares: tuple[String, ...] = ()
+
+
+class Pieces(list[Piece]):
+    """Equal pieces share one number, so that strings are cheap to compare and to memoize on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._numbers: dict[Piece, int] = {}
+
+    def number(self, piece: Piece) -> int:
+        number = self._numbers.setdefault(piece, len(self))
+        if number == len(self):
+            self.append(piece)
+        return number
+
+    def symbols(self, string: String) -> list[int]:
+        return [self[number].symbol for number in string]

@@ -1,0 +1,215 @@
+"""Places the children of an element in the slots of its grammar, on a page that may deviate.
+
+Tags, labels and marks usually settle it, and then the result depends on the tokens alone and can be cached.
+Where they leave doubt, the content of the children is compared with the content of the slots.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from roadrunner.grammar.automaton import Alignment, Automaton
+from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, slots_of, walk
+from roadrunner.matching.symbols import RICH
+from roadrunner.page.dom import INLINE, MARK_ATTRIBUTES, TEXT, Dom, looks_generated, marks_of, string_at, strings, text_between
+from roadrunner.page.kinds import FILLER, WORDS, is_filler
+from roadrunner.page.tokens import Item, Token, labelled, lead_of, may_melt, read_items, text_class
+from roadrunner.page.tree import Node, text_traits
+
+# What a match is worth, on the scale where a missing slot costs 100.
+SURE = 400  # a label, template text or marks agree
+PLAIN = 200  # nothing speaks for it or against it
+WEAK = 120  # the child has marks that the slot never had, or other text
+DOUBTFUL = 40  # the slot's marks are missing, so the content must vouch for it
+CONTENT = 150  # added for content that is just like the slot's
+# How like its slot's content a doubtful child's must be.
+CONVINCING = 0.6
+# Tokens remembered for one element. Ids that differ on every page must not fill memory.
+TOKENS_REMEMBERED = 2000
+
+
+class Placement(NamedTuple):
+    items: list[Item]
+    alignment: Alignment
+    gains: list[dict[int, int]]
+    looked_inside: bool  # if not, the same tokens always give this placement
+
+
+class Likeness:
+    """Compares the content of nodes with the content of slots, for one grammar."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._literals: frozenset[str] | None = None
+        self._profiles: dict[int, tuple[frozenset[str], frozenset[str]]] = {}
+
+    @property
+    def literals(self) -> frozenset[str]:
+        if self._literals is None:
+            texts = [term for term in walk(self._root) if isinstance(term, Text) and term.kind in (WORDS, FILLER)]
+            self._literals = frozenset(text.literal for text in texts if text.literal)
+        return self._literals
+
+    def profile(self, slot: Slot) -> tuple[frozenset[str], frozenset[str]]:
+        """The traits that the slot's content must have, and all that it may have."""
+        if slot.id not in self._profiles:
+            if isinstance(slot, Element):
+                self._profiles[slot.id] = self._gather(slot.content, slot.tag)
+            else:
+                special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else ())
+                own = text_traits(slot.literal, self.literals) if slot.literal else special
+                self._profiles[slot.id] = own, own
+        return self._profiles[slot.id]
+
+    def _gather(self, terms: Terms, parent: str) -> tuple[frozenset[str], frozenset[str]]:
+        needed: set[str] = set()
+        allowed: set[str] = set()
+        for term in terms:
+            must, may = self._of_term(term, parent)
+            needed.update(() if isinstance(term, Option) else must)
+            allowed.update(may)
+        return frozenset(needed), frozenset(allowed)
+
+    def _of_term(self, term: Term, parent: str) -> tuple[frozenset[str], frozenset[str]]:
+        if not isinstance(term, Slot):
+            return self._gather(term.body, parent)
+        own = {f"{parent}:"} if isinstance(term, Text) else {f"{parent}>{term.tag}", *term.marks}
+        must, may = self.profile(term)
+        return must | own, may | own
+
+    def of(self, traits: frozenset[str], slot: Slot) -> float:
+        must, may = self.profile(slot)
+        return ((len(traits & must) + 1) / (len(must) + 1) + (len(traits & may) + 1) / (len(traits) + 1)) / 2
+
+
+def tag_of(slot: Slot) -> str:
+    return TEXT if isinstance(slot, Text) else slot.tag
+
+
+class Placer:
+    def __init__(self, element: Element, likeness: Likeness) -> None:
+        self.element = element
+        self.automaton = Automaton(element.content)
+        self.slots = slots = self.automaton.slots
+        self._likeness = likeness
+        self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}
+        self._label_tags = {tag for tag, _ in self._labels}
+        self._literals = {slot.literal for slot in slots if isinstance(slot, Text)}
+        self._positions: dict[str, list[int]] = {}
+        for position, slot in enumerate(slots):
+            self._positions.setdefault(tag_of(slot), []).append(position)
+        marks = [mark for slot in slots if isinstance(slot, Element) for mark in slot.marks]
+        self._all_marks = frozenset(marks)
+        self._reads_attributes = any(mark[0] == "[" for mark in marks) or any("[" in each for each in element.keeps)
+        self._tokens: dict[object, Token] = {}
+        self._gains: dict[Token, dict[int, int]] = {}
+
+    def token(self, node: Dom) -> Token:
+        tag = node.tag or ""
+        if tag == TEXT:
+            text = " ".join(string_at(node).split())
+            token = Token(TEXT, text='"' + text if text in self._literals and not is_filler(text) else text_class(text))
+        else:
+            attributes = node.attributes
+            key: tuple[str | None, ...] = (tag, attributes.get("class"), attributes.get("id"))
+            if self._reads_attributes:
+                key += tuple(map(attributes.get, MARK_ATTRIBUTES))
+            token = self._tokens.get(key) or self._remember(key, tag, attributes)
+            if token.text and not next(strings(node), ""):
+                token = Token(tag, token.marks)
+        return labelled(token, lead_of(node), self._labels) if tag in self._label_tags else token
+
+    def _remember(self, key: object, tag: str, attributes: dict[str, str | None]) -> Token:
+        if len(self._tokens) > TOKENS_REMEMBERED:
+            self._tokens, self._gains = {}, {}
+        marks = frozenset(mark for mark in marks_of(attributes) if self._reads_attributes or mark[0] != "[")
+        melts = may_melt(tag, self.element.flow, self.element.keeps)
+        token = self._tokens[key] = Token(tag, marks, WORDS if melts else "")
+        return token
+
+    def place(self, nodes: Sequence[Dom], tokens: Sequence[Token], known: dict[int, Node], look: bool = False) -> Placement:
+        """`known` holds the page's nodes that were looked into before. `look` asks for that even without doubt."""
+        items = read_items(tokens, self.element.flow, self.element.keeps)
+        gains = [self.gains(item.token) for item in items]
+        alignment = self.automaton.align(gains)
+        claims = Counter(position for options in gains for position in options)
+        doubtful = any(gains[step.item][step.position] == DOUBTFUL for step in alignment.steps)
+        exact = not alignment.missing and len(alignment.steps) == len(items)
+        if exact and not (alignment.tied or doubtful or look):
+            return Placement(items, alignment, gains, False)
+        contested = [
+            index
+            for index, options in enumerate(gains)
+            if len(options) > 1
+            or any(look or gain == DOUBTFUL or (claims[p] > 1 and not self.automaton.repeats[p]) for p, gain in options.items())
+        ]
+        if not contested:
+            return Placement(items, alignment, gains, False)
+        renamed = self._all_renamed(items)
+        for index in contested:
+            traits = self._traits(nodes, items[index], known)
+            gains[index] = self._weighed(items[index].token, gains[index], traits, renamed)
+        return Placement(items, self.automaton.align(gains), gains, True)
+
+    def gains(self, token: Token) -> dict[int, int]:
+        """The positions where a token may stand, and what each is worth."""
+        gains = self._gains.get(token)
+        if gains is None:
+            gains = {p: gain for p in self._positions.get(token.tag, ()) if (gain := self._gain(token, self.slots[p]))}
+            if any(gain >= SURE for gain in gains.values()):
+                gains = {position: gain for position, gain in gains.items() if gain > DOUBTFUL}
+            self._gains[token] = gains
+        return gains
+
+    def _gain(self, token: Token, slot: Slot) -> int:
+        if (token.label, token.after) != (slot.label, slot.after):
+            return 0
+        if isinstance(slot, Text):
+            if token.text == FILLER or slot.kind == FILLER:
+                return PLAIN if token.text == slot.kind else DOUBTFUL + 1 if token.text == FILLER else 0
+            if slot.label or token.text[1:] == slot.literal:
+                return SURE
+            return WEAK if slot.literal or token.text != WORDS else PLAIN
+        if slot.marks <= token.marks:
+            return SURE + len(slot.marks) if slot.marks or slot.label else WEAK if token.marks else PLAIN
+        return WEAK if slot.label or (slot.after and slot.tag not in INLINE) else DOUBTFUL
+
+    def _traits(self, nodes: Sequence[Dom], item: Item, known: dict[int, Node]) -> frozenset[str]:
+        first = nodes[item.start]
+        if item.token.tag == TEXT:
+            return text_traits(text_between(first, nodes[item.stop - 1]), self._likeness.literals)
+        if first.mem_id not in known:
+            known.update(Node(first).forget_traits())
+        return known[first.mem_id].traits(self._likeness.literals)
+
+    def _all_renamed(self, items: list[Item]) -> bool:
+        """Whether every marked child has new marks, as after a build that regenerates all class names."""
+        marked = {item.token.marks for item in items if item.token.marks}
+        return len(marked) > 1 and all(self._all_marks.isdisjoint(marks) for marks in marked)
+
+    def _weighed(self, token: Token, gains: dict[int, int], traits: frozenset[str], renamed: bool) -> dict[int, int]:
+        weighed = {}
+        for position, gain in gains.items():
+            slot = self.slots[position]
+            likeness = self._likeness.of(traits, slot)
+            if gain != DOUBTFUL or (isinstance(slot, Element) and self._vouched(token, position, slot, traits, renamed)):
+                weighed[position] = gain + round(CONTENT * likeness)
+        return weighed
+
+    def _vouched(self, token: Token, position: int, slot: Element, traits: frozenset[str], renamed: bool) -> bool:
+        """Whether a child that lacks some of a slot's marks belongs there all the same."""
+        lacking, foreign = slot.marks - token.marks, token.marks - slot.marks
+        must, may = self._likeness.profile(slot)
+        if (foreign and all(map(looks_generated, lacking))) or renamed:
+            return len(may) < RICH or any(trait in may for trait in traits)
+        if len(lacking) < len(slot.marks) and (not foreign or position in self.automaton.required):
+            return not foreign or len(lacking) <= len(slot.marks) / 2
+        # Regenerated names inside must not count against the content.
+        bare = frozenset(trait for trait in traits if trait[0] not in ".#" or trait in may)
+        return len(must) >= RICH and max(self._likeness.of(each, slot) for each in (traits, bare)) >= CONVINCING
+
+
+def only_text(element: Element) -> Text | None:
+    """The slot of an element that holds one string and nothing else."""
+    slots = list(slots_of(element.content))
+    return slots[0] if len(slots) == 1 and isinstance(slots[0], Text) and not slots[0].label else None

@@ -1,0 +1,192 @@
+"""Decides which markup inside like elements is part of their text, and which is structure."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from itertools import groupby
+from statistics import fmean
+
+from roadrunner.page.dom import HEADINGS, INLINE, TEXT, text_of
+from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.tokens import Flow
+from roadrunner.page.tree import Node
+
+# Something that nearly every sample has, once, is template.
+REGULAR_SHARE = 0.8
+# A string in this share of the samples is template, not running text.
+TEMPLATE_SHARE = 0.3
+# Markup is inside running text when this share of it has text before, and this share after.
+EMBEDDED_SHARE = 0.12
+# Emphasis is structure only where it is nearly always in one place; links are so more readily.
+STEADY_EMPHASIS = 0.95
+STEADY_LINK = 0.6
+# Characters in a sentence, at the least.
+SENTENCE = 45
+# Prose is mostly paragraphs, and has far fewer titles than a list of results has.
+PARAGRAPH_SHARE = 0.4
+TITLES_PER_PARAGRAPH = 0.45
+_EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "mark", "sup", "sub", "code", "abbr", "q", "tt", "font", "span"))
+_CONTAINERS = frozenset(("h1", "ul", "ol", "dl", "table"))
+_WORD = re.compile(r"[^\W\d_]")
+_Labels = Container[tuple[str, str]]
+
+
+def choose_flow(parents: Sequence[Node], labels: _Labels) -> tuple[Flow, frozenset[str]]:
+    """Which children melt into strings, and the selectors of those that are kept."""
+    if _is_amount(parents):
+        return "prose", frozenset()
+    if _is_prose(parents, labels):
+        return "prose", regular_blocks(parents)
+    if not any(child.text for parent in parents for child in parent.children):
+        return "none", frozenset()
+    return "inline", _structural_inline(parents, labels)
+
+
+def _is_label(node: Node, labels: _Labels) -> bool:
+    return bool(labels) and node.lead is not None and (node.tag, node.lead.key) in labels
+
+
+def _is_amount(parents: Sequence[Node]) -> bool:
+    """`$<b>73</b><sup>.98</sup>` is one value."""
+    filled = [parent for parent in parents if parent.size]
+    if not any(parent.strings > 1 and len(parent.children) > 1 for parent in filled):
+        return False
+    if any(parent.size > SENTENCE for parent in filled):
+        return False
+    return fmean(map(_reads_as_one_number, filled)) >= REGULAR_SHARE
+
+
+def _reads_as_one_number(node: Node) -> bool:
+    text = text_of(node.dom)
+    numbers = [each.text for each in node.walk() if any(map(str.isdigit, each.text))]
+    if kind_of(text) == "price":
+        return len(numbers) < 2 or (len(numbers) == 2 and len(numbers[1].strip(".,")) <= 4 and "." not in numbers[0][:-1])
+    return kind_of(text) == "number" and " " not in text and any(mark in text for mark in ".,%")
+
+
+def _lines(parent: Node) -> Iterator[list[Node]]:
+    """Runs of strings and inline elements between breaks, and each block alone."""
+    for inline, run in groupby(parent.children, lambda n: n.tag == TEXT or (n.tag in INLINE and n.tag != "br")):
+        if inline:
+            yield list(run)
+        else:
+            yield from ([block] for block in run)
+
+
+def _plain_size(nodes: Sequence[Node]) -> int:
+    """The characters that are in no markup beyond emphasis."""
+    return sum(
+        node.size if node.tag == TEXT else _plain_size(node.children)
+        for node in nodes
+        if node.tag == TEXT or (node.tag in _EMPHASIS and (not node.marks or len(nodes) == 1))
+    )
+
+
+def _link_size(nodes: Sequence[Node]) -> int:
+    return sum(node.size if node.tag == "a" else _link_size(node.children) for node in nodes)
+
+
+def _is_prose(parents: Sequence[Node], labels: _Labels) -> bool:
+    if not any(child.size >= SENTENCE and child.tag in (TEXT, "p") for p in parents for child in p.children):
+        return False
+    kept = regular_blocks(parents)
+    paragraphs: list[Sequence[Node]] = []
+    counts, titles, total = [], 0, 0
+    for parent in parents:
+        before = len(paragraphs)
+        for line in _lines(parent):
+            if _is_label(line[0], labels) or any(line[0].tag + mark in kept for mark in ("", *line[0].marks)):
+                continue
+            nodes = line[0].children if line[0].tag == "p" else line
+            size = sum(node.size for node in nodes)
+            total += size
+            if size >= SENTENCE and 2 * _plain_size(nodes) >= size:
+                paragraphs.append(nodes)
+            elif size:
+                titles += 2 * (2 * _link_size(nodes) > size) or line[0].tag in HEADINGS
+        counts.append(len(paragraphs) - before)
+    several = [count for count in counts if count > 1]
+    if not several or len(several) < (1 - REGULAR_SHARE) * sum(map(bool, counts)):
+        return False
+    if sum(node.size for nodes in paragraphs for node in nodes) < PARAGRAPH_SHARE * total:
+        return False
+    if titles > 4 * len(parents) and titles >= 2 * TITLES_PER_PARAGRAPH * len(paragraphs):
+        return False
+    if len(parents) > 2 and len({tuple(child.tag for child in parent.children) for parent in parents}) == 1:
+        return False
+    # Lines that all carry the same markup are records.
+    markup = Counter(tag for nodes in paragraphs for tag in {n.tag for n in nodes if n.tag != TEXT and n.size})
+    return len(paragraphs) <= 2 * len(parents) or max(markup.values(), default=0) < REGULAR_SHARE * len(paragraphs)
+
+
+def regular_blocks(parents: Sequence[Node]) -> frozenset[str]:
+    """Selectors of the children that nearly every parent has exactly once: template inside prose."""
+    once: Counter[str] = Counter()
+    for parent in parents:
+        selectors = Counter(
+            child.tag + mark
+            for child in parent.children
+            for mark in ("", *child.marks)
+            if child.tag != TEXT and (mark or child.tag in _CONTAINERS or (len(parents) > 2 and child.tag != "p"))
+            if mark or child.tag not in INLINE
+        )
+        once.update(selector for selector, count in selectors.items() if count == 1)
+    return frozenset(selector for selector, count in once.items() if count >= REGULAR_SHARE * len(parents))
+
+
+class _Usage:
+    """How one kind of inline element stands among the strings."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.places: set[int] = set()
+        self.lines: list[tuple[tuple[int, int], ...]] = []  # the free text before and after each, by line
+
+
+def _structural_inline(parents: Sequence[Node], labels: _Labels) -> frozenset[str]:
+    texts = Counter(child.text for parent in parents for child in parent.children if child.text)
+    marks = Counter(mark for parent in parents for child in parent.children for mark in child.marks)
+
+    def free(line: list[Node], index: int) -> int:
+        text = line[index].text if 0 <= index < len(line) else ""
+        is_template = texts[text] >= max(2, TEMPLATE_SHARE * len(parents))
+        return len(text) if not is_template and _WORD.search(text) and kind_of(text) in (WORDS, FILLER) else 0
+
+    usages: dict[tuple[str, str], _Usage] = defaultdict(_Usage)
+    with_text = set()
+    for place, parent in enumerate(parents):
+        for line in _lines(parent):
+            sides = defaultdict(list)
+            for index, node in enumerate(line):
+                if free(line, index):
+                    with_text.add(place)
+                if node.tag in INLINE and node.tag != "wbr" and not _is_label(node, labels):
+                    kind = (node.tag, max(sorted(node.marks), key=marks.__getitem__, default=""))
+                    usages[kind].nodes.append(node)
+                    usages[kind].places.add(place)
+                    sides[kind].append((free(line, index - 1), free(line, index + 1)))
+            for kind, around in sides.items():
+                usages[kind].lines.append(tuple(around))
+    melted = {kind for kind, usage in usages.items() if _melts(usage, len(with_text))}
+    mixed = {tag for tag, _ in melted}
+    return frozenset(tag + mark if tag in mixed else tag for tag, mark in usages.keys() - melted)
+
+
+def _melts(usage: _Usage, places_with_text: int) -> bool:
+    node = usage.nodes[0]
+    sides = [pair for line in usage.lines for pair in line]
+    if node.tag == "br" or "itemprop" in node.attributes or not any(map(any, sides)):
+        return False
+    emphasis = node.tag in _EMPHASIS
+    plain = emphasis and not node.marks
+    before, after = (fmean(bool(pair[side]) for pair in sides) for side in (0, 1))
+    share = len(usage.places) / max(1, places_with_text)
+    if min(before, after) < EMBEDDED_SHARE:
+        # Now and then at one end of a string: emphasis, unless it is always the same word, as a badge is.
+        is_badge = len({each.digest for each in usage.nodes}) == 1 and (len(sides) > 1 or share > EMBEDDED_SHARE)
+        return plain and share < 1 / 2 and not is_badge
+    amid = [pair for pair in sides if all(pair)]
+    if 2 * len(amid) >= len(sides) and (plain or share < REGULAR_SHARE or fmean(map(sum, amid)) >= SENTENCE):
+        return True
+    patterns = Counter(tuple((bool(a), bool(b)) for a, b in line) for line in usage.lines)
+    return max(patterns.values()) < (STEADY_EMPHASIS if emphasis else STEADY_LINK) * len(usage.lines)

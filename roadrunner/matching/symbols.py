@@ -1,0 +1,117 @@
+"""Decides which children of like elements are the same token, by counting over all of them.
+
+Two children are one symbol when their tags and labels agree, and their marks and shapes do not tell them apart.
+When in doubt they are: the search can still give one symbol several places, but never joins two.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from roadrunner.page.dom import INLINE, TEXT
+from roadrunner.page.kinds import FILLER
+from roadrunner.page.tables import COLUMN
+from roadrunner.page.tokens import Token
+from roadrunner.page.tree import Node, resemblance
+
+# A shape of this many features is evidence by itself; a bare `<span>text</span>` looks like any other.
+RICH = 5
+# How alike shapes must be when the marks are the same, when they overlap, and when they say nothing.
+SHAPE_WITH_SAME_MARKS = 0.25
+SHAPE_WITH_LIKE_MARKS = 0.4
+SHAPE_ALONE = 0.6
+LIKE_MARKS = 0.5
+# Only so many of the largest groups take in others, which keeps grouping linear.
+RIVALS = 40
+
+
+@dataclass
+class _Group:
+    marks: frozenset[str]
+    shape: frozenset[str]
+    members: list[tuple[int, int]]  # which string, and where in it
+    places: Counter[int] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.places = Counter(place for place, _ in self.members)
+
+    @property
+    def repeats(self) -> bool:
+        return len(self.members) > len(self.places)
+
+
+def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]]) -> list[list[int]]:
+    """A symbol for each item of each string."""
+    families: dict[object, list[tuple[int, int]]] = defaultdict(list)
+    for place, string in enumerate(strings):
+        for index, (token, node) in enumerate(string):
+            is_header = token.tag == "tr" and COLUMN in node.attributes
+            families[token.tag, token.label, token.after, is_header].append((place, index))
+    symbols = [[0] * len(string) for string in strings]
+    count = 0
+    for members in families.values():
+        for group in _split(members, strings):
+            for place, index in group.members:
+                symbols[place][index] = count
+            count += 1
+    return symbols
+
+
+def _split(members: list[tuple[int, int]], strings: Sequence[Sequence[tuple[Token, Node]]]) -> list[_Group]:
+    found = [strings[place][index] for place, index in members]
+    token = found[0][0]
+    if token.label or len(members) == 1:
+        return [_Group(frozenset(), frozenset(), members)]
+    seen = Counter(mark for each, _ in found for mark in each.marks)
+    variants: dict[tuple[frozenset[str], frozenset[str]], list[tuple[int, int]]] = defaultdict(list)
+    for member, (each, node) in zip(members, found, strict=True):
+        if each.tag == TEXT:
+            variants[frozenset(), frozenset((FILLER if each.text == FILLER else TEXT,))].append(member)
+        else:
+            # A mark seen once names one item, unless it is all that the item has.
+            marks = frozenset(mark for mark in each.marks if seen[mark] > 1)
+            variants[marks or each.marks, node.shape].append(member)
+    groups = [_Group(marks, shape, own) for (marks, shape), own in variants.items()]
+    # Like marks first, so that the second round knows which groups repeat.
+    for across_marks in (False, True):
+        merged: list[_Group] = []
+        for group in sorted(groups, key=lambda group: -len(group.members)):
+            rivals = [each for each in merged if across_marks or each.marks == group.marks][:RIVALS]
+            rivals = [each for each in rivals if _same(each, group, token.tag, len(strings))]
+            if rivals:
+                host = max(rivals, key=lambda r: resemblance(r.shape, group.shape) + resemblance(r.marks, group.marks))
+                host.members += group.members
+                host.places.update(group.places)
+            else:
+                merged.append(group)
+        groups = merged
+    return groups
+
+
+def _is_line(shape: frozenset[str]) -> bool:
+    """Text with inline markup at most."""
+    pairs = [feature.partition(">")[2] for feature in shape if ">" in feature and feature[0].isalpha()]
+    return any(feature.endswith(":") for feature in shape) and INLINE.issuperset(pairs)
+
+
+def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
+    together = any(place in a.places for place in b.places)
+    shape = resemblance(a.shape, b.shape)
+    if a.marks == b.marks:
+        if not together or tag in ("td", "th") or shape >= SHAPE_WITH_SAME_MARKS:
+            return True
+        if a.marks and a.shape and b.shape and (a.shape <= b.shape or b.shape <= a.shape):
+            return True
+        return tag not in INLINE and tag != TEXT and _is_line(a.shape) and _is_line(b.shape)
+    shared = len(a.marks & b.marks)
+    fewer = min(len(a.marks), len(b.marks))
+    like_marks = shared >= LIKE_MARKS * fewer if fewer else tag in ("li", "tr", "td", "option") or not together
+    rich = min(len(a.shape), len(b.shape)) >= RICH
+    if not together:
+        return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (rich and shape >= SHAPE_ALONE)
+    # Two that each stand once, side by side, in most samples have a role each.
+    if not a.repeats and not b.repeats and 2 * min(len(a.places), len(b.places)) > places and (places > 1 or not rich):
+        return False
+    if rich and shape >= SHAPE_ALONE:
+        return True
+    return like_marks and shape >= SHAPE_WITH_LIKE_MARKS and (a.repeats or b.repeats)

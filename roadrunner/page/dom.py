@@ -1,0 +1,152 @@
+"""Reading a parsed page: its children, its visible text, and the marks that identify a tag."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode as Dom
+
+__all__ = ["Dom"]
+
+TEXT = "-text"
+
+
+def _tags(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+NOT_CONTENT = _tags("-comment -doctype script style noscript template link base noembed noframes")
+# Present on the page, but what they hold is not its text.
+OPAQUE = _tags("svg iframe object canvas video audio textarea datalist")
+INLINE = _tags(
+    "a abbr acronym b bdi bdo big br cite code data del dfn em font i img ins kbd label mark nobr q rp rt ruby s samp"
+    " small span strike strong sub sup svg time tt u var wbr"
+)
+HEADINGS = _tags("h1 h2 h3 h4 h5 h6")
+_UNSPACED = INLINE - {"br"}
+
+MARK_ATTRIBUTES = ("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
+# Classes that tell an item's position or state, never what it is.
+_STATE = re.compile(
+    r"(?:^|[-_])(?:odd|even|first|last|active|selected|current|alt|alternate|open|hover|lazyloaded|clearfix)$", re.I
+)
+_DIGITS = re.compile(r"\d+")
+
+
+def collapse(text: str) -> str:
+    return " ".join(text.split())
+
+
+def children(parent: Dom) -> list[Dom]:
+    """Child elements and strings. A string that comments cut in pieces is listed once, by its first piece."""
+    found = []
+    in_string = False
+    for child in parent.iter(include_text=True, skip_empty=True):
+        tag = child.tag
+        if tag == TEXT:
+            if not in_string:
+                found.append(child)
+            in_string = True
+        elif tag not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
+            found.append(child)
+            in_string = False
+    return found
+
+
+def string_at(first: Dom) -> str:
+    """The whole string that starts at a text node, white space as written."""
+    text = first.text_content or ""
+    node = first.next
+    while node is not None:
+        tag = node.tag
+        if tag == TEXT:
+            text += node.text_content or ""
+        elif tag not in NOT_CONTENT and (tag != "meta" or "itemprop" in node.attributes):
+            break
+        node = node.next
+    return text
+
+
+def text_of(node: Dom) -> str:
+    """The visible text of an element or string, white space collapsed."""
+    child = node.first_child
+    if child is None:
+        return " ".join(string_at(node).split()) if node.is_text_node else ""
+    if child.next is None and child.is_text_node and node.tag not in OPAQUE:
+        return " ".join((child.text_content or "").split())
+    return text_between(node, node)
+
+
+def text_between(first: Dom, last: Dom) -> str:
+    """The visible text of a run of siblings. Blocks and line breaks part words; inline tags do not."""
+    parts: list[str] = []
+    stop = last.mem_id
+    node: Dom | None = first
+    while node is not None:
+        at_end = node.mem_id == stop
+        if node.is_text_node:
+            parts.append(string_at(node) if at_end else node.text_content or "")
+        else:
+            _gather(node, parts)
+        node = None if at_end else node.next
+    return " ".join("".join(parts).split())
+
+
+def _gather(element: Dom, parts: list[str]) -> None:
+    # A stack, not recursion: pages may nest deeper than Python does.
+    stack: list[tuple[Iterator[Dom], str]] = [(iter((element,)), "")]
+    while stack:
+        for node in stack[-1][0]:
+            tag = node.tag
+            if tag == TEXT:
+                parts.append(node.text_content or "")
+            elif tag not in NOT_CONTENT and tag not in OPAQUE:
+                gap = "" if tag in _UNSPACED else " "
+                parts.append(gap)
+                stack.append((node.iter(include_text=True), gap))
+                break
+        else:
+            parts.append(stack.pop()[1])
+
+
+def strings(node: Dom) -> Iterator[str]:
+    """The visible strings under a node, in order, lazily."""
+    stack = [iter((node,))]
+    while stack:
+        for child in stack[-1]:
+            tag = child.tag
+            if tag == TEXT:
+                if text := " ".join(string_at(child).split()):
+                    yield text
+            elif tag not in OPAQUE:
+                stack.append(iter(children(child)))
+                break
+        else:
+            stack.pop()
+
+
+def marks_of(attributes: Mapping[str, str | None]) -> frozenset[str]:
+    """What may identify a tag: `.class`, `#id` and `[itemprop=name]`, with numbers levelled to 0."""
+    marks = _class_marks(attributes.get("class") or "")
+    extra = [f"[{name}={_DIGITS.sub('0', value)}]" for name in MARK_ATTRIBUTES if (value := attributes.get(name))]
+    if identifier := attributes.get("id"):
+        extra.append("#" + _DIGITS.sub("0", identifier))
+    return marks.union(extra) if extra else marks
+
+
+@lru_cache(maxsize=8192)
+def _class_marks(classes: str) -> frozenset[str]:
+    return frozenset("." + name for name in _DIGITS.sub("0", classes).split() if not _STATE.search(name))
+
+
+_GENERATED = re.compile(
+    r"[a-z]0+[a-z]"  # digits amid letters
+    r"|[A-Z][a-z]?[A-Z][a-z]?[A-Z]?[a-z]|[a-z][A-Z][a-z]?(?:[A-Z]|$)"  # case that spells no words
+    r"|^.(?:css|sc|jsx|svelte|emotion)-|^._"  # the prefixes of style compilers
+    r"|[-_]0+[a-zA-Z]|[-_][a-z]{1,5}0+$|[bcdfghjklmnpqrstvwxz]{5}"
+)
+
+
+def looks_generated(mark: str) -> bool:
+    """Whether a mark looks like a build tool's hash, which the next deployment will change."""
+    return bool(_GENERATED.search(mark))

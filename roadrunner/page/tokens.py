@@ -1,0 +1,155 @@
+"""The children of one element as a string of tokens.
+
+Inference and extraction read an element in the same two steps. Each child becomes a `Token`. Then
+`read_items` joins the strings and the markup inside prose into single items, and ties each value to the
+label before it. The second step sees tokens only, so its result can be cached on them.
+"""
+
+import re
+from collections.abc import Container, Sequence
+from typing import Literal, NamedTuple
+
+from roadrunner.page.dom import INLINE, TEXT, Dom, strings
+from roadrunner.page.kinds import FILLER, WORDS, is_filler
+from roadrunner.page.tables import COLUMN
+
+# Which children melt into the strings around them: none, inline markup, or blocks as well.
+Flow = Literal["none", "inline", "prose"]
+UNKNOWN_LABEL = "?"
+# A label is a few words.
+LONGEST_LABEL = 50
+_COLON = re.compile(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d))\s*")
+_LETTER = re.compile(r"[^\W\d_]")
+_LABEL_EDGE = " :：|•·*-–—,;"
+
+
+class Lead(NamedTuple):
+    """The words that a node starts with, which may be its label."""
+
+    words: str
+    explicit: bool  # a colon or a table header says so
+    bare: bool  # nothing follows them inside the node
+
+    @property
+    def key(self) -> str:
+        return self.words.casefold()
+
+
+class Token(NamedTuple):
+    tag: str
+    marks: frozenset[str] = frozenset()
+    text: str = ""  # empty, FILLER, WORDS, or template text behind a `"`
+    label: str = ""  # the label that it starts with
+    bare: bool = False
+    after: str = ""  # the label, in a sibling, whose value it is
+
+
+class Item(NamedTuple):
+    """A token that stands for the children `start` to `stop`."""
+
+    token: Token
+    start: int
+    stop: int
+
+
+def split_label(text: str) -> tuple[str, str] | None:
+    """`ISBN: 123` as its label and its value."""
+    found = _COLON.match(text)
+    if found and _LETTER.search(found[1]):
+        return found[1].strip(_LABEL_EDGE), text[found.end() :]
+    return None
+
+
+def lead_of(node: Dom) -> Lead | None:
+    tag = node.tag
+    if tag in ("td", "th") and (header := node.attributes.get(COLUMN)) is not None:
+        return Lead(header.strip(_LABEL_EDGE), True, False) if header.strip(_LABEL_EDGE) else None
+    if tag == "tr" and any(COLUMN in cell.attributes for cell in (node, *node.iter()) if cell.is_element_node):
+        return None
+    texts = strings(node)
+    first = next((text for text in texts if not is_filler(text)), "")
+    second = next(texts, "")
+    if parts := split_label(first):
+        return Lead(parts[0], True, not parts[1] and not second)
+    if len(first) > LONGEST_LABEL or not _LETTER.search(first):
+        return None
+    if tag != TEXT and not second and (beside := node.next) is not None and beside.is_text_node:
+        return Lead(first.strip(_LABEL_EDGE), (beside.text_content or "").lstrip().startswith((":", "：")), True)
+    bare = not second or (second in (":", "：") and not next(texts, ""))
+    return Lead(first.strip(_LABEL_EDGE), second.startswith((":", "：")), bare)
+
+
+def labelled(token: Token, lead: Lead | None, known: Container[tuple[str, str]]) -> Token:
+    """The token with its label, if its lead is among the known pairs of tag and label."""
+    if lead is None:
+        return token
+    if (token.tag, key := lead.key) in known:
+        return Token(token.tag, token.marks, token.text, key, lead.bare)
+    if lead.explicit and lead.bare:
+        return Token(token.tag, token.marks, token.text, UNKNOWN_LABEL, True)
+    return token
+
+
+def text_class(text: str) -> str:
+    return "" if not text else FILLER if is_filler(text) else WORDS
+
+
+def may_melt(tag: str, flow: Flow, keeps: frozenset[str]) -> bool:
+    return (flow == "prose" or (flow == "inline" and tag in INLINE)) and tag not in keeps
+
+
+def read_items(tokens: Sequence[Token], flow: Flow, keeps: frozenset[str]) -> list[Item]:
+    """`keeps` names the children that never melt, each by its tag or by its tag and one mark."""
+    items: list[Item] = []
+    open_string = False
+    for index, token in enumerate(_tie_values(tokens)):
+        stands_alone = token.tag != TEXT and (
+            token.label
+            or not may_melt(token.tag, flow, keeps)
+            or any(token.tag + mark in keeps for mark in token.marks)
+        )
+        label = "" if token.label == UNKNOWN_LABEL else token.label
+        if stands_alone:
+            items.append(Item(Token(token.tag, token.marks, "", label, False, token.after), index, index + 1))
+            open_string = False
+        elif not token.text:
+            continue
+        elif open_string and not token.label and token.after == (items[-1].token.label or items[-1].token.after):
+            last = items[-1]
+            text = FILLER if last.token.text == token.text == FILLER else WORDS
+            items[-1] = Item(last.token._replace(text=text), last.start, index + 1)
+        else:
+            items.append(Item(Token(TEXT, text=token.text, label=label, after=token.after), index, index + 1))
+            open_string = True
+    return items
+
+
+def _tie_values(tokens: Sequence[Token]) -> list[Token]:
+    tied = list(tokens)
+    for index, head in enumerate(tokens):
+        is_head = head.tag == TEXT or (head.bare and head.tag not in ("li", "tr"))
+        if is_head and head.label not in ("", UNKNOWN_LABEL):
+            for value in range(index + 1, _value_end(tokens, index)):
+                tied[value] = tokens[value]._replace(after=head.label)
+    return tied
+
+
+def _value_end(tokens: Sequence[Token], index: int) -> int:
+    """Where the value of a label ends: with its line, or with its run of like blocks."""
+    head = tokens[index]
+    first = None if head.bare else head
+    for end in range(index + 1, len(tokens)):
+        token = tokens[end]
+        if token.label or token.tag == "hr":
+            return end
+        if token.tag == TEXT and token.text in ("", FILLER):
+            continue
+        if first is None:
+            first = None if token.tag == "br" else token
+        elif first.tag == TEXT or first.tag in INLINE:
+            alike = not token.marks or (token.tag, token.marks) == (first.tag, first.marks)
+            if token.tag == "br" or not (token.tag == TEXT or (token.tag in INLINE and alike)):
+                return end
+        elif token.tag != first.tag or token.tag == head.tag or token.marks != first.marks:
+            return end
+    return len(tokens)

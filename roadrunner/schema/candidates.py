@@ -1,0 +1,148 @@
+"""Everything in a grammar that could be a field, with its values in the sample."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
+from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, RawRecord, Source
+from roadrunner.schema.places import Place
+
+# A column has a kind when this share of its values has it.
+USUAL = 0.7
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A possible field, or a list if it has no sources. `values` has one entry for each row of its table."""
+
+    place: Place
+    sources: tuple[Source, ...]
+    values: list[str]
+    cut: Cut = WHOLE
+    label: str = ""
+    hint: str = ""  # constant words beside the value that may name it
+    names: list[str] = field(default_factory=list)  # best first
+    evidence: int = 0  # how good the best name is
+    name: str = ""
+    worth: float = 0.0
+    shown: bool = False
+    duplicate: bool = False
+
+    @property
+    def read(self) -> str:
+        return self.sources[0].read if self.sources else ""
+
+    @property
+    def is_text(self) -> bool:
+        return self.read in ("", STRINGS)
+
+    @property
+    def is_metadata(self) -> bool:
+        return bool(self.sources) and self.sources[0].slot == PAGE
+
+    @property
+    def is_url(self) -> bool:
+        return self.read in URL_ATTRIBUTES or (not self.is_text and self.kind == "url")
+
+    @cached_property
+    def present(self) -> list[str]:
+        return [value for value in self.values if value]
+
+    @cached_property
+    def distinct(self) -> frozenset[str]:
+        return frozenset(self.present)
+
+    @property
+    def filled(self) -> float:
+        return len(self.present) / max(1, len(self.values))
+
+    @cached_property
+    def length(self) -> float:
+        return sum(map(len, self.present)) / max(1, len(self.present))
+
+    @cached_property
+    def kind(self) -> str:
+        kind, times = max(Counter(map(kind_of, self.present)).items(), key=lambda pair: pair[1], default=(WORDS, 0))
+        return kind if times >= USUAL * len(self.present) else WORDS
+
+
+@dataclass(eq=False)
+class Draft:
+    """A table in the making."""
+
+    place: Place  # of its iterator, or of the root
+    repeat: int
+    rows: list[RawRecord]
+    pages: list[int]  # the page of each row
+    fields: list[Candidate] = field(default_factory=list)
+    children: list["Draft"] = field(default_factory=list)
+    parent: "Draft | None" = None
+    cell: Candidate | None = None  # the list as a field of its parent
+    name: str = ""
+
+    def family(self) -> Iterator["Draft"]:
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+
+def sources_of(places: Iterable[Place]) -> Iterator[tuple[Place, Source]]:
+    for place in places:
+        term = place.term
+        if isinstance(term, Text):
+            if not _is_paragraph(term, place.ancestors[-1]) and (term.literal is None or term.kind != FILLER):
+                yield place, Source(term.id)
+        elif isinstance(term, Element):
+            if any(_is_paragraph(slot, term) for slot in slots_of(term.content)):
+                yield place, Source(term.id, STRINGS)
+            yield from ((place, Source(term.id, "@" + name)) for name in term.attributes)
+            if term.marks and term.tag != "img" and not _has_text(term):
+                yield place, Source(term.id, "@class")
+
+
+def _is_paragraph(slot: object, parent: Element) -> bool:
+    return parent.flow == "prose" and isinstance(slot, Text) and not slot.label and not slot.after
+
+
+def _has_text(element: Element) -> bool:
+    return any(isinstance(slot, Text) or _has_text(slot) for slot in slots_of(element.content))
+
+
+def draft_tables(places: dict[int, Place], metadata: Sequence[Source], records: list[RawRecord]) -> Draft:
+    """The page's table, with a table under it for each iterator."""
+    root = next(iter(places.values()))
+    drafts = {PAGE: Draft(root, PAGE, records, list(range(len(records))))}
+    for place in places.values():
+        if isinstance(place.term, Repeat):
+            parent = drafts[place.repeats[-1] if place.repeats else PAGE]
+            lists = [row.get(place.term.id, []) for row in parent.rows]
+            pages = [page for page, rows in zip(parent.pages, lists, strict=True) for _ in rows]
+            draft = Draft(place, place.term.id, [row for rows in lists for row in rows], pages, parent=parent)
+            drafts[draft.repeat] = draft
+            parent.children.append(draft)
+    by_table = defaultdict(list)
+    for place, source in [*sources_of(places.values()), *((root, source) for source in metadata)]:
+        by_table[place.repeats[-1] if place.repeats else PAGE].append((place, source))
+    for repeat, own in by_table.items():
+        draft = drafts[repeat]
+        seen = {source for row in draft.rows for source in row}
+        draft.fields = [
+            Candidate(place, (source,), [row.get(source, "") for row in draft.rows])
+            for place, source in own
+            if source in seen
+        ]
+    return drafts[PAGE]
+
+
+def list_cell(draft: Draft, parent: Draft, through: Sequence[int]) -> Candidate:
+    """A list as one value for each row of `parent`, reached through those iterators."""
+    values = []
+    for row in parent.rows:
+        rows = [row]
+        for repeat in through:
+            rows = [inner for outer in rows for inner in outer.get(repeat, ())]
+        values.append(" | ".join(text for inner in rows if (text := inner.get(ITEM_TEXT))))
+    return Candidate(draft.place, (), values)

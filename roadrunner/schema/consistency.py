@@ -1,0 +1,73 @@
+"""What must hold between a schema and its grammar. A file that was edited by hand is checked against it."""
+
+from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.page.metadata import LINKED_DATA, META
+from roadrunner.schema.model import PAGE, STRINGS, Field, Schema, Table
+from roadrunner.schema.places import Place, places_of
+from roadrunner.schema.readings import is_reading
+
+
+def name_fault(name: str) -> str | None:
+    """Why a field cannot have this name."""
+    if not name or name != name.strip() or not name.isprintable():
+        return "a name is printable text with no white space around it"
+    if name.startswith("_"):
+        return "names that start with _ are kept for facts about the page"
+    if any(mark in name for mark in ".,=/\\"):
+        return "a name has none of . , = / \\"
+    return None
+
+
+def check_schema(schema: Schema, grammar: Element) -> None:
+    """Raises ValueError, saying what is wrong."""
+    places = places_of(grammar)
+    tables: dict[str, Table] = {}
+    for table in schema.tables:
+        parent = tables.get(table.parent or "")
+        if table.name in tables or name_fault(table.name) or any(table.repeat == other.repeat for other in tables.values()):
+            raise ValueError(f"table {table.name!r} has no name or list of its own")
+        if not (_is_under(table, parent, places) if tables else (table.repeat, table.parent) == (PAGE, None)):
+            raise ValueError(f"table {table.name!r} is not a list of its parent")
+        if table.take and not any(table.take):
+            raise ValueError(f"table {table.name!r} takes no rows")
+        tables[table.name] = table
+    if schema.main not in tables or sum(table.core for table in schema.tables) != 1:
+        raise ValueError("it has no main table, or not one core table")
+    repeats = {table.repeat for table in schema.tables}
+    names = {(table.name, field.name) for table in schema.tables for field in table.fields}
+    for table in schema.tables:
+        if len({field.name for field in table.fields}) < len(table.fields) or len(set(table.columns)) < len(table.columns):
+            raise ValueError(f"table {table.name!r} has a name twice")
+        if unknown := set(table.columns) - names:
+            raise ValueError(f"table {table.name!r} has the column {'.'.join(min(unknown))!r}, which is no field")
+        for field in table.fields:
+            if fault := name_fault(field.name) or _field_fault(field, table, tables, places, repeats):
+                raise ValueError(f"field {field.name!r}: {fault}")
+
+
+def _is_under(table: Table, parent: Table | None, places: dict[int, Place]) -> bool:
+    place = places.get(table.repeat)
+    if parent is None or place is None or not isinstance(place.term, Repeat):
+        return False
+    is_listed = any(field.is_list and field.name == table.name for field in parent.fields)
+    return is_listed and parent.repeat in (PAGE, *place.repeats)
+
+
+def _field_fault(field: Field, table: Table, tables: dict[str, Table], places: dict[int, Place], repeats: set[int]) -> str | None:
+    if field.is_list and (field.name not in tables or tables[field.name].parent != table.name or field.core):
+        return "it has no sources, and is no list either"
+    if field.reading is not None and not is_reading(field.reading):
+        return f"there is no reading {field.reading!r}"
+    if not all(field.cut.delimiters) or not 0 <= field.cut.part <= len(field.cut.delimiters) or not 0 <= field.filled <= 1:
+        return "its cut or its share is impossible"
+    for slot, read in field.sources:
+        place = places.get(slot)
+        if place is None or isinstance(place.term, Repeat):
+            sound = slot == table.repeat == PAGE and read.startswith((META, LINKED_DATA))
+        else:
+            row = next((repeat for repeat in reversed(place.repeats) if repeat in repeats), PAGE)
+            readable = not read or (isinstance(place.term, Element) and (read == STRINGS or read.startswith("@")))
+            sound = readable and row == table.repeat
+        if not sound:
+            return f"its source {[slot, read]} is not in its table's part of the grammar"
+    return None

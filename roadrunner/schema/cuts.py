@@ -1,0 +1,117 @@
+"""Template text inside strings: labels to strip, and delimiters to split at."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from os.path import commonprefix
+
+import regex
+
+from roadrunner.grammar.terms import Text
+from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.tokens import split_label
+from roadrunner.schema.candidates import Candidate
+from roadrunner.schema.model import Cut
+
+# Splitting needs strong evidence: this many list items, this many different ones, and nearly all alike.
+ITEMS_TO_SPLIT = 12
+DISTINCT_TO_SPLIT = 6
+AGREEMENT = 0.97
+MOST_PARTS = 6
+# Longer strings are sentences, whose punctuation is their own.
+LONGEST_SPLIT = 150
+
+_DELIMITER = regex.compile(r"\)? [-–—|·•] |\)?; | \(|\) ")
+_LEADING = regex.compile(r"[:：|·•,;)\]]+ ?|[-–—/>»] ")
+_TRAILING = regex.compile(r"(?r) ?[|·•,;(\[]| [-–—/>»]")
+_SITE_NAME = regex.compile(r"(?: [-–—|·•»:]+ |: ).*")
+# A constant start that ends in one of these introduces the value, as in `Posted by`.
+_INTRODUCTION = regex.compile(r"(?i)(?:\p{L}+ ){0,2}(?:by|on|of|from|at|in|por|von|par|door|av) ")
+
+
+def cut_up(candidate: Candidate, in_list: bool) -> list[Candidate]:
+    """The candidate without its template text; several, if its strings have parts."""
+    values = candidate.present
+    if candidate.read == "@class":
+        return [_with_cut(candidate, Cut(_shared_start(values), _shared_end(values)))]
+    if candidate.is_url or not values:
+        return [candidate]
+    label, prefix = _label(candidate)
+    values = [value.removeprefix(prefix).strip() for value in values]
+    cut = Cut(prefix, _suffix(candidate, values))
+    whole = replace(_with_cut(candidate, cut), label=label)
+    parts = _split(candidate, whole) if in_list and candidate.is_text and whole.kind == WORDS else []
+    return parts or [whole]
+
+
+def _with_cut(candidate: Candidate, cut: Cut) -> Candidate:
+    return replace(candidate, cut=cut, values=[value and cut.apply(value) for value in candidate.values])
+
+
+def _shared_start(values: Sequence[str]) -> str:
+    """The whole words that all values start with."""
+    shared = commonprefix(values)
+    return shared[: shared.rfind(" ") + 1]
+
+
+def _shared_end(values: Sequence[str]) -> str:
+    return _shared_start([value[::-1] for value in values])[::-1]
+
+
+def _label(candidate: Candidate) -> tuple[str, str]:
+    """The label that all values start with, and the text to strip."""
+    values, term = candidate.present, candidate.place.term
+    shared = commonprefix(values)
+    if isinstance(term, Text) and term.label and split_label(values[0]):
+        shared = values[0]
+    parts = split_label(shared)
+    is_title = candidate.place.is_in(("h1", "title", "a")) and len(candidate.distinct) < ITEMS_TO_SPLIT
+    if parts and not is_title and kind_of(values[0]) == WORDS and not candidate.is_metadata:
+        return parts[0], shared[: len(shared) - len(parts[1])].rstrip()
+    if (found := _LEADING.match(shared)) and candidate.kind != FILLER:
+        return "", found[0]
+    found = _INTRODUCTION.fullmatch(_shared_start(values)) if len(candidate.distinct) > 1 else None
+    return "", found[0] if found and not is_title else ""
+
+
+def _suffix(candidate: Candidate, values: Sequence[str]) -> str:
+    shared = commonprefix([value[::-1] for value in values])[::-1]
+    is_page_title = candidate.is_metadata or candidate.place.is_in(("title",))
+    if is_page_title and len(set(values)) > 1 and (found := _SITE_NAME.search(shared)):
+        return found[0]
+    found = _TRAILING.match(shared)
+    return found[0] if found and candidate.kind != FILLER else ""
+
+
+def _split(candidate: Candidate, whole: Candidate) -> list[Candidate]:
+    values = whole.present
+    if len(values) < ITEMS_TO_SPLIT or len(whole.distinct) < DISTINCT_TO_SPLIT or whole.length > LONGEST_SPLIT:
+        return []
+    delimiters, times = Counter(tuple(_DELIMITER.findall(value)) for value in values).most_common(1)[0]
+    if not 0 < len(delimiters) < MOST_PARTS or times < AGREEMENT * len(values):
+        return []
+    cut = whole.cut._replace(delimiters=delimiters)
+    if delimiters[-1] == " (" and all(value.endswith(")") for value in values if " (" in value):
+        cut = cut._replace(suffix=")" + cut.suffix)
+    parts = [_with_cut(candidate, cut._replace(part=index)).present for index in range(len(delimiters) + 1)]
+    # Constant words at a part's edges are template too, and the best name for it.
+    starts = [_words(_shared_start(part), part) for part in parts]
+    ends = [_words(_shared_end(part), part) for part in parts]
+    if cut.prefix:
+        starts[0] = ""
+    cut = cut._replace(
+        prefix=cut.prefix or starts[0],
+        suffix=ends[-1] + cut.suffix,
+        delimiters=tuple(end + each + start for end, each, start in zip(ends, delimiters, starts[1:], strict=False)),
+    )
+    return [
+        replace(_with_cut(candidate, cut._replace(part=index)), label="" if index else whole.label, hint=start or end)
+        for index, (start, end) in enumerate(zip(starts, ends, strict=True))
+    ]
+
+
+def _words(shared: str, part: Sequence[str]) -> str:
+    """Shared words that say what a number is, or that end with a colon; others may be data."""
+    rest = [value.replace(shared, "", 1) for value in part]
+    is_template = shared.endswith(": ") or all(value[:1].isdigit() for value in rest)
+    return shared if is_template and len(set(part)) > 1 and not any(map(str.isdigit, shared)) else ""

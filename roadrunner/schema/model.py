@@ -1,0 +1,136 @@
+"""What a wrapper extracts: tables of named fields, each read from slots of the grammar."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from roadrunner.errors import RoadrunnerError
+
+PAGE = 0  # stands for the slot of metadata, and for the iterator of the page's own table
+STRINGS = "strings"
+URL_ATTRIBUTES = frozenset(("@href", "@src", "@data-src", "@data-lazy-src", "@data-original"))
+
+
+class Source(NamedTuple):
+    """`read` is empty for the slot's text, or `strings` for an element's own strings, `@attribute`, `meta:…`, `ld:…`."""
+
+    slot: int
+    read: str = ""
+
+
+class Cut(NamedTuple):
+    """Which part of a string is the value. Plain text, not patterns, so a wrapper file holds no code."""
+
+    prefix: str = ""
+    suffix: str = ""
+    delimiters: tuple[str, ...] = ()
+    part: int = 0
+    from_end: bool = False  # delimiters and parts count backwards
+
+    def apply(self, text: str) -> str:
+        text = text.removeprefix(self.prefix).removesuffix(self.suffix)
+        for index, delimiter in enumerate(self.delimiters[: self.part + 1]):
+            if self.from_end:
+                rest, _, piece = text.rpartition(delimiter)
+            else:
+                piece, _, rest = text.partition(delimiter)
+            text = piece if index == self.part else rest
+        return text.strip()
+
+
+WHOLE = Cut()
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value, or, if it has no sources, the list whose table has the same name."""
+
+    name: str
+    sources: tuple[Source, ...] = ()  # alternatives: the first that has a value counts
+    cut: Cut = WHOLE
+    shown: bool = True
+    core: bool = False  # a page or record is known by having such fields
+    chosen: bool = False  # the user picked, kept or named it
+    reading: str | None = None  # how `--typed` reads it
+    label: str = ""  # the page's own words for it
+    filled: float = 1.0  # in this share of the sample's rows
+    examples: tuple[str, ...] = ()
+    profile: str = ""  # what its values are like, for `--like`
+
+    @property
+    def is_list(self) -> bool:
+        return not self.sources
+
+    @property
+    def is_url(self) -> bool:
+        return any(
+            read in URL_ATTRIBUTES or (slot == PAGE and read.endswith(("url", "Url", "image", "canonical")))
+            for slot, read in self.sources
+        )
+
+
+class Ref(NamedTuple):
+    table: str
+    field: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    repeat: int  # the iterator that makes its rows
+    parent: str | None
+    fields: tuple[Field, ...]  # in page order
+    columns: tuple[Ref, ...]  # its flat form, which may take fields from the tables above and below
+    core: bool = False  # pages are judged by this table's core fields
+    take: tuple[bool, ...] = ()  # a repeating pattern of the rows to take; empty takes all
+
+    def field(self, name: str) -> Field:
+        return next(field for field in self.fields if field.name == name)
+
+
+@dataclass(frozen=True)
+class Schema:
+    tables: tuple[Table, ...]  # the page's own first, and parents before their children
+    main: str
+
+    def table(self, name: str | None = None) -> Table:
+        """The table of that name, or the main one."""
+        for table in self.tables:
+            if table.name == (self.main if name is None else name):
+                return table
+        known = ", ".join(table.name for table in self.shown_tables())
+        raise RoadrunnerError(f"the wrapper has no table {name!r}; its tables are: {known}")
+
+    def field(self, ref: Ref) -> Field:
+        return self.table(ref.table).field(ref.field)
+
+    def lineage(self, table: Table) -> list[Table]:
+        """The tables from the page's own down to this one."""
+        return [table] if table.parent is None else [*self.lineage(self.table(table.parent)), table]
+
+    def shown_tables(self, under: Table | None = None) -> Iterator[Table]:
+        table = under or self.tables[0]
+        yield table
+        for field in table.fields:
+            if field.is_list and field.shown:
+                yield from self.shown_tables(self.table(field.name))
+
+    def headers(self, table: Table) -> list[str]:
+        """The names of a table's columns. One from another table yields to an equal name, by taking a prefix."""
+        taken = {ref.field for ref in table.columns if ref.table == table.name}
+        names = []
+        for ref in table.columns:
+            name = ref.field
+            while ref.table != table.name and name in taken:
+                name = f"{ref.table}_{name}"
+            taken.add(name)
+            names.append(name)
+        return names
+
+    def with_table(self, table: Table) -> "Schema":
+        return replace(self, tables=tuple(table if old.name == table.name else old for old in self.tables))
+
+
+# What the walk over a page gives: each source's text, and each table's records under its iterator's id.
+ITEM_TEXT = Source(PAGE, "item")
+RawRecord = dict[Source | int, Any]

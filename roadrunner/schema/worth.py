@@ -1,0 +1,141 @@
+"""How much a person would want each field, and which ones therefore make the default table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import regex
+
+from roadrunner.grammar.terms import Element
+from roadrunner.page.dom import HEADINGS
+from roadrunner.page.kinds import FILLER, WORDS
+from roadrunner.schema.candidates import Candidate, Draft
+from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY, words_of
+from roadrunner.schema.places import Place
+from roadrunner.schema.vocabulary import ASIDE_WORDS
+
+# Worth is on a scale where a plain value that varies and is always there has 2.
+WANTED = 1.5
+TOLERATED = 0.5
+# Tolerated fields fill a table up to the first width, wanted ones up to the second, labelled ones to the third.
+NARROW = 10
+WIDE_LIST, WIDE_PAGE = 24, 50
+WIDEST = 120
+# A flag such as `New` is a word or two.
+LONGEST_FLAG = 25
+
+_CONTROLS = ("button", "select", "option", "input", "label", "iframe")
+_MACHINE_NAME = regex.compile(r"(?i)token|csrf|nonce|session|verif|track|pixel|request|trace|twitter:|^meta:(al|fb|ms)")
+_BOILERPLATE = regex.compile(
+    r"(?i)^ld:(BreadcrumbList|WebSite|Organization|ImageObject|Person|SiteNavigationElement|VideoObject)"
+    r"|potentialAction|(width|height|type|locale|robots|viewport)$|\.(review|comment|video|publisher|isPartOf)\b"
+    r"|\.(url|sameAs|name|image)$(?<=Instructions\.\w+)"
+)
+_TRACKER = regex.compile(r"(?i)^(javascript:|data:|#)|pixel|beacon|track|spacer|blank\.gif|1x1|doubleclick|[?&]ord=")
+_OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
+
+
+@lru_cache(maxsize=4096)
+def _marks_aside(marks: frozenset[str]) -> bool:
+    return any(not ASIDE_WORDS.isdisjoint(words_of(mark)) for mark in marks)
+
+
+class Zones:
+    """Tells the parts of a page that are about something else: menus, comments, advertisements."""
+
+    def __init__(self, page: Draft) -> None:
+        fields = [field for draft in page.family() for field in draft.fields if field.is_text]
+        mass: Counter[int] = Counter()
+        for field in fields:
+            mass.update(dict.fromkeys((e.id for e in field.place.elements), text_mass(field)))
+        # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or nearly all the data.
+        heading = next((f.place for f in page.fields if f.place.is_in(("h1",)) and len(f.distinct) > 1), None)
+        self._exempt = {element.id for element in heading.elements} if heading else set()
+        total = max(mass.values(), default=0)
+        self._exempt.update(identifier for identifier, size in mass.items() if size > 0.9 * total)
+
+    def is_aside(self, place: Place, depth: int = 0) -> bool:
+        return any(
+            element.id not in self._exempt and (element.tag in ("nav", "footer", "aside") or _marks_aside(element.marks))
+            for element in place.elements[depth:]
+        )
+
+
+def text_mass(field: Candidate) -> int:
+    """How much a field says: each different value once, and long ones no more than a few lines."""
+    return sum(min(len(value), 2 * LONG_TEXT) + 10 for value in field.distinct) if len(field.distinct) > 1 else 0
+
+
+def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
+    if not field.present or (field.kind == FILLER and not field.label):
+        return 0
+    if field.is_metadata:
+        return _metadata_worth(field)
+    worth = _text_worth(field, draft) if field.is_text else _attribute_worth(field, draft)
+    if not draft.repeat and zones.is_aside(field.place):
+        worth *= 0.25
+    # A label vouches for a rare value; otherwise a column that is mostly empty is mostly noise.
+    return worth * min(1, (0.3 if field.evidence == LABEL else 0.15) + field.filled * (2 if draft.repeat else 1))
+
+
+def _text_worth(field: Candidate, draft: Draft) -> float:
+    place = field.place
+    if place.is_in(_CONTROLS[:3]):
+        return TOLERATED / 2
+    if len(field.distinct) == 1:
+        value = field.present[0]
+        if field.label and not value.casefold().startswith(field.label.casefold()):
+            is_link = place.is_in(("a",)) and place.before is not None and not place.before.literal
+            return 0 if is_link else 2.5 if field.place.before and _follows_label(field) else TOLERATED
+        if field.filled == 1 or field.label or value.endswith((":", "：")) or place.is_in(("a", "label", "th", "dt")):
+            return 0
+        return WANTED if len(field.present) == 1 or (draft.repeat and len(value) <= LONGEST_FLAG) else 0
+    worth = 2.0 + (2 if field.evidence == LABEL else 1 if field.evidence >= CLASS else 0)
+    worth += 4 if place.is_in(("h1",)) else 0.5 if place.is_in(HEADINGS) else 0
+    worth += 1 if field.kind not in (WORDS, "number") or field.length >= LONG_TEXT else 0
+    return worth * (0.7 if place.is_in(("title",)) else 1)
+
+
+def _follows_label(field: Candidate) -> bool:
+    """Whether a constant is the value of its label, and not more template text in the same row."""
+    before = field.place.before
+    is_cell = any(element.tag in ("td", "dd") and element.label for element in field.place.elements[-1:])
+    said = field.cut.prefix or (before.literal if before else "")
+    return is_cell or field.label.casefold() in said.casefold()
+
+
+def _attribute_worth(field: Candidate, draft: Draft) -> float:
+    element = field.place.term
+    assert isinstance(element, Element)
+    if len(field.distinct) < 2 or element.tag in _CONTROLS or element.tag == "area":
+        return 0
+    if 2 * sum(bool(_TRACKER.search(value) if field.is_url else _OPAQUE.fullmatch(value)) for value in field.distinct) > len(field.distinct):
+        return 0
+    if field.read == "@class":
+        is_one_word = all(" " not in value for value in field.present)
+        return 2 if is_one_word and field.evidence >= CLASS and field.filled > 0.9 else 0
+    if not field.is_url:
+        return 2 if field.evidence >= PROPERTY or field.read == "@datetime" else 1 if draft.repeat else TOLERATED
+    if field.read != "@href":
+        is_photo = 2 * len(field.distinct) > len(field.present)
+        return (1.9 if draft.repeat or field.evidence >= CLASS else 1) if is_photo else TOLERATED
+    # A link is worth about what its text is: `Buy now` leads nowhere new.
+    inner = [other for other in draft.fields if other is not field and element in other.place.ancestors]
+    leads = any(len(other.distinct) > 1 and (other.is_text or other.is_url) for other in inner)
+    if draft.repeat:
+        return 1.8 if leads else 1
+    return WANTED if field.label and not leads else TOLERATED
+
+
+def _metadata_worth(field: Candidate) -> float:
+    if len(field.distinct) < 2 or _MACHINE_NAME.search(field.read) or all(map(_OPAQUE.fullmatch, field.distinct)):
+        return 0
+    return (TOLERATED / 2 if _BOILERPLATE.search(field.read) else 1.9) * field.filled
+
+
+def choose_shown(fields: Sequence[Candidate], is_page: bool) -> None:
+    count = 0
+    for field in sorted(fields, key=lambda field: -field.worth):
+        room = NARROW if field.worth < WANTED else WIDEST if field.evidence == LABEL else WIDE_PAGE if is_page else WIDE_LIST
+        field.shown = not field.duplicate and field.worth >= TOLERATED and count < room
+        count += field.shown
