@@ -1,0 +1,39 @@
+"""Turns same-template web pages into a clean table, with no labels or selectors.
+
+The API is what `__all__` lists. All modules under this one are private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from roadrunner.errors import PageError, RoadrunnerError, RoadrunnerWarning, WrapperError
+
+if TYPE_CHECKING:
+    from roadrunner.api import cluster, infer, match, normalize
+    from roadrunner.page.limits import Limits
+    from roadrunner.wrapper import Wrapper, load
+
+__all__ = [
+    "Limits",
+    "PageError",
+    "RoadrunnerError",
+    "RoadrunnerWarning",
+    "Wrapper",
+    "WrapperError",
+    "cluster",
+    "infer",
+    "load",
+    "match",
+    "normalize",
+]
+
+if not TYPE_CHECKING:
+    # Imported on first use, so that `--help` loads no parser and extraction loads no matcher.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'roadrunner' has no attribute {name!r}")
+        home = {"Limits": "page.limits", "Wrapper": "wrapper", "load": "wrapper"}.get(name, "api")
+        return getattr(import_module(f"roadrunner.{home}"), name)
+
+    def __dir__():
+        return __all__

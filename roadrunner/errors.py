@@ -1,5 +1,7 @@
 """The errors that roadrunner raises. Each message is one line: the cause, then the remedy."""
 
+import warnings
+
 
 class RoadrunnerError(Exception):
     """The base of every error that roadrunner raises on purpose."""
@@ -15,3 +17,7 @@ class WrapperError(RoadrunnerError):
 
 class RoadrunnerWarning(UserWarning):
     """Something that the command would say on standard error: a page left out, a guess, a value that does not parse."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, RoadrunnerWarning, stacklevel=3)

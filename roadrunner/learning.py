@@ -1,19 +1,34 @@
 """From parsed pages to a grammar and its schema: the matcher, a trial extraction, and the schema builder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from roadrunner.extraction.extractor import Extractor, Style
+from roadrunner.extraction.fit import FITS
+from roadrunner.extraction.survey import Surveyor
 from roadrunner.extraction.walker import Walker
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.matching.matcher import Matcher
 from roadrunner.matching.widening import widen
 from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parsing import Page
+from roadrunner.page.signs import looks_like_refusal
 from roadrunner.page.tree import Node
 from roadrunner.schema.building import build_schema
 from roadrunner.schema.candidates import sources_of
 from roadrunner.schema.model import PAGE, Schema, Source
 from roadrunner.schema.places import places_of
 from roadrunner.schema.updating import carry_over
+
+
+def is_related(grammar: Element, schema: Schema, pages: Iterable[Page]) -> list[bool]:
+    """Whether each page fits, or at least has much of the template, so that widening makes sense."""
+    extractor = Extractor(grammar, schema, Style(), schema.table())
+    surveyor = Surveyor(grammar, places_of(grammar))
+    return [
+        (fit := extractor.extract(page).fit) >= FITS
+        or (fit > 0 and not looks_like_refusal(page.root) and surveyor.survey(page.root).template >= FITS)
+        for page in pages
+    ]
 
 
 def learn(

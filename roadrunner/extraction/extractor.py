@@ -57,16 +57,18 @@ class Extractor:
         self._shape = self._flat(table) if table else self._nested(schema.tables[0])
         self._walker = Walker(root, self._sources, self._tables, self._item_texts, trace=style.located)
 
-    def extract(self, page: Page) -> Extracted:
+    def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
         walk = self._walker.walk(page.root)
         rows = [walk.record]
         for rows_of in self._core_rows:
             rows = [row for outer in rows for row in rows_of(outer)]
         fit, cause = self._judge.fit(page.root, walk, rows)
-        if cause:
+        if cause and not even_if_unfit:
             return Extracted(fit, cause, None, [])
-        context = _Context((self._style.base_url or base_url(page.root, page.url)) if self._style.absolute_urls else None)
-        return Extracted(fit, None, self._shape(walk.record, context), context.problems)
+        context = _Context(
+            (self._style.base_url or base_url(page.root, page.url)) if self._style.absolute_urls else None
+        )
+        return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
     def _rows(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:
         """A table's rows in its parent's record, without the spacers and advertisements that look like rows."""
@@ -76,7 +78,9 @@ class Extractor:
         if not core:
             # With nothing to know a record by, it is one if it holds anything at all.
             self._item_texts.add(repeat)
-            self._sources += [source for field in table.fields if field.core and field.is_url for source in field.sources]
+            self._sources += [
+                source for field in table.fields if field.core and field.is_url for source in field.sources
+            ]
 
         def rows_of(record: RawRecord) -> list[RawRecord]:
             rows = [row for row in record.get(repeat, ()) if (not row.keys().isdisjoint(core) if core else row)]
@@ -107,13 +111,19 @@ class Extractor:
                 try:
                     return readings.read(reading, text)
                 except ValueError:
-                    context.problems.append(f"{field.name}: {text!r} is no {readings.type_of(reading)}, so it stays text")
+                    context.problems.append(
+                        f"{field.name}: {text!r} is no {readings.type_of(reading)}, so it stays text"
+                    )
             return _located(text, [found]) if style.located else text
 
         return get
 
     def _nested(self, table: Table) -> _Getter:
-        getters = [(field.name, self._list(field) if field.is_list else self._value(field)) for field in table.fields if field.shown]
+        getters = [
+            (field.name, self._list(field) if field.is_list else self._value(field))
+            for field in table.fields
+            if field.shown
+        ]
         return lambda record, context: {name: get(record, context) for name, get in getters}
 
     def _list(self, field: Field) -> _Getter:
@@ -125,7 +135,10 @@ class Extractor:
             return lambda record, context: [v for row in rows_of(record) if (v := value(row, context)) is not None]
         item = self._nested(table)
         return lambda record, context: [
-            made for row in rows_of(record) for made in [item(row, context)] if any(v not in (None, []) for v in made.values())
+            made
+            for row in rows_of(record)
+            for made in [item(row, context)]
+            if any(v not in (None, []) for v in made.values())
         ]
 
     def _flat(self, table: Table) -> _Getter:
@@ -142,7 +155,9 @@ class Extractor:
             if not rows and (len(chain) == len(lineage) or len(chain) - 1 in described):
                 yield chain + [{}] * (len(lineage) - len(chain))
 
-        return lambda record, context: [[get(chain[level], context) for level, get in cells] for chain in chains([record])]
+        return lambda record, context: [
+            [get(chain[level], context) for level, get in cells] for chain in chains([record])
+        ]
 
     def _cell(self, ref: Ref, lineage: Sequence[Table]) -> tuple[int, _Getter]:
         """The level of the row's lineage that a column starts from, and how to get its cell from there."""
@@ -168,7 +183,11 @@ class Extractor:
         """One item of a list cell: its visible text, or, where the user chose its fields, those."""
         own = [field for field in table.fields if field.shown and not field.is_list]
         texts = [field for field in own if not field.is_url]
-        if not own or (texts and not any(field.chosen for field in own) and any(not f.sources[0].read.startswith("@") for f in texts)):
+        if not own or (
+            texts
+            and not any(field.chosen for field in own)
+            and any(not f.sources[0].read.startswith("@") for f in texts)
+        ):
             self._item_texts.add(table.repeat)
             return lambda record, _: record.get(ITEM_TEXT)
         getters = [self._value(field, typed=False) for field in texts or own]

@@ -6,7 +6,6 @@ that way is looked at, so the fit is the same whichever fields are extracted, an
 
 from collections.abc import Sequence
 from functools import cached_property
-from statistics import fmean
 from typing import NamedTuple
 
 from roadrunner.extraction.survey import Surveyor
@@ -50,7 +49,9 @@ class Judge:
         repeat = places[self.table.repeat].term if self.table.repeat else None
         self._container = places[repeat.id].ancestors[-1].id if repeat else None
         self._record_tags = (
-            {slot.tag for slot in slots_of(repeat.body) if isinstance(slot, Element)} if isinstance(repeat, Repeat) else ()
+            {slot.tag for slot in slots_of(repeat.body) if isinstance(slot, Element)}
+            if isinstance(repeat, Repeat)
+            else ()
         )
 
     def fit(self, root: Dom, walk: Walk, rows: Sequence[RawRecord]) -> Fit:
@@ -64,7 +65,7 @@ class Judge:
             if element.id == self._container:
                 strangers += sum(node.tag in self._record_tags and any(strings(node)) for node, _ in unplaced)
         found = [[not row.keys().isdisjoint(field.sources) for field in self._fields] for row in rows]
-        data = fmean(map(fmean, found)) if self._fields else 1.0
+        data = sum(map(sum, found)) / len(rows) / len(self._fields) if self._fields else 1.0
         value = data * max(0.0, 1 - lost / self._total)
         value *= len(rows) / (len(rows) + max(0, strangers - STRANGERS_AMONG_RECORDS))
         if value <= SUSPECT and looks_like_refusal(root):
@@ -87,8 +88,14 @@ class Judge:
         foreign = sum(1 for _, runs in survey.unplaced for node in runs for _ in strings(node))
         if foreign > STRINGS_OF_AN_EMPTY_PAGE:
             return _unfit(survey.template / 4, root, f"it has no {self.table.name}, but other content")
-        is_other = looks_like_refusal(root) or is_script_shell(root) or root.css_first("input[type=password]") and foreign
-        if is_other or survey.template < FITS or (reached.tag in ("html", "body") and reached is not way[-1] and survey.template < SUSPECT):
+        is_other = (
+            looks_like_refusal(root) or is_script_shell(root) or (root.css_first("input[type=password]") and foreign)
+        )
+        if (
+            is_other
+            or survey.template < FITS
+            or (reached.tag in ("html", "body") and reached is not way[-1] and survey.template < SUSPECT)
+        ):
             return _unfit(survey.template / 4, root, f"it has no {self.table.name}, and too little of the template")
         return Fit(round(survey.template, 2), None)
 

@@ -32,7 +32,9 @@ class Surveyor:
         for record in all_records(walk.record):
             for source, text in record.items():
                 if isinstance(source, Source):
-                    texts.setdefault(source.slot, []).append(str(text).partition(AND)[0] if len(text.runs) > 1 else str(text))
+                    texts.setdefault(source.slot, []).append(
+                        str(text).partition(AND)[0] if len(text.runs) > 1 else str(text)
+                    )
         changed: list[tuple[Place, str | None]] = []
         for place in self._literals:
             now = texts.get(place.term.id, [])

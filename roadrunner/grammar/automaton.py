@@ -50,9 +50,7 @@ class Automaton:
         self.repeats = [tuple(repeat for _, _, repeat in levels if repeat) for levels in self._levels]
         self._moves: dict[tuple[int, int], tuple[int, list[int], tuple[Repeat, ...]]] = {}
 
-    def _lay_out(
-        self, terms: Terms, outer: list[_Level], repeat: Repeat | None
-    ) -> list[int]:
+    def _lay_out(self, terms: Terms, outer: list[_Level], repeat: Repeat | None) -> list[int]:
         """Note the levels around each slot, and return the slots that the terms require."""
         needs: list[list[int]] = []
         for index, term in enumerate(terms):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
@@ -18,6 +19,7 @@ class Given(NamedTuple):
     """A page that was passed in memory."""
 
     html: bytes | str
+    original: PageLike
     name: None = None
 
 
@@ -31,13 +33,20 @@ def open_page(source: Input, how: Parsing) -> Page:
     return parse(data, how, source.name, charset, url)
 
 
+def as_given(source: Input) -> PageLike:
+    """A page in a form that the library takes again: as it was passed, as its file's Path, or else as it is."""
+    if isinstance(source, Given):
+        return source.original
+    return Path(source.name) if source.path and source.path.name == Path(source.name).name else source
+
+
 def one_page(page: PageLike, how: Parsing) -> Input:
     if isinstance(page, list | tuple):
         raise RoadrunnerError("several pages were passed where one is expected; pass one page, or use rows()")
     found = _inputs(page, how)
     first = next(found, None)
     if first is None or next(found, None) is not None:
-        raise RoadrunnerError(f"{page} is not one page; pass a single HTML file, or use rows()")
+        raise RoadrunnerError(f"{page!s} is not one page; pass a single HTML file, or use rows()")
     return first
 
 
@@ -45,7 +54,11 @@ def many_pages(pages: Pages, how: Parsing) -> Iterator[Input]:
     """Lazily. A Path may be a folder or an archive, alone or in the list."""
     if isinstance(pages, os.PathLike) and os.path.isdir(pages):  # noqa: PTH112 (any PathLike)
         return _inputs(pages, how)
-    if isinstance(pages, str | bytes | bytearray | os.PathLike | Mapping) or _is_lxml(pages) or not isinstance(pages, Iterable):
+    if (
+        isinstance(pages, str | bytes | bytearray | os.PathLike | Mapping)
+        or _is_lxml(pages)
+        or not isinstance(pages, Iterable)
+    ):
         raise RoadrunnerError("pages are expected, not a lone page or name; pass a list of pages, or a folder's Path")
     return (source for page in pages for source in _inputs(page, how))
 
@@ -60,14 +73,16 @@ def _inputs(page: PageLike, how: Parsing) -> Iterator[Input]:
     elif isinstance(page, os.PathLike):
         yield from find_pages([page], how.limits)
     elif isinstance(page, bytes | bytearray | memoryview):
-        yield Given(bytes(page))
+        yield Given(bytes(page), page)
     elif isinstance(page, str):
         if "<" not in page:
-            raise RoadrunnerError(f"the str {page[:60]!r} holds no markup; pass the HTML itself, or a file as Path(...)")
-        yield Given(page)
+            raise RoadrunnerError(
+                f"the str {page[:60]!r} holds no markup; pass the HTML itself, or a file as Path(...)"
+            )
+        yield Given(page, page)
     elif _is_lxml(page):
         from lxml import etree
 
-        yield Given(etree.tostring(page, method="html", encoding="unicode", with_tail=False))
+        yield Given(etree.tostring(page, method="html", encoding="unicode", with_tail=False), page)
     else:
         raise RoadrunnerError(f"a {type(page).__name__} is not a page; {_PASS}")

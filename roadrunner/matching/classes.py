@@ -91,9 +91,13 @@ class _Class:
 def _groups(pages: dict[int, frozenset[int]], threshold: float) -> list[list[int]]:
     """Each page joins the class that it is most like, or starts one. Then classes that grew alike are joined."""
     counts = Counter(feature for features in pages.values() for feature in features)
-    common = {index: sum(counts[feature] for feature in features) / (1 + len(features)) for index, features in pages.items()}
+    common = {
+        index: sum(counts[feature] for feature in features) / (1 + len(features)) for index, features in pages.items()
+    }
     # Typical pages go first, so that odd ones find a class to join.
-    first = _gather([([index], Counter(pages[index]), pages[index]) for index in sorted(pages, key=lambda i: -common[i])], threshold)
+    first = _gather(
+        [([index], Counter(pages[index]), pages[index]) for index in sorted(pages, key=lambda i: -common[i])], threshold
+    )
     first.sort(key=lambda each: -len(each.members))
     return [each.members for each in _gather([(c.members, c.counts, c.typical) for c in first], threshold)]
 
@@ -103,7 +107,9 @@ def _gather(parts: list[tuple[list[int], Counter[int], frozenset[int]]], thresho
     having: dict[int, list[int]] = defaultdict(list)
     for members, counts, features in parts:
         votes = Counter(number for feature in features for number in having.get(feature, ()))
-        near = [classes[number] for number in sorted(votes, key=lambda n: (-votes[n], n))[:NEAREST]] or classes[:NEAREST]
+        near = [classes[number] for number in sorted(votes, key=lambda n: (-votes[n], n))[:NEAREST]] or classes[
+            :NEAREST
+        ]
         best = max(near, key=lambda each: each.likeness(features), default=None)
         if best is None or best.likeness(features) < threshold:
             for feature in features:

@@ -1,10 +1,10 @@
 """Description length, in bits: what a wrapper costs to write down, and the data under it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from math import fsum, log2
 
 from roadrunner.matching.optionals import Column
-from roadrunner.matching.pieces import Pieces
+from roadrunner.matching.pieces import Pieces, Sample
 
 # Writing down one token, or one trait of its content. Two places that share traits are cheaper as one list.
 TOKEN = 6
@@ -16,6 +16,32 @@ EVIDENCE = 8
 COINCIDENCE = 4
 # Plain cells in rows of one width are columns, however alike their values.
 CELL_COINCIDENCE = 10_000
+# A trait tells places apart if this share of a symbol's pieces have it, or this share of the samples, once each.
+# Rarer ones are accidents of the data, and would only add noise to the cost.
+COMMON = 0.25
+STEADY = 0.6
+
+
+def telling_traits(sample: Sample, pieces: Pieces) -> dict[int, frozenset[str]]:
+    sizes: Counter[int] = Counter()
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    steady: dict[int, Counter[str]] = defaultdict(Counter)
+    for string, weight in sample.items():
+        own: dict[int, Counter[str]] = defaultdict(Counter)
+        for number, times in Counter(string).items():
+            symbol, traits = pieces[number][:2]
+            sizes[symbol] += times * weight
+            own[symbol].update(dict.fromkeys(traits, times) if times > 1 else traits)
+        for symbol, tally in own.items():
+            counts[symbol].update({trait: times * weight for trait, times in tally.items()})
+            steady[symbol].update({trait: weight for trait, times in tally.items() if times == 1})
+    often = max(2, STEADY * sample.total())
+    return {
+        symbol: frozenset(
+            t for t, count in counts[symbol].items() if count >= COMMON * size or steady[symbol][t] >= often
+        )
+        for symbol, size in sizes.items()
+    }
 
 
 def _entropy(count: int, total: int) -> float:
@@ -31,7 +57,7 @@ def presence_cost(column: Column, total: int) -> float:
 def content_cost(column: Column, pieces: Pieces) -> float:
     """Listing the traits of what stands in a column, and saying for each member which of them it has."""
     evidence = min(column.count, EVIDENCE)
-    counts = Counter(column.tally(pieces).values())
+    counts = Counter(count for trait, count in column.tally(pieces).items() if trait in pieces.telling[column.symbol])
     return TOKEN + fsum(traits * (TOKEN + evidence * _entropy(count, column.count)) for count, traits in counts.items())
 
 

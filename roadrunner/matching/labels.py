@@ -24,7 +24,13 @@ REPEATS_ALLOWED = 1.2
 STRINGS_IN_A_ROW = 3
 LIKE_SECTIONS = 4
 LIKE_SHAPE = 0.6
-_LABEL_TAGS = frozenset(("dt", "th", "b", "strong", "label", "legend")) | HEADINGS - {"h1"}
+# Anything with more strings is a part of the page, which only a heading of its own can label.
+STRINGS_IN_A_LONG_ROW = 12
+TITLE_DEPTH = 2
+_TITLE_TAGS = frozenset(("dt", "th", "legend", "caption", "summary")) | HEADINGS
+_LABEL_TAGS = _TITLE_TAGS | {"b", "strong", "label"}
+# Siblings of these tags are one family whatever their classes.
+_ROW_TAGS = _TITLE_TAGS | {"tr", "li"}
 
 
 class _Led(NamedTuple):
@@ -53,7 +59,7 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
             if row := led.get(id(node)):
                 rows[row.lead.key].append(row)
         places = len({place for place, _ in group})
-        found = [*_headers(rows, page_count), *_family(rows, len(group), places, bool(marks))]
+        found = [*_headers(rows, page_count), *_family(rows, len(group), places, marks)]
         if marks is not None:
             found += _lone(rows, places)
         labels.update((tag, key) for key in found)
@@ -71,15 +77,22 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
     """Titles and links are data, even where they hold a colon or recur."""
     if COLUMN in node.attributes:
         return True
-    tags = [parent.tag, *(each.tag for each in _path_to_lead(node))]
+    path = _path_to_lead(node)
+    tags = [parent.tag, *(each.tag for each in path)]
     if "h1" in tags or "title" in tags or "option" in tags:
+        return False
+    is_titled = len(path) <= TITLE_DEPTH + 2 and not _TITLE_TAGS.isdisjoint(tags[1 : TITLE_DEPTH + 2])
+    if node.strings > STRINGS_IN_A_LONG_ROW and not is_titled and not (lead.explicit and _labels_in(node) <= 1):
         return False
     if "a" not in tags:
         return True
-    around = tags[: tags.index("a")]
-    stands_apart = (split_label(_path_to_lead(node)[-1].text) or ("", ""))[1] == ""
-    deep_in_link = len(tags) - tags.index("a") > 2 and lead.explicit and "a" == parent.tag  # noqa: SIM300
-    return deep_in_link or (stands_apart and (lead.explicit or "th" in around or "dt" in around))
+    if lead.explicit:
+        return (parent.tag == "a" and node.tag != TEXT) or (split_label(path[-1].text) or ("", ""))[1] == ""
+    return not {"th", "dt"}.isdisjoint(tags[: tags.index("a")]) and not lead.bare
+
+
+def _labels_in(node: Node) -> int:
+    return sum(each.text.startswith((":", "：")) or bool(split_label(each.text)) for each in node.walk())
 
 
 def _support(rows: list[_Led]) -> int:
@@ -102,19 +115,14 @@ def _lone(rows: dict[str, list[_Led]], places: int) -> Iterator[str]:
         if len(same) < 2 or not all(row.lead.explicit and COLUMN not in row.node.attributes for row in same):
             continue
         if all(row.lead.bare for row in same) or (
-            _once_each(same) and _support(same) >= FAMILY_SHARE * places and all(map(_has_one_label, same))
+            _once_each(same)
+            and _support(same) >= FAMILY_SHARE * places
+            and all(_labels_in(row.node) <= 1 for row in same)
         ):
             yield key
 
 
-def _has_one_label(row: _Led) -> bool:
-    if row.node.strings > STRINGS_IN_A_ROW * LIKE_SECTIONS:
-        return False
-    texts = [node.text for node in row.node.walk() if node.tag == TEXT]
-    return sum(text.startswith((":", "：")) or bool(split_label(text)) for text in texts) <= 1
-
-
-def _family(rows: dict[str, list[_Led]], peers: int, places: int, marked: bool) -> list[str]:
+def _family(rows: dict[str, list[_Led]], peers: int, places: int, marks: frozenset[str] | None) -> list[str]:
     """The labels of like siblings, most of which start with recurring words. Their rare labels count too."""
     rows = {key: same for key, same in rows.items() if COLUMN not in same[0].node.attributes}
     recurring = {key: same for key, same in rows.items() if _support(same) >= max(2, RECURRING_SHARE * places)}
@@ -131,13 +139,23 @@ def _family(rows: dict[str, list[_Led]], peers: int, places: int, marked: bool) 
         if sum(map(len, recurring.values())) < FAMILY_SHARE * peers or len(recurring) < 2:
             return []
         rows = {key: same for key, same in rows.items() if in_step or _once_each(same)}
-    if not explicit and not _implied(recurring, members, bare, marked):
+    if explicit:
+        return [key for key, same in rows.items() if key in recurring or same[0].lead.explicit]
+    if (marks is None and members[0].node.tag not in _ROW_TAGS) or not _implied(recurring, members, bare, bool(marks)):
         return []
-    return [
-        key
-        for key, same in rows.items()
-        if key in recurring or same[0].lead.explicit or (not explicit and same[0].lead.bare == bare)
-    ]
+    return [key for key, same in rows.items() if key in recurring or same[0].lead.explicit or _is_plain_row(same[0])]
+
+
+def _is_plain_row(row: _Led) -> bool:
+    """Whether it is built as a label and a value, so that its label needs no other proof."""
+    parts = [child for child in row.node.children if child.size]
+    if row.node.tag in ("dt", "th") or (len(parts) == 2 and parts[0].tag in ("dt", "th")):
+        return True
+    return len(parts) == 2 and parts[0].strings == 1 and parts[0].tag != TEXT and parts[0].tag not in HEADINGS
+
+
+def _is_section(node: Node) -> bool:
+    return any(each.tag in _LABEL_TAGS for each in _path_to_lead(node)) or node.strings == 2
 
 
 def _implied(recurring: dict[str, list[_Led]], members: list[_Led], bare: bool, marked: bool) -> bool:
@@ -147,7 +165,9 @@ def _implied(recurring: dict[str, list[_Led]], members: list[_Led], bare: bool, 
     if not varies and not tags & {"dt", "th"}:
         return False
     if bare:
-        return members[0].node.tag in _LABEL_TAGS or (marked and members[0].node.tag != "li")
+        return members[0].node.tag in _LABEL_TAGS or (marked and members[0].node.tag in ("div", "span", "td", "p"))
+    if fmean(_is_plain_row(row) or _is_section(row.node) for row in members) < FAMILY_SHARE:
+        return False
     per_parent = median(Counter(row.place for row in members).values())
     if per_parent <= LIKE_SECTIONS or median(row.node.strings for row in members) <= STRINGS_IN_A_ROW:
         return True

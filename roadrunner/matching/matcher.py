@@ -24,7 +24,7 @@ from roadrunner.matching.labels import find_labels
 from roadrunner.matching.optionals import Column
 from roadrunner.matching.pieces import Piece, Pieces, String
 from roadrunner.matching.prose import choose_flow, regular_blocks
-from roadrunner.matching.search import Layout, Search, Unexplained
+from roadrunner.matching.search import Layout, Unexplained, search
 from roadrunner.matching.symbols import name_symbols
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -119,7 +119,7 @@ class Matcher:
             for names, string in zip(symbols, strings, strict=True)
         ]
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
-        layout = Search(pieces, observe).lay_out(Counter(numbered))
+        layout = search(Counter(numbered), pieces, observe)
         filling = _Filling(pieces)
         for numbers, string in zip(numbered, strings, strict=True):
             filling.deal(layout, numbers, iter(string))

@@ -11,7 +11,17 @@ from typing import NamedTuple
 from roadrunner.grammar.automaton import Alignment, Automaton
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, slots_of, walk
 from roadrunner.matching.symbols import RICH
-from roadrunner.page.dom import INLINE, MARK_ATTRIBUTES, TEXT, Dom, looks_generated, marks_of, string_at, strings, text_between
+from roadrunner.page.dom import (
+    INLINE,
+    MARK_ATTRIBUTES,
+    TEXT,
+    Dom,
+    looks_generated,
+    marks_of,
+    string_at,
+    strings,
+    text_between,
+)
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tokens import Item, Token, labelled, lead_of, may_melt, read_items, text_class
 from roadrunner.page.tree import Node, text_traits
@@ -127,7 +137,9 @@ class Placer:
         token = self._tokens[key] = Token(tag, marks, WORDS if melts else "")
         return token
 
-    def place(self, nodes: Sequence[Dom], tokens: Sequence[Token], known: dict[int, Node], look: bool = False) -> Placement:
+    def place(
+        self, nodes: Sequence[Dom], tokens: Sequence[Token], known: dict[int, Node], look: bool = False
+    ) -> Placement:
         """`known` holds the page's nodes that were looked into before. `look` asks for that even without doubt."""
         items = read_items(tokens, self.element.flow, self.element.keeps)
         gains = [self.gains(item.token) for item in items]
@@ -141,7 +153,10 @@ class Placer:
             index
             for index, options in enumerate(gains)
             if len(options) > 1
-            or any(look or gain == DOUBTFUL or (claims[p] > 1 and not self.automaton.repeats[p]) for p, gain in options.items())
+            or any(
+                look or gain == DOUBTFUL or (claims[p] > 1 and not self.automaton.repeats[p])
+                for p, gain in options.items()
+            )
         ]
         if not contested:
             return Placement(items, alignment, gains, False)
@@ -192,7 +207,9 @@ class Placer:
         for position, gain in gains.items():
             slot = self.slots[position]
             likeness = self._likeness.of(traits, slot)
-            if gain != DOUBTFUL or (isinstance(slot, Element) and self._vouched(token, position, slot, traits, renamed)):
+            if gain != DOUBTFUL or (
+                isinstance(slot, Element) and self._vouched(token, position, slot, traits, renamed)
+            ):
                 weighed[position] = gain + round(CONTENT * likeness)
         return weighed
 

@@ -60,7 +60,9 @@ def _reads_as_one_number(node: Node) -> bool:
     text = text_of(node.dom)
     numbers = [each.text for each in node.walk() if any(map(str.isdigit, each.text))]
     if kind_of(text) == "price":
-        return len(numbers) < 2 or (len(numbers) == 2 and len(numbers[1].strip(".,")) <= 4 and "." not in numbers[0][:-1])
+        return len(numbers) < 2 or (
+            len(numbers) == 2 and len(numbers[1].strip(".,")) <= 4 and "." not in numbers[0][:-1]
+        )
     return kind_of(text) == "number" and " " not in text and any(mark in text for mark in ".,%")
 
 

@@ -54,7 +54,15 @@ class _Solution(NamedTuple):
     squares: tuple[Square, ...]
 
 
-class Search:
+def search(sample: Sample, pieces: Pieces, observe: Callable[[Sample, list[Trial]], None] | None = None) -> Layout:
+    if not observe and all(len(set(pieces.symbols(string))) == len(string) for string in sample):
+        # Nothing repeats, so optionals are the only candidates.
+        return Layout(*line_up(sample, pieces), {string: string for string in sample}, {})
+    pieces.telling = cost.telling_traits(sample, pieces)
+    return _Search(pieces, observe).lay_out(sample)
+
+
+class _Search:
     def __init__(self, pieces: Pieces, observe: Callable[[Sample, list[Trial]], None] | None = None) -> None:
         self.pieces = pieces
         self._observe = observe

@@ -108,7 +108,9 @@ def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     like_marks = shared >= LIKE_MARKS * fewer if fewer else tag in ("li", "tr", "td", "option") or not together
     rich = min(len(a.shape), len(b.shape)) >= RICH
     if not together:
-        return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (rich and shape >= SHAPE_ALONE)
+        return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (
+            rich and shape >= SHAPE_ALONE
+        )
     # Two that each stand once, side by side, in most samples have a role each.
     if not a.repeats and not b.repeats and 2 * min(len(a.places), len(b.places)) > places and (places > 1 or not rich):
         return False

@@ -56,7 +56,9 @@ class _Widener:
             return element
         varying = {*element.attributes, *varying_attributes(nodes)}
         attributes = tuple(name for name in DATA_ATTRIBUTES if name in varying)
-        element = replace(element, marks=element.marks.intersection(*(node.marks for node in nodes)), attributes=attributes)
+        element = replace(
+            element, marks=element.marks.intersection(*(node.marks for node in nodes)), attributes=attributes
+        )
         for node in nodes:
             element = self._with_squares(element, node)
         placer = Placer(element, self._likeness)
@@ -86,7 +88,9 @@ class _Widener:
         texts = [member.text for member in members]
         if all(text == slot.literal for text in texts):
             return slot
-        return replace(slot, literal=None, kind=slot.kind if slot.literal is None or usual_kind(texts) == slot.kind else WORDS)
+        return replace(
+            slot, literal=None, kind=slot.kind if slot.literal is None or usual_kind(texts) == slot.kind else WORDS
+        )
 
     def _with_squares(self, element: Element, node: Node) -> Element:
         """Folds each block of the wrapper that the page repeats."""
@@ -95,9 +99,13 @@ class _Widener:
             placement = self._place(placer, node)
             best, best_count = None, len(placement.alignment.steps)
             for position, run in _unplaced_runs(placement):
-                twins = {p for index in run for p, gain in placer.gains(placement.items[index].token).items() if gain >= WEAK}
+                twins = {
+                    p for index in run for p, gain in placer.gains(placement.items[index].token).items() if gain >= WEAK
+                }
                 near = [p for p in twins if abs(p - position) <= LONGEST_SQUARE and not placer.automaton.repeats[p]]
-                for low, high in dict.fromkeys([(min(near), max(near)), *((p, p) for p in sorted(near))] if near else ()):
+                for low, high in dict.fromkeys(
+                    [(min(near), max(near)), *((p, p) for p in sorted(near))] if near else ()
+                ):
                     square = placer.slots[low : high + 1]
                     if any(slot.label for slot in square):
                         continue

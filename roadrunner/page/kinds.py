@@ -12,7 +12,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)? ?(?:[ap]m)?(?: ?(?:[a-z]{1,4}|[+-]\d\d:?\d\d))?"
 _DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|(?:\d{{4}}年)?\d\d?月\d\d?日"
-    rf"|(?:[a-z]+,? )?(?:{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?,? \d{{4}}|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]\d{{2,4}})"
+    rf"|(?:[a-z]+,? )?(?:{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?,? \d{{4}}"
+    rf"|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]\d{{2,4}})"
 )
 _KINDS = re.compile(
     rf"(?P<price>[-+]?{_CURRENCY} ?{_AMOUNT}|[-+]?{_AMOUNT} ?{_CURRENCY})"

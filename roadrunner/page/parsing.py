@@ -1,17 +1,25 @@
 """From what a user passes as a page to a parsed, well-formed tree."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from roadrunner.errors import PageError, RoadrunnerError
-from roadrunner.page.decoding import decode
+from roadrunner.page.decoding import codec_name, decode
 from roadrunner.page.dom import Dom
 from roadrunner.page.limits import Limits, check_page
 
 PARSERS = ("lexbor", "html5lib")
 _AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
+
+
+class ReadOptions(TypedDict, total=False):
+    """`Parsing`, as the library's keyword arguments."""
+
+    parser: str
+    encoding: str | None
+    limits: Limits
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,8 @@ class Parsing:
     def __post_init__(self) -> None:
         if self.parser not in PARSERS:
             raise RoadrunnerError(f"there is no parser {self.parser!r}; use {' or '.join(PARSERS)}")
+        if self.encoding is not None:
+            codec_name(self.encoding)
 
 
 class Page(NamedTuple):
@@ -47,7 +57,11 @@ def parse(
         raise PageError("it holds no HTML markup; save the page as HTML, or leave it out")
     check_page(utf8, how.limits)
     # As in a browser that runs scripts, a tracking image in <noscript> does not end the <head>.
-    tree = _reference_tree(utf8) if how.parser == "html5lib" else LexborHTMLParser(utf8, False, options=_AS_WRITTEN, scripting=True)
+    tree = (
+        _reference_tree(utf8)
+        if how.parser == "html5lib"
+        else LexborHTMLParser(utf8, False, options=_AS_WRITTEN, scripting=True)
+    )
     assert tree.root is not None
     return Page(tree.root, name, url, guessed)
 

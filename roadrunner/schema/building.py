@@ -12,8 +12,8 @@ from roadrunner.schema.candidates import Candidate, Draft, draft_tables, list_ce
 from roadrunner.schema.cuts import cut_up
 from roadrunner.schema.main_table import is_about_list, main_list, mass
 from roadrunner.schema.merging import join_alternatives, mark_duplicates
-from roadrunner.schema.model import Field, RawRecord, Ref, Schema, Source, Table
-from roadrunner.schema.names import CLASS, LABEL, LONGEST_TABLE_NAME, Namer, item_names, numbered, settle, snake
+from roadrunner.schema.model import Field, RawRecord, Ref, Schema, Source, Table, numbered
+from roadrunner.schema.names import CLASS, LABEL, LONGEST_TABLE_NAME, Namer, item_names, settle, snake
 from roadrunner.schema.places import Place
 from roadrunner.schema.profiles import describe
 from roadrunner.schema.worth import TOLERATED, WANTED, Zones, choose_shown, worth_of

@@ -24,7 +24,11 @@ def check_schema(schema: Schema, grammar: Element) -> None:
     tables: dict[str, Table] = {}
     for table in schema.tables:
         parent = tables.get(table.parent or "")
-        if table.name in tables or name_fault(table.name) or any(table.repeat == other.repeat for other in tables.values()):
+        if (
+            table.name in tables
+            or name_fault(table.name)
+            or any(table.repeat == other.repeat for other in tables.values())
+        ):
             raise ValueError(f"table {table.name!r} has no name or list of its own")
         if not (_is_under(table, parent, places) if tables else (table.repeat, table.parent) == (PAGE, None)):
             raise ValueError(f"table {table.name!r} is not a list of its parent")
@@ -36,7 +40,9 @@ def check_schema(schema: Schema, grammar: Element) -> None:
     repeats = {table.repeat for table in schema.tables}
     names = {(table.name, field.name) for table in schema.tables for field in table.fields}
     for table in schema.tables:
-        if len({field.name for field in table.fields}) < len(table.fields) or len(set(table.columns)) < len(table.columns):
+        if len({field.name for field in table.fields}) < len(table.fields) or len(set(table.columns)) < len(
+            table.columns
+        ):
             raise ValueError(f"table {table.name!r} has a name twice")
         if unknown := set(table.columns) - names:
             raise ValueError(f"table {table.name!r} has the column {'.'.join(min(unknown))!r}, which is no field")
@@ -53,12 +59,18 @@ def _is_under(table: Table, parent: Table | None, places: dict[int, Place]) -> b
     return is_listed and parent.repeat in (PAGE, *place.repeats)
 
 
-def _field_fault(field: Field, table: Table, tables: dict[str, Table], places: dict[int, Place], repeats: set[int]) -> str | None:
+def _field_fault(
+    field: Field, table: Table, tables: dict[str, Table], places: dict[int, Place], repeats: set[int]
+) -> str | None:
     if field.is_list and (field.name not in tables or tables[field.name].parent != table.name or field.core):
         return "it has no sources, and is no list either"
     if field.reading is not None and not is_reading(field.reading):
         return f"there is no reading {field.reading!r}"
-    if not all(field.cut.delimiters) or not 0 <= field.cut.part <= len(field.cut.delimiters) or not 0 <= field.filled <= 1:
+    if (
+        not all(field.cut.delimiters)
+        or not 0 <= field.cut.part <= len(field.cut.delimiters)
+        or not 0 <= field.filled <= 1
+    ):
         return "its cut or its share is impossible"
     for slot, read in field.sources:
         place = places.get(slot)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import commonprefix
 
 import regex
 
@@ -32,7 +31,7 @@ _INTRODUCTION = regex.compile(r"(?i)(?:\p{L}+ ){0,2}(?:by|on|of|from|at|in|por|v
 def cut_up(candidate: Candidate, in_list: bool) -> list[Candidate]:
     """The candidate without its template text; several, if its strings have parts."""
     values = candidate.present
-    if candidate.read == "@class":
+    if values and candidate.read == "@class":
         return [_with_cut(candidate, Cut(_shared_start(values), _shared_end(values)))]
     if candidate.is_url or not values:
         return [candidate]
@@ -48,9 +47,14 @@ def _with_cut(candidate: Candidate, cut: Cut) -> Candidate:
     return replace(candidate, cut=cut, values=[value and cut.apply(value) for value in candidate.values])
 
 
+def _common_prefix(values: Sequence[str]) -> str:
+    first, last = min(values), max(values)
+    return first[: next((at for at, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))]
+
+
 def _shared_start(values: Sequence[str]) -> str:
     """The whole words that all values start with."""
-    shared = commonprefix(values)
+    shared = _common_prefix(values)
     return shared[: shared.rfind(" ") + 1]
 
 
@@ -61,7 +65,7 @@ def _shared_end(values: Sequence[str]) -> str:
 def _label(candidate: Candidate) -> tuple[str, str]:
     """The label that all values start with, and the text to strip."""
     values, term = candidate.present, candidate.place.term
-    shared = commonprefix(values)
+    shared = _common_prefix(values)
     if isinstance(term, Text) and term.label and split_label(values[0]):
         shared = values[0]
     parts = split_label(shared)
@@ -75,7 +79,7 @@ def _label(candidate: Candidate) -> tuple[str, str]:
 
 
 def _suffix(candidate: Candidate, values: Sequence[str]) -> str:
-    shared = commonprefix([value[::-1] for value in values])[::-1]
+    shared = _common_prefix([value[::-1] for value in values])[::-1]
     is_page_title = candidate.is_metadata or candidate.place.is_in(("title",))
     if is_page_title and len(set(values)) > 1 and (found := _SITE_NAME.search(shared)):
         return found[0]

@@ -2,10 +2,23 @@
 
 from roadrunner.schema.candidates import Candidate, Draft
 from roadrunner.schema.names import LABEL
+from roadrunner.schema.vocabulary import ASIDE_HEADINGS
 from roadrunner.schema.worth import Zones, text_mass
 
 # A list inside the records takes their place when it holds this share of their data.
 INNER_SHARE = 0.7
+# More fields than this make a list no more like results.
+RECORD_WIDTH = 6
+# How many times a list must outweigh the page's own facts, if the pages have one title, and if each has its own.
+OUTWEIGHS = 2
+OUTWEIGHS_A_THING = 6
+# What counts for less: a list in a margin, facts below the list, and the page's other lists.
+ASIDE = 0.1
+AFTER_THE_LIST = 0.4
+OTHER_LISTS = 0.1
+# In characters: a label marks a fact about one thing, and an article is worth no more than its first page.
+LABEL_WEIGHT = 40
+LONGEST_WEIGHED = 1000
 
 
 def _own_fields(draft: Draft) -> list[Candidate]:
@@ -20,34 +33,63 @@ def mass(draft: Draft) -> float:
     return sum(map(_own_mass, draft.family()))
 
 
+def _width(draft: Draft) -> float:
+    return sum(field.filled for each in draft.family() for field in _own_fields(each))
+
+
 def main_list(page: Draft, zones: Zones) -> Draft | None:
     """The list that is most like results: much data, in several fields, on every page, and not in a margin."""
 
     def appeal(draft: Draft) -> float:
-        width = sum(field.filled for each in draft.family() for field in _own_fields(each))
         spread = len(set(draft.pages)) / len(page.rows)
-        return mass(draft) * min(width, 6) * spread * (0.2 if zones.is_aside(draft.place) else 1)
+        return mass(draft) * min(_width(draft), RECORD_WIDTH) * spread * (ASIDE if zones.is_aside(draft.place) else 1)
 
     best = max(page.children, key=appeal, default=None)
     if best is None or not appeal(best):
         return None
     while inner := max(best.children, key=mass, default=None):
         own, theirs = (sum(field.is_text for field in _own_fields(each)) for each in (best, inner))
-        if mass(inner) < INNER_SHARE * mass(best) or (own > 1 and theirs < 2) or (own > 2 and len(_own_fields(inner)) < own):
+        if (
+            mass(inner) < INNER_SHARE * mass(best)
+            or (own > 1 and theirs < 2)
+            or (own > 2 and len(_own_fields(inner)) < own)
+        ):
             break
         best = inner
     return best
 
 
 def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
-    import os
+    """Whether the list outweighs what the page says about itself."""
     top = records
     while top.parent is not page and top.parent is not None:
         top = top.parent
-    own = [f for f in _own_fields(page) if f.is_text and not zones.is_aside(f.place) and not f.place.is_in(("title",))]
-    before = [f for f in own if f.place.order < top.place.order]
-    others = [c for c in page.children if c is not top and not zones.is_aside(c.place)]
-    n = len(page.rows)
-    if os.environ.get("DBG"):
-        print(f"rows {len(records.rows)/n:.0f} spread {len(set(top.pages))/n:.1f} w {len(_own_fields(records))} list {mass(top)/n:.0f} own {sum(map(text_mass, own))/n:.0f} before {sum(map(text_mass, before))/n:.0f} lab {sum(f.evidence == LABEL and len(f.distinct)>1 for f in own)} others {sum(map(mass, others))/n:.0f} ob {sum(mass(c) for c in others if c.place.order<top.place.order)/n:.0f} aside {zones.is_aside(top.place)}")
-    return mass(top) > 8 * sum(map(text_mass, own))
+    own = [field for field in _own_fields(page) if field.is_text and not zones.is_aside(field.place)]
+    # A heading may be just the query or the category, and text under the results is often there for crawlers.
+    facts = sum(
+        _weight(field) * (1 if field.place.order < top.place.order else AFTER_THE_LIST)
+        for field in own
+        if not field.place.is_in(("title", "h1"))
+    )
+    others = sum(mass(child) for child in page.children if child is not top and not zones.is_aside(child.place))
+    heading = set(top.cell.names[0].split("_")) if top.cell else set()
+    weight = mass(top) * min(1, _width(top) / 2) * len(set(top.pages)) / len(page.rows)
+    if zones.is_aside(top.place) or not ASIDE_HEADINGS.isdisjoint(heading):
+        weight *= ASIDE
+        facts += sum(map(_weight, own))
+    return weight > (OUTWEIGHS_A_THING if _has_own_name(page) else OUTWEIGHS) * (facts + OTHER_LISTS * others)
+
+
+def _weight(field: Candidate) -> float:
+    if len(field.distinct) < 2:
+        return 0
+    return sum(
+        min(len(value), LONGEST_WEIGHED) + (LABEL_WEIGHT if field.evidence == LABEL else 10) for value in field.distinct
+    )
+
+
+def _has_own_name(page: Draft) -> bool:
+    """Whether each page has its own title, page numbers apart."""
+    titles = [field for field in page.fields if field.is_text and field.place.is_in(("title", "h1"))]
+    names = [{"".join(filter(str.isalpha, value)) for value in field.distinct} for field in titles]
+    return any(len(each) > max(1, len(page.rows) / 2) for each in names)

@@ -91,7 +91,9 @@ def _absorb(original: Candidate, copy: Candidate) -> None:
 
 
 def _repeats(field: Candidate, other: Candidate) -> bool:
-    if field.is_url != other.is_url and field.is_text == other.is_text or len(field.present) > len(other.present) / SAME_ROWS:
+    if (field.is_url != other.is_url and field.is_text == other.is_text) or len(field.present) > len(
+        other.present
+    ) / SAME_ROWS:
         return False
     if field.label and field.label.casefold() != other.label.casefold() and len(field.distinct) < 3:
         return False  # two labelled values that agree in so few ways agree by chance

@@ -1,18 +1,28 @@
 """What a wrapper extracts: tables of named fields, each read from slots of the grammar."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, NamedTuple
 
 from roadrunner.errors import RoadrunnerError
 
 PAGE = 0  # stands for the slot of metadata, and for the iterator of the page's own table
 STRINGS = "strings"
+# Longer names are sentences.
+LONGEST_NAME = 40
 URL_ATTRIBUTES = frozenset(("@href", "@src", "@data-src", "@data-lazy-src", "@data-original"))
 
 
+def numbered(name: str, taken: Collection[str]) -> str:
+    """The name, or if it is taken `name_2`, `name_3` and so on."""
+    if name not in taken:
+        return name
+    return next(each for n in count(2) if (each := f"{name[: LONGEST_NAME - 4]}_{n}") not in taken)
+
+
 class Source(NamedTuple):
-    """`read` is empty for the slot's text, or `strings` for an element's own strings, `@attribute`, `meta:…`, `ld:…`."""
+    """`read` is empty for the slot's text; else `strings` (an element's own), `@attribute`, `meta:…` or `ld:…`."""
 
     slot: int
     read: str = ""
@@ -117,7 +127,7 @@ class Schema:
 
     def headers(self, table: Table) -> list[str]:
         """The names of a table's columns. One from another table yields to an equal name, by taking a prefix."""
-        taken = {ref.field for ref in table.columns if ref.table == table.name}
+        taken = {field.name for field in table.fields}
         names = []
         for ref in table.columns:
             name = ref.field

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -11,13 +12,13 @@ from roadrunner.page.dom import HEADINGS, looks_generated
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.metadata import META
 from roadrunner.schema.candidates import Candidate, Draft
+from roadrunner.schema.model import LONGEST_NAME, numbered
 from roadrunner.schema.places import Place
 from roadrunner.schema.vocabulary import DATA_WORDS, EMPTY_WORDS, FUNCTION_WORDS, STYLE_WORDS
 
 # The strength of a name's evidence.
 LABEL, PROPERTY, CLASS, HINT, KIND, TAG = 6, 5, 4, 3, 2, 1
-# Longer names are sentences; a workbook also takes no sheet name over 31 characters.
-LONGEST_NAME = 40
+# A workbook takes no sheet name over 31 characters.
 LONGEST_TABLE_NAME = 28
 # Words in a class that make a name; the last ones are the most specific.
 CLASS_WORDS = 2
@@ -186,7 +187,7 @@ def _kind_name(field: Candidate) -> str:
     numbers = [int(digits) for value in field.present if (digits := value.strip("#.")).isdecimal() and len(digits) < 9]
     if field.kind != "number" or len(numbers) < len(field.present):
         return "percent" if field.kind == "number" and field.present[0].endswith("%") else field.kind
-    if 2 * sum(b == a + 1 for a, b in zip(numbers, numbers[1:], strict=False)) > len(numbers):
+    if 2 * sum(b == a + 1 for a, b in pairwise(numbers)) > len(numbers):
         return "rank"
     return "year" if all(1400 < number < 2100 for number in numbers) else "number"
 
@@ -232,12 +233,6 @@ def settle(fields: Sequence[Candidate], taken: set[str]) -> None:
         free = [name for name in options if name not in taken and len(name) <= LONGEST_NAME]
         field.name = free[0] if free else numbered(first, taken)
         taken.add(field.name)
-
-
-def numbered(name: str, taken: set[str]) -> str:
-    if name not in taken:
-        return name
-    return next(each for n in range(2, len(taken) + 3) if (each := f"{name[: LONGEST_NAME - 4]}_{n}") not in taken)
 
 
 def item_names(draft: Draft) -> list[str]:

@@ -40,7 +40,9 @@ def places_of(root: Element) -> dict[int, Place]:
     waiting: list[Place] = []
     last: Place | None = None
 
-    def visit(terms: Terms, ancestors: tuple[Element, ...], repeats: tuple[int, ...], depth: int, optional: bool) -> None:
+    def visit(
+        terms: Terms, ancestors: tuple[Element, ...], repeats: tuple[int, ...], depth: int, optional: bool
+    ) -> None:
         nonlocal last
         for term in terms:
             if isinstance(term, Option):

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table
-from roadrunner.schema.names import numbered
+from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table, numbered
 from roadrunner.schema.places import Place
 
 

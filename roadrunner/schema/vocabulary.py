@@ -30,10 +30,14 @@ STYLE_WORDS = _words(
     " truncate underline sm md lg xl xs bg px py mx my mt mb ml mr pt pb leading tracking overflow cursor"
 )
 FUNCTION_WORDS = _words("a an the by on of from at in to for and or with is are was per out de la le")
-# They mark the parts of a page that are about something else than the page.
+# They mark the parts of a page that are about something else than the page, and those that only lead elsewhere.
 ASIDE_WORDS = _words(
-    "nav navbar navigation menu footer sidebar aside related similar recommended recommendations recs comment"
-    " comments commentlist respond share sharing social ad ads advert advertisement sponsored promo banner widget"
-    " breadcrumb breadcrumbs crumbs pagination pager paging cookie newsletter filter filters facet facets popular"
-    " trending carousel modal popup toolbar dropdown login"
+    "footer sidebar aside related similar recommended recommendations recs comment comments commentlist respond"
+    " share sharing social ad ads advert advertisement sponsored promo banner widget cookie newsletter filter"
+    " filters facet facets popular trending carousel modal popup login"
 )
+NAVIGATION_WORDS = _words(
+    "nav navbar navigation menu breadcrumb breadcrumbs crumbs pagination pager paging toolbar dropdown"
+)
+# Headings over a list of other things than the page's own.
+ASIDE_HEADINGS = _words("related similar recommended recommendations also like popular trending comments references")

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import regex
 
-from roadrunner.grammar.terms import Element
+from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.schema.candidates import Candidate, Draft
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY, words_of
 from roadrunner.schema.places import Place
-from roadrunner.schema.vocabulary import ASIDE_WORDS
+from roadrunner.schema.vocabulary import ASIDE_WORDS, NAVIGATION_WORDS
 
 # Worth is on a scale where a plain value that varies and is always there has 2.
 WANTED = 1.5
@@ -23,6 +23,7 @@ WIDE_LIST, WIDE_PAGE = 24, 50
 WIDEST = 120
 # A flag such as `New` is a word or two.
 LONGEST_FLAG = 25
+NEARLY_ALL = 0.8
 
 _CONTROLS = ("button", "select", "option", "input", "label", "iframe")
 _MACHINE_NAME = regex.compile(r"(?i)token|csrf|nonce|session|verif|track|pixel|request|trace|twitter:|^meta:(al|fb|ms)")
@@ -36,8 +37,8 @@ _OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
 
 
 @lru_cache(maxsize=4096)
-def _marks_aside(marks: frozenset[str]) -> bool:
-    return any(not ASIDE_WORDS.isdisjoint(words_of(mark)) for mark in marks)
+def _zone_words(marks: frozenset[str]) -> frozenset[str]:
+    return (ASIDE_WORDS | NAVIGATION_WORDS).intersection(word for mark in marks for word in words_of(mark))
 
 
 class Zones:
@@ -47,18 +48,23 @@ class Zones:
         fields = [field for draft in page.family() for field in draft.fields if field.is_text]
         mass: Counter[int] = Counter()
         for field in fields:
-            mass.update(dict.fromkeys((e.id for e in field.place.elements), text_mass(field)))
+            mass.update(dict.fromkeys((element.id for element in field.place.elements), text_mass(field)))
         # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or nearly all the data.
         heading = next((f.place for f in page.fields if f.place.is_in(("h1",)) and len(f.distinct) > 1), None)
-        self._exempt = {element.id for element in heading.elements} if heading else set()
+        self._around_heading = {element.id for element in heading.elements} if heading else set()
         total = max(mass.values(), default=0)
-        self._exempt.update(identifier for identifier, size in mass.items() if size > 0.9 * total)
+        self._around_data = {identifier for identifier, size in mass.items() if size > NEARLY_ALL * total}
 
-    def is_aside(self, place: Place, depth: int = 0) -> bool:
-        return any(
-            element.id not in self._exempt and (element.tag in ("nav", "footer", "aside") or _marks_aside(element.marks))
-            for element in place.elements[depth:]
-        )
+    def is_aside(self, place: Place) -> bool:
+        leads_away = isinstance(place.term, Repeat) or place.is_in(("a",))
+        for element in place.elements[2:]:
+            words = _zone_words(element.marks) | {element.tag} & (ASIDE_WORDS | NAVIGATION_WORDS)
+            if not words or element.id in self._around_heading or (words <= NAVIGATION_WORDS and not leads_away):
+                continue
+            # Comments may outweigh all else on a page, and still are not what it is about.
+            if element.id not in self._around_data or (self._around_heading and "comments" in words):
+                return True
+        return False
 
 
 def text_mass(field: Candidate) -> int:
@@ -73,7 +79,7 @@ def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
         return _metadata_worth(field)
     worth = _text_worth(field, draft) if field.is_text else _attribute_worth(field, draft)
     if not draft.repeat and zones.is_aside(field.place):
-        worth *= 0.25
+        worth *= 0.5 if field.evidence == LABEL and field.sources else 0.25
     # A label vouches for a rare value; otherwise a column that is mostly empty is mostly noise.
     return worth * min(1, (0.3 if field.evidence == LABEL else 0.15) + field.filled * (2 if draft.repeat else 1))
 
@@ -109,7 +115,9 @@ def _attribute_worth(field: Candidate, draft: Draft) -> float:
     assert isinstance(element, Element)
     if len(field.distinct) < 2 or element.tag in _CONTROLS or element.tag == "area":
         return 0
-    if 2 * sum(bool(_TRACKER.search(value) if field.is_url else _OPAQUE.fullmatch(value)) for value in field.distinct) > len(field.distinct):
+    if 2 * sum(
+        bool(_TRACKER.search(value) if field.is_url else _OPAQUE.fullmatch(value)) for value in field.distinct
+    ) > len(field.distinct):
         return 0
     if field.read == "@class":
         is_one_word = all(" " not in value for value in field.present)
@@ -136,6 +144,14 @@ def _metadata_worth(field: Candidate) -> float:
 def choose_shown(fields: Sequence[Candidate], is_page: bool) -> None:
     count = 0
     for field in sorted(fields, key=lambda field: -field.worth):
-        room = NARROW if field.worth < WANTED else WIDEST if field.evidence == LABEL else WIDE_PAGE if is_page else WIDE_LIST
+        room = (
+            NARROW
+            if field.worth < WANTED
+            else WIDEST
+            if field.evidence == LABEL
+            else WIDE_PAGE
+            if is_page
+            else WIDE_LIST
+        )
         field.shown = not field.duplicate and field.worth >= TOLERATED and count < room
         count += field.shown

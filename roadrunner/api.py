@@ -1,0 +1,99 @@
+"""The library's functions that start from pages."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar, Unpack
+
+from roadrunner.errors import PageError, RoadrunnerError, warn
+from roadrunner.inference import Account, infer_from
+from roadrunner.io.pages import Input, PageLike, Pages, as_given, many_pages, one_page, open_page
+from roadrunner.learning import learn
+from roadrunner.matching.classes import signature_of, sort_into_classes
+from roadrunner.page.parsing import Parsing, ReadOptions
+from roadrunner.wrapper import Wrapper
+
+if TYPE_CHECKING:
+    from roadrunner.transfer.assigning import Pairing
+
+_In = TypeVar("_In", bound=Input)
+
+
+def infer(
+    pages: Pages,
+    *,
+    like: Wrapper | Sequence[Wrapper] = (),
+    update: Wrapper | None = None,
+    sample: int | None = None,
+    explain: Callable[[str], None] | None = None,
+    **options: Unpack[ReadOptions],
+) -> Wrapper:
+    """The wrapper of the pages' template. Pages that are left out are named in warnings.
+
+    `like` are wrappers of other sites, whose names and columns the new one gets.
+    `update` is a wrapper to widen, keeping its names and edits. `sample` is the number of pages to learn from.
+    `explain`, such as `print`, is given each mismatch with the candidates that were tried.
+    """
+    how, account = Parsing(**options), Account()
+    models = [_wrapper(each) for each in (like if isinstance(like, list | tuple) else [like])]
+    if models and update is not None:
+        raise RoadrunnerError("update keeps the wrapper's own names, so it cannot be combined with like; pass one")
+    earlier = None if update is None else (_wrapper(update)._grammar, update._schema)
+    wrapper = Wrapper(*infer_from(many_pages(pages, how), how, account, sample, earlier, explain))
+    for encoding, name in account.guessed.items():
+        warn(f"{name}: its encoding was guessed to be {encoding}; pass encoding= if that is wrong")
+    for name, cause in account.left_out:
+        warn(f"{name} was left out: {cause}")
+    if models:
+        wrapper, pairings = named_like(wrapper, models, account, how)
+        for pairing in pairings:
+            if not pairing.found:
+                warn(pairing.describe())
+    return wrapper
+
+
+def named_like(
+    wrapper: Wrapper, models: Sequence[Wrapper], account: Account, how: Parsing
+) -> tuple[Wrapper, list["Pairing"]]:
+    from roadrunner.transfer.assigning import transfer
+
+    pages = [open_page(source, how) for source in account.sample]
+    known = [(model._grammar, model._schema) for model in models]
+    schema, pairings = transfer(wrapper._grammar, wrapper._schema, known, pages)
+    return Wrapper(wrapper._grammar, schema), pairings
+
+
+def match(wrapper: Wrapper, page: PageLike, **options: Unpack[ReadOptions]) -> Wrapper:
+    """One step of the matcher: a wrapper that accepts this page too. Its fields keep their names."""
+    how = Parsing(**options)
+    return Wrapper(*learn([open_page(one_page(page, how), how)], (_wrapper(wrapper)._grammar, wrapper._schema)))
+
+
+def _wrapper(given: object) -> Wrapper:
+    if not isinstance(given, Wrapper):
+        raise RoadrunnerError(f"a {type(given).__name__} is not a wrapper; pass what infer() or load() returns")
+    return given
+
+
+def cluster(pages: Pages, **options: Unpack[ReadOptions]) -> list[list[PageLike]]:
+    """The pages, as given, in groups of one template each, the largest first. Files come as their Paths."""
+    how = Parsing(**options)
+    groups = group_sources(many_pages(pages, how), how, lambda name, cause: warn(f"{name} was left out: {cause}"))
+    return [[as_given(source) for source in group] for group in groups]
+
+
+def group_sources(sources: Iterable[_In], how: Parsing, skip: Callable[[str, str], None]) -> list[list[_In]]:
+    readable, signatures = [], []
+    for number, source in enumerate(sources, 1):
+        try:
+            signatures.append(signature_of(open_page(source, how).root))
+            readable.append(source)
+        except PageError as error:
+            skip(source.name or f"page {number}", str(error))
+    return [[readable[index] for index in members] for members in sort_into_classes(signatures)]
+
+
+def normalize(page: PageLike, **options: Unpack[ReadOptions]) -> str:
+    """The page as well-formed XHTML, without scripts, styles and comments."""
+    from roadrunner.page.xhtml import to_xhtml
+
+    how = Parsing(**options)
+    return to_xhtml(open_page(one_page(page, how), how).root)

@@ -1,0 +1,96 @@
+"""Arguments and options that several commands share."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from roadrunner.errors import RoadrunnerError
+
+if TYPE_CHECKING:
+    from roadrunner.io.sources import Source
+    from roadrunner.page.parsing import Parsing
+
+Command = Callable[..., Any]
+PATH = click.Path(path_type=Path, readable=False)
+pages_argument = click.argument("pages", nargs=-1, required=True)
+wrapper_argument = click.argument("wrapper_path", metavar="WRAPPER", type=PATH)
+sample_option = click.option(
+    "--sample", type=click.IntRange(1), metavar="N", help="Learn from N pages.  [default: 20, and more that fit badly]"
+)
+_MEGABYTES = click.FloatRange(0, 1e9, min_open=True)
+
+
+def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def names(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[str] | None:
+    """`--keep a,b --keep c` as one list; None if the option is not given."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()] if values else None
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the options on how pages are read, and passes them on as `how`."""
+
+    @click.option("--encoding", metavar="NAME", help="Read all pages in this encoding.")
+    @click.option("--parser", type=click.Choice(["lexbor", "html5lib"]), default="lexbor", help="The HTML parser.")
+    @click.option("--max-page-size", type=_MEGABYTES, metavar="MB", help="Skip larger pages.  [default: 32]")
+    @click.option("--max-depth", type=click.IntRange(1), metavar="N", help="Skip deeper pages.  [default: 512]")
+    @click.option("--max-unpacked-size", type=_MEGABYTES, metavar="MB", help="Stop at archive bombs.  [default: 512]")
+    @wraps(command)
+    def with_how(
+        encoding: str | None,
+        parser: str,
+        max_page_size: float | None,
+        max_depth: int | None,
+        max_unpacked_size: float | None,
+        **others: object,
+    ) -> Any:
+        from roadrunner.page.limits import MB, Limits
+        from roadrunner.page.parsing import Parsing
+
+        usual = Limits()
+        limits = Limits(
+            int(max_page_size * MB) if max_page_size else usual.page_bytes,
+            max_depth or usual.depth,
+            int(max_unpacked_size * MB) if max_unpacked_size else usual.unpacked_bytes,
+        )
+        try:
+            how = Parsing(parser, encoding, limits)
+        except RoadrunnerError as error:
+            raise click.UsageError(str(error)) from None
+        return command(how=how, **others)
+
+    return with_how
+
+
+def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | None] = ()) -> Iterator["Source"]:
+    """The pages that the arguments name. Meeting one that an output would replace is an error."""
+    from roadrunner.io.sources import find_pages
+
+    existing = [output for output in outputs if output and output.is_file()]
+    for argument in pages if existing else ():
+        refuse_to_replace(argument.removeprefix("@"), existing)
+    sources = find_pages(pages, how.limits)
+    return guarded(sources, existing) if existing else sources
+
+
+def guarded(sources: Iterable["Source"], outputs: Sequence[Path]) -> Iterator["Source"]:
+    for source in sources:
+        refuse_to_replace(source.path, outputs)
+        yield source
+
+
+def refuse_to_replace(path: Path | str | None, outputs: Iterable[Path | None]) -> None:
+    for output in outputs:
+        if path and output and os.path.isfile(path) and output.is_file() and output.samefile(path):  # noqa: PTH113
+            raise RoadrunnerError(f"the output {output} is also an input, and would be lost; name another output")

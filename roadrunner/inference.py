@@ -1,0 +1,164 @@
+"""Chooses the pages to learn from: of one class, each once, and few but varied if there are many."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from itertools import compress
+from pathlib import PurePath
+from typing import NamedTuple
+
+from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.extraction.extractor import Extractor, Style
+from roadrunner.grammar.terms import Element
+from roadrunner.io.pages import Given, Input, open_page
+from roadrunner.learning import is_related, learn
+from roadrunner.matching.classes import Signature, signature_of, sort_into_classes
+from roadrunner.page.parsing import Parsing
+from roadrunner.page.signs import SHELL, is_script_shell
+from roadrunner.schema.model import Schema
+
+# Pages learnt from at first. Beyond 20, accuracy on the corpus no longer rises.
+SAMPLE = 20
+# Pages looked at, for each page of the sample, to choose from and to try the wrapper on.
+LOOKED_AT = 4
+# Pages that fit less than this have something to teach. So many are added in a round, for so many rounds.
+SETTLED = 0.75
+ADDED = 8
+ROUNDS = 3
+
+Learned = tuple[Element, Schema]
+
+
+class _Seen(NamedTuple):
+    source: Input
+    name: str
+    signature: Signature
+
+
+@dataclass
+class Account:
+    """What happened to the pages."""
+
+    found: int = 0
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # name and cause
+    guessed: dict[str, str] = field(default_factory=dict)  # each guessed encoding, with the first page that had it
+    sample: list[Input] = field(default_factory=list)
+
+
+def infer_from(
+    sources: Iterable[Input],
+    how: Parsing,
+    account: Account,
+    sample: int | None = None,
+    earlier: Learned | None = None,
+    explain: Callable[[str], None] | None = None,
+) -> Learned:
+    if sample is not None and sample < 1:
+        raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
+    seen = _look_at(sources, how, (sample or SAMPLE) * LOOKED_AT, account)
+    distinct = sorted({page.signature.digest: page for page in seen}.values(), key=lambda page: page.signature.digest)
+    main = _main_class(distinct, earlier, how)
+    chosen = _varied(main, sample or SAMPLE)
+
+    def learn_from(pages: list[_Seen], explain: Callable[[str], None] | None) -> Learned:
+        ordered = sorted(pages, key=lambda page: page.signature.digest)
+        return learn([open_page(page.source, how) for page in ordered], earlier, explain)
+
+    for round_number in range(ROUNDS + 1):
+        learned = learn_from(chosen, None)
+        extractor = Extractor(*learned, Style(), learned[1].table())
+        trials = {
+            page.signature.digest: extractor.extract(open_page(page.source, how))
+            for page in distinct
+            if page not in chosen
+        }
+        waiting = [(trials[page.signature.digest], page) for page in distinct if page not in chosen]
+        # A page of the class is added if it fits badly, and one that seemed of another class if it fits at all.
+        extra = [page for trial, page in waiting if (trial.fit < SETTLED if page in main else not trial.error)]
+        room = ADDED if sample is None else sample - len(chosen)
+        if round_number == ROUNDS or not extra[:room]:
+            break
+        chosen += extra[:room]
+    if explain:
+        learn_from(chosen, explain)
+    causes = {digest: trial.error for digest, trial in trials.items() if trial.error}
+    account.left_out += [(page.name, cause) for page in seen if (cause := causes.get(page.signature.digest))]
+    account.sample = [page.source for page in chosen]
+    if not earlier:
+        _require_data(learned[1], len(chosen), len(seen), len(distinct))
+    return learned
+
+
+def _look_at(sources: Iterable[Input], how: Parsing, most: int, account: Account) -> list[_Seen]:
+    """Reads at most so many pages, drawn by a hash so that neither their order nor chance plays a part."""
+
+    def lot(entry: tuple[int, Input]) -> bytes:
+        account.found, source = entry
+        key = source.html if isinstance(source, Given) else PurePath(source.name).name
+        return blake2b(key if isinstance(key, bytes) else key.encode("utf-8", "replace"), digest_size=8).digest()
+
+    seen = []
+    for number, source in sorted(heapq.nsmallest(most, enumerate(sources, 1), key=lot), key=lambda entry: entry[0]):
+        name = source.name or f"page {number}"
+        try:
+            page = open_page(source, how)
+            if is_script_shell(page.root):
+                raise PageError(SHELL)
+        except PageError as error:
+            account.left_out.append((name, str(error)))
+            continue
+        if page.guessed_encoding:
+            account.guessed.setdefault(page.guessed_encoding, name)
+        seen.append(_Seen(source, name, signature_of(page.root)))
+    if not account.found:
+        raise RoadrunnerError("no pages were given; pass two or more pages of one template")
+    if not seen:
+        name, cause = account.left_out[0]
+        account.left_out.clear()
+        raise RoadrunnerError(f"no page can be used: {name}: {cause}")
+    return seen
+
+
+def _main_class(pages: list[_Seen], earlier: Learned | None, how: Parsing) -> list[_Seen]:
+    """The largest class; or, when a wrapper is widened, every page that still has much of its template."""
+    if earlier:
+        related = list(compress(pages, is_related(*earlier, (open_page(page.source, how) for page in pages))))
+        if not related:
+            raise RoadrunnerError(
+                "none of the pages is of the wrapper's template; after a redesign, infer a new wrapper with --like"
+            )
+        return related
+    members = [pages[index] for index in sort_into_classes([page.signature for page in pages])[0]]
+    # A title such as "Not found" is suspect, unless most titles are.
+    plain = [page for page in members if not page.signature.is_refusal]
+    return plain if 2 * len(plain) >= len(members) and len(members) > 2 else members
+
+
+def _varied(pages: Sequence[_Seen], size: int) -> list[_Seen]:
+    """Half for markup that the others lack, and half as they come, so that the sample is also typical."""
+    if len(pages) <= size:
+        return list(pages)
+    counts = Counter(feature for page in pages for feature in page.signature.markup)
+    wanted = {feature for feature, count in counts.items() if count > 1}
+    chosen: list[_Seen] = []
+    while wanted and len(chosen) < size // 2:
+        chosen.append(best := max(pages, key=lambda page: len(wanted & page.signature.markup)))
+        wanted -= best.signature.markup
+    return chosen + [page for page in pages if page not in chosen][: size - len(chosen)]
+
+
+def _require_data(schema: Schema, used: int, readable: int, distinct: int) -> None:
+    main = schema.table()
+    if used > 1 and main.columns:
+        return
+    if used > 1:
+        raise RoadrunnerError("the pages differ in nothing that looks like data; pass pages with different content")
+    if main.parent is None:
+        problem = "one page with no list of records is not enough"
+        if distinct > 1:
+            problem = "the pages do not share a template (see `roadrunner cluster`)"
+        elif readable > 1:
+            problem = "the pages are identical"
+        raise RoadrunnerError(f"{problem}: data is told from template by comparing; add more pages of the same kind")

@@ -1,0 +1,251 @@
+"""The `Wrapper` that users hold: a grammar and a schema, and everything that can be done with the two."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from roadrunner import wrapper_file
+from roadrunner.batch import Extracts, Job, Result
+from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
+from roadrunner.extraction.extractor import Extractor, Style
+from roadrunner.grammar.terms import Element
+from roadrunner.io.files import whole_file
+from roadrunner.io.pages import PageLike, Pages, many_pages, one_page, open_page
+from roadrunner.page.parsing import Parsing, ReadOptions
+from roadrunner.schema.editing import edited
+from roadrunner.schema.model import Schema
+
+# The forms of output that a wrapper compiles to.
+RECORDS, ROWS, PAIRS = "records", "rows", "pairs"
+# A caller who changes the options with every page must not fill memory.
+_COMPILED_KEPT = 8
+
+
+class Wrapper:
+    """A template and the tables that it holds. Get one from `infer` or `load`.
+
+    A wrapper never changes. It can be pickled, and shared between threads. Methods that read pages take the
+    options `parser`, `encoding` and `limits`.
+    """
+
+    __slots__ = ("_compiled", "_grammar", "_schema")
+
+    def __init__(self, grammar: Element, schema: Schema) -> None:
+        self._grammar, self._schema = grammar, schema
+        self._compiled: dict[tuple[str, Style], Extracts] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Wrapper) and (self._grammar, self._schema) == (other._grammar, other._schema)
+
+    def __hash__(self) -> int:
+        return hash(self._schema)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (wrapper_file.dumps(self._grammar, self._schema).encode(),)
+
+    def __repr__(self) -> str:
+        return f"<Wrapper: {self.main_table}({', '.join(self.columns())})>"
+
+    @property
+    def grammar(self) -> str:
+        """The union-free regular expression, in its printed notation."""
+        from roadrunner.grammar.notation import indented
+
+        return indented(self._grammar)
+
+    @property
+    def main_table(self) -> str:
+        return self._schema.main
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of the tables, starting with the page's own."""
+        return [table.name for table in self._schema.shown_tables()]
+
+    def columns(self, table: str | None = None) -> list[str]:
+        """The keys of a table's rows, after `_source`."""
+        schema = self._view(table, None)._schema
+        return schema.headers(schema.table())
+
+    def save(self, path: str | os.PathLike[str], *, examples: bool = True) -> None:
+        """With `examples=False` the file holds no values from the pages."""
+        grammar, schema = self._grammar, self._schema
+        if not examples:
+            from roadrunner.schema.privacy import without_values
+
+            grammar, schema = without_values(grammar, schema)
+        with whole_file(Path(path)) as file:
+            file.write(wrapper_file.dumps(grammar, schema).encode())
+
+    def accepts(self, page: PageLike, **options: Unpack[ReadOptions]) -> bool:
+        """Whether the page is in the grammar's language, exactly. Extraction asks for less."""
+        from roadrunner.matching.widening import accepts
+        from roadrunner.page.tree import Node
+
+        how = Parsing(**options)
+        return accepts(self._grammar, Node(open_page(one_page(page, how), how).root))
+
+    def extract(
+        self,
+        page: PageLike,
+        *,
+        typed: bool = False,
+        absolute_urls: bool = False,
+        base_url: str | None = None,
+        **options: Unpack[ReadOptions],
+    ) -> dict[str, Any]:
+        """One page as a nested record. A page that cannot be read or does not fit has `_error`, and no data."""
+        how = Parsing(**options)
+        style = Style(typed=typed, absolute_urls=absolute_urls, base_url=base_url)
+        result = Job(self, RECORDS, style, how)(one_page(page, how))
+        _pass_on(result, result.name or "the page", set())
+        return result.record()
+
+    def rows(
+        self,
+        pages: Pages,
+        *,
+        table: str | None = None,
+        fields: Sequence[str] | None = None,
+        typed: bool = False,
+        absolute_urls: bool = False,
+        base_url: str | None = None,
+        list_separator: str = " | ",
+        strict: bool = False,
+        jobs: int | None = 1,
+        executor: object = None,
+        **options: Unpack[ReadOptions],
+    ) -> Iterator[dict[str, Any]]:
+        """A table's rows, lazily and in order. A page that gives none is a warning, or with `strict` a PageError.
+
+        `jobs` is a number of processes, or None for as many as gain. `executor` is a `concurrent.futures.Executor`
+        or a Dask client.
+        """
+        how, view = Parsing(**options), self._view(table, fields)
+        style = Style(list_separator, typed, absolute_urls, base_url)
+        results = Job(view, ROWS, style, how).results(many_pages(pages, how), jobs, executor)
+        return _as_dicts(results, ["_source", *view.columns()], strict)
+
+    def check(self, pages: Pages, **options: Unpack[ReadOptions]) -> Iterator[dict[str, Any]]:
+        """For each page: `source`, `fit`, `error`, `rows`, `empty_fields`, `changed_text` and `unplaced`."""
+        from roadrunner.extraction.checking import Checker
+
+        how, checker = Parsing(**options), Checker(self._grammar, self._schema)
+
+        def check_one(source: Any) -> dict[str, Any]:
+            try:
+                return {"source": source.name} | checker.check(open_page(source, how))
+            except PageError as error:
+                nothing: dict[str, list[str]] = {"empty_fields": [], "changed_text": [], "unplaced": []}
+                return {"source": source.name, "fit": 0.0, "error": str(error), "rows": 0} | nothing
+
+        return map(check_one, many_pages(pages, how))
+
+    def edit(
+        self,
+        *,
+        rename: Mapping[str, str] | None = None,
+        keep: Sequence[str] | None = None,
+        drop: Sequence[str] = (),
+        main: str | None = None,
+    ) -> "Wrapper":
+        """A wrapper with fields renamed, kept (in that order) or dropped, or with another main table."""
+        if isinstance(keep, str) or isinstance(drop, str):
+            raise RoadrunnerError('fields are named in a list, not in one str; pass ["title", "price"]')
+        return Wrapper(self._grammar, edited(self._schema, rename or {}, keep, drop, main))
+
+    def pick(
+        self,
+        page: PageLike,
+        examples: Mapping[str, str | Sequence[str]],
+        *,
+        pages: Pages = (),
+        **options: Unpack[ReadOptions],
+    ) -> "Wrapper":
+        """A wrapper with just the fields that have these values on this page, under these names.
+
+        Several values for a name are examples from several rows. `pages` are more pages of the template, which
+        help to choose between equal values. A doubtful choice is a warning that names the alternatives.
+        """
+        from roadrunner.picking.choosing import pick
+
+        how = Parsing(**options)
+        others = [open_page(source, how) for source in many_pages(pages, how)]
+        schema, notes = pick(self._grammar, self._schema, open_page(one_page(page, how), how), examples, others)
+        for note in notes:
+            warn(note)
+        return Wrapper(self._grammar, schema)
+
+    def pairs(self, pages: Pages, **options: Unpack[ReadOptions]) -> Iterator[dict[str, Any]]:
+        """Every label and value on the pages, as rows of `_source`, `label` and `value`."""
+        how = Parsing(**options)
+        results = Job(self, PAIRS, Style(), how).results(many_pages(pages, how))
+        return _as_dicts(results, ["_source", "label", "value"], strict=False)
+
+    def xpaths(self) -> dict[str, dict[str, Any]]:
+        """For each table: `rows`, an XPath; `fields`, an XPath from a row for each column; `notes`, by column."""
+        from roadrunner.xpath.tables import xpaths
+
+        return xpaths(self._grammar, self._schema)
+
+    def report(self, pages: Pages, **options: Unpack[ReadOptions]) -> str:
+        """A self-contained HTML page that shows the pages beside what is extracted from them."""
+        from roadrunner.report.building import build_report
+
+        how = Parsing(**options)
+        return build_report(self._grammar, self._schema, many_pages(pages, how), how)
+
+    def _view(self, table: str | None, fields: Sequence[str] | None) -> "Wrapper":
+        return self if table is None and fields is None else self.edit(main=table, keep=fields)
+
+    def _extractor(self, form: str, style: Style) -> Extracts:
+        extractor = self._compiled.get((form, style))
+        if extractor is None:
+            if len(self._compiled) >= _COMPILED_KEPT:
+                self._compiled = {}
+            extractor = self._compiled[form, style] = self._compile(form, style)
+        return extractor
+
+    def _compile(self, form: str, style: Style) -> Extracts:
+        if form == PAIRS:
+            from roadrunner.extraction.pairs import PairFinder
+
+            return PairFinder(self._grammar, self._schema)
+        return Extractor(self._grammar, self._schema, style, self._schema.table() if form == ROWS else None)
+
+
+def _as_dicts(results: Iterator[Result], keys: list[str], strict: bool) -> Iterator[dict[str, Any]]:
+    said: set[str] = set()
+    for number, result in enumerate(results, 1):
+        name = result.name or f"page {number}"
+        if strict and (fault := result.error or next(iter(result.problems), None)):
+            raise PageError(f"{name}: {fault}")
+        if result.error:
+            warn(f"{name} was skipped: {result.error}")
+        _pass_on(result, name, said)
+        for row in result.data or ():
+            yield dict(zip(keys, (result.name, *row), strict=True))
+
+
+def _pass_on(result: Result, name: str, said: set[str]) -> None:
+    if result.guessed_encoding and result.guessed_encoding not in said:
+        said.add(result.guessed_encoding)
+        warn(f"{name}: its encoding was guessed to be {result.guessed_encoding}; pass encoding= if that is wrong")
+    for problem in dict.fromkeys(result.problems):
+        warn(f"{name}: {problem}")
+
+
+def load(path: str | os.PathLike[str]) -> Wrapper:
+    """Opens a wrapper file saved by this release or any earlier one."""
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise WrapperError(
+            f"cannot read the wrapper {os.fspath(path)}: {error.strerror}; name a file made by `roadrunner infer`"
+        ) from None
+    return Wrapper(*wrapper_file.loads(data, os.fspath(path)))
+
+
+def _unpickle(data: bytes) -> Wrapper:
+    return Wrapper(*wrapper_file.loads(data, "the pickled wrapper"))
