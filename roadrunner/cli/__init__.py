@@ -36,7 +36,7 @@ def roadrunner() -> None:
 
 for _command in (
     *(inferring.run, inferring.infer, extracting.extract, showing.show, showing.normalize),
-    *(extracting.check, inferring.cluster, editing.edit),
+    *(extracting.check, inferring.cluster, editing.pick, editing.edit),
 ):
     roadrunner.add_command(_command)
 

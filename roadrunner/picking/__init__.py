@@ -1,0 +1,1 @@
+"""Choosing fields by example."""

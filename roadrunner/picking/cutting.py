@@ -1,0 +1,95 @@
+"""Cuts that take a value out of a longer string, and how likely each is to hold for other strings."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import regex
+
+from roadrunner.page.kinds import kind_of
+from roadrunner.page.tokens import split_label
+from roadrunner.schema.model import Cut
+
+# A value further into a string than this many delimiters is not found by counting them.
+MOST_DELIMITERS = 8
+# A value's first few places in a string are tried; a lone digit may stand in hundreds.
+PLACES_TRIED = 3
+# What a cut loses for each word that it takes for template, as the word may be data. Numbers nearly always are.
+WORD_DOUBT, NUMBER_DOUBT = 0.15, 0.5
+# Spaces also stand inside values, so they part them less surely than punctuation does.
+SPACE_DOUBT = 0.3
+# Each delimiter is one more thing that other strings must have.
+DELIMITER_DOUBT = 0.04
+# Other strings of the field say more than the look of this one.
+EVIDENCE = 2.0
+
+# Scripts that are written without spaces may be cut anywhere.
+_LETTER = r"[\p{L}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+_INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
+_TOKEN = regex.compile(r"\d+|[\p{L}\p{M}]+|\s+|.")
+_WORD = regex.compile(r"\d+|[\p{L}\p{M}]+")
+# A delimiter is the punctuation beside the value, or that and a short label.
+_DELIMITER_TOKENS = 6
+
+
+def cuts_for(text: str, value: str) -> list[Cut]:
+    """Every plain way to get the value from the text."""
+    pattern = " ?".join(map(regex.escape, value.replace(" ", "")))
+    spans = [found.span() for found in regex.finditer(pattern, text)]
+    spans = [span for span in spans if not any(_INSIDE_WORD.match(text, at) for at in span)]
+    return list(
+        dict.fromkeys(
+            cut
+            for start, stop in spans[:PLACES_TRIED]
+            for cut in _cuts(text[:start], text[start:stop], text[stop:])
+            if len(cut.delimiters) <= MOST_DELIMITERS and cut.apply(text) == text[start:stop]
+        )
+    )
+
+
+def _cuts(before: str, value: str, after: str) -> Iterator[Cut]:
+    left, right = _TOKEN.findall(before), _TOKEN.findall(after)
+    lefts = ["".join(left[-size:]) for size in range(1, min(len(left), _DELIMITER_TOKENS) + 1)]
+    rights = ["".join(right[:size]) for size in range(1, min(len(right), _DELIMITER_TOKENS) + 1)]
+    yield Cut(before, after)
+    for end in rights:
+        yield Cut(before, "", (end,))
+        yield Cut(before, "", (end,) * after.count(end), after.count(end), from_end=True)
+    for start in lefts:
+        skipped = (start,) * before.count(start)
+        yield Cut("", after, skipped, len(skipped))
+        yield Cut("", after, (start,), from_end=True)
+        for end in rights:
+            yield Cut("", "", (*skipped, end), len(skipped))
+            yield Cut("", "", (*(end,) * after.count(end), start), after.count(end), from_end=True)
+
+
+def promise(cut: Cut, value: str, others: Sequence[str]) -> float:
+    """At most 0, for a cut that assumes nothing and works on all the other strings of its field."""
+    doubt = sum(map(_doubt, (cut.prefix, cut.suffix, *cut.delimiters))) + DELIMITER_DOUBT * len(cut.delimiters)
+    doubt += SPACE_DOUBT * sum(each == " " or each in value for each in cut.delimiters)
+    if not others:
+        return -doubt - EVIDENCE / 4
+    works = fmean(_works(cut, value, text) for text in others)
+    # Words that the other strings have too are template after all.
+    return -doubt * (1 - works / 2) - EVIDENCE * (1 - works)
+
+
+def _doubt(template: str) -> float:
+    label = split_label(template.strip() + " ")
+    found = _WORD.findall(label[1] if label else template)
+    return sum(NUMBER_DOUBT if word.isdigit() else WORD_DOUBT for word in found)
+
+
+def _works(cut: Cut, value: str, text: str) -> float:
+    """Half for finding its landmarks in the text, and half for giving something like the value."""
+    part = cut.apply(text)
+    if not part:
+        return 0.0
+    found = text.startswith(cut.prefix) and text.endswith(cut.suffix) and all(d in text for d in cut.delimiters)
+    return (found + likeness(part, value)) / 2
+
+
+def likeness(text: str, value: str) -> float:
+    """From 0 to 1: whether two texts could be values of one field."""
+    signs = [kind_of(text) == kind_of(value), text[0].isdigit() == value[0].isdigit()]
+    return fmean([*signs, text[-1].isalnum() == value[-1].isalnum(), text.count("(") == text.count(")")])

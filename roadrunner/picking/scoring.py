@@ -1,0 +1,109 @@
+"""Which of the places that hold an example is most likely the one meant, and will hold the value on other pages.
+
+A score is a sum of points. One point is about the difference between a clear choice and a doubtful one.
+"""
+
+from statistics import fmean
+
+import regex
+
+from roadrunner.grammar.terms import Element, Text, walk
+from roadrunner.picking.cutting import likeness
+from roadrunner.picking.examples import Wish
+from roadrunner.picking.finding import Match
+from roadrunner.picking.offers import Catalogue, Offer
+
+# Inference has weighed the wrapper's fields on the whole sample: first those it shows, then those it hides.
+SHOWN, HIDDEN = 2.0, 1.0
+# A whole value is surer than a part of one, and a part surer than a value that is only spelt alike.
+PART, INEXACT = -1.5, -2.0
+# For standing on every page, in proportion.
+FILLED = 3.0
+# Assumed of a place that some sample lacked, where nothing says how many.
+OPTIONAL_FILLED = 0.6
+# Template text that equals an example probably does so by chance, if something that varies does too.
+CONSTANT = -1.5
+# For a label, class or field name that has the user's words for it.
+NAMED = 1.5
+# The user copies what is visible.
+UNSEEN = -0.5
+# An element's whole text takes in whatever else a page puts there.
+CONTAINER = -0.3
+# One example that stands in a side list is more likely a copy of the page's own value.
+SIDE_LIST = -1.5
+# For values like the example on the further pages, in proportion.
+ALIKE = 2.0
+# Elements around a value whose classes may name it.
+NAMING_ELEMENTS = 2
+# Words agree if one starts with the other, from this length: `author` and `authors`.
+STEM = 4
+
+_NAME_WORD = regex.compile(r"\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+|\d+")
+
+
+def score(match: Match, wish: Wish, catalogue: Catalogue) -> float:
+    origin, schema = match.origin, catalogue.schema
+    field = origin.field
+    points = FILLED * _filled(origin) + NAMED * _named(origin, wish.name) + CONSTANT * _is_constant(origin)
+    if not origin.is_new:
+        is_shown = field.shown and any(table.name == origin.table for table in schema.shown_tables())
+        points += SHOWN if is_shown else HIDDEN
+    if match.offer is not origin:
+        points += PART + match.promise
+    points += INEXACT * (not match.is_exact)
+    if origin.place is None or origin.place.is_in(("head",)) or any(s.read.startswith("@") for s in field.sources):
+        points += UNSEEN
+    elif origin.is_new and isinstance(origin.place.term, Element):
+        points += CONTAINER
+    is_repeated = origin.place is not None and bool(origin.place.repeats)
+    if is_repeated and origin.table not in {table.name for table in schema.lineage(schema.table())[1:]}:
+        points += SIDE_LIST
+    return points + _on_other_pages(match, wish, catalogue)
+
+
+def _filled(offer: Offer) -> float:
+    if not offer.is_new:
+        return offer.field.filled
+    return OPTIONAL_FILLED if offer.place and offer.place.optional else 1.0
+
+
+def _is_constant(offer: Offer) -> bool:
+    if not offer.is_new:
+        return len(offer.field.examples) == 1
+    if offer.place is None:
+        return True  # metadata that varies is a field already
+    term, read = offer.place.term, offer.field.sources[0].read
+    if read and isinstance(term, Element):
+        return read[1:] not in term.attributes
+    return all(each.literal is not None for each in walk(term) if isinstance(each, Text))
+
+
+def _named(offer: Offer, name: str) -> float:
+    """The share of the name's words that the page or the wrapper uses for this place."""
+    said = [offer.field.label, "" if offer.is_new else offer.field.name, *(s.read for s in offer.field.sources)]
+    if place := offer.place:
+        said += [mark for element in place.elements[-NAMING_ELEMENTS:] for mark in element.marks]
+        said += [each.label + " " + each.after for each in place.elements[-NAMING_ELEMENTS:]]
+        if place.before and place.before.literal.endswith(":"):
+            said.append(place.before.literal)
+    theirs, ours = _words(" ".join(said)), _words(name)
+    share = fmean(any(_agree(a, b) for b in theirs) for a in ours) if ours else 0.0
+    # Of `price` and `old_price`, the name itself is meant.
+    return share * (1.0 if offer.field.name == name else 2 / 3)
+
+
+def _words(text: str) -> list[str]:
+    return [word.casefold() for word in _NAME_WORD.findall(text)]
+
+
+def _agree(a: str, b: str) -> bool:
+    return a == b or (min(len(a), len(b)) >= STEM and (a.startswith(b) or b.startswith(a)))
+
+
+def _on_other_pages(match: Match, wish: Wish, catalogue: Catalogue) -> float:
+    pages = [[cell.text for cell in catalogue.cells(match.offer, page)] for page in range(1, len(catalogue.rows))]
+    if not pages or not wish.examples:
+        return 0.0
+    value = wish.examples[0].bare
+    alike = fmean(fmean([likeness(text, value) if text else 0 for text in texts] or [0]) for texts in pages)
+    return ALIKE * alike + CONSTANT * all(text in ("", value) for texts in pages for text in texts)
