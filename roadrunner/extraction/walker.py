@@ -170,8 +170,13 @@ class _Visit:
         self._placer = Placer(element, walker.likeness)
         self._plans: dict[tuple[Token, ...], _Plan] = {}
         self._actions: dict[int, _Action | None] = {}
+        # Prose goes on wherever it likes between the blocks in it.
+        self._prose = [source for source in walker.sources.get(element.id, ()) if source.read == STRINGS]
+        self._read_prose = walker.string_action(self._prose) if self._prose else None
 
     def run(self, nodes: Sequence[Dom], record: RawRecord, walk: Walk) -> None:
+        if self._element.opens:
+            nodes = [inner for node in nodes for inner in (children(node) if self._is_opened(node) else [node])]
         tokens = tuple(map(self._placer.token, nodes))
         plan = self._plans.get(tokens)
         if plan is None:
@@ -186,6 +191,10 @@ class _Visit:
                 records[depth].setdefault(action, []).append(records[-1])
             else:
                 action(nodes, start, stop, records[depth], walk)
+
+    def _is_opened(self, node: Dom) -> bool:
+        token = self._placer.token(node)
+        return any(token.tag + mark in self._element.opens for mark in token.marks)
 
     def _plan(self, nodes: Sequence[Dom], tokens: tuple[Token, ...], walk: Walk) -> tuple[Sequence[Dom], _Plan]:
         placer = self._placer
@@ -225,6 +234,8 @@ class _Visit:
             if start in bare and self._depth(bare[start][1]) <= depth and (action := self._bare(bare[start][1])):
                 steps.append((start, bare[start][0], self._depth(bare[start][1]), action))
             if not (step := placed.get(index)):
+                if self._read_prose and token.tag == TEXT:
+                    steps.append((start, stop, 0, self._read_prose))
                 continue
             depth = self._depth(step.position)
             turns = [repeat.id for repeat in step.turns if repeat.id in walker.tables]
@@ -242,6 +253,7 @@ class _Visit:
                 steps.append((start, stop, depth, action))
         covered = [range(start, stop) for start, stop, _ in mended.bare]
         unplaced = [items[index] for index in mended.unplaced if items[index].token.text != FILLER]
+        unplaced = [item for item in unplaced if item.token.tag != TEXT or self._element.flow != "prose"]
         return _Plan(
             [step for step in steps if step[0] < step[1]],
             [placer.slots[position] for position in mended.missing],
@@ -255,8 +267,7 @@ class _Visit:
         if position not in self._actions:
             slot, walker = self._placer.slots[position], self._walker
             if isinstance(slot, Text):
-                own = [source for source in walker.sources.get(self._element.id, ()) if source.read == STRINGS]
-                sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else own)]
+                sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else self._prose)]
                 self._actions[position] = walker.string_action(sources) if sources else None
             else:
                 self._actions[position] = walker.action(slot) if slot.id in walker.wanted else None

@@ -10,7 +10,7 @@ T = TypeVar("T")
 # Elements, optionals and iterators together. The matcher stays far below; deeper files would exhaust the stack.
 DEEPEST = 200
 _KEYS = {
-    "tag": "depth tag id marks label after attributes flow keeps",
+    "tag": "depth tag id marks label after attributes flow keeps opens",
     "text": "depth text id kind label after",
     "optional": "depth optional",
     "repeat": "depth repeat",
@@ -55,8 +55,9 @@ def to_records(term: Term, depth: int = 0) -> Iterator[dict[str, Any]]:
     else:
         record = {"tag": term.tag, "id": term.id, "marks": sorted(term.marks), "label": term.label, "after": term.after}
         record |= {"attributes": list(term.attributes), "flow": term.flow, "keeps": sorted(term.keeps)}
-    defaults = {"marks": [], "label": "", "after": "", "attributes": [], "flow": "none", "keeps": [], "kind": "words"}
-    yield {"depth": depth} | without_defaults(record, defaults)
+        record["opens"] = sorted(term.opens)
+    defaults: dict[str, object] = {"label": "", "after": "", "flow": "none", "kind": "words"}
+    yield {"depth": depth} | {key: value for key, value in without_defaults(record, defaults).items() if value != []}
     for part in inside(term):
         yield from to_records(part, depth + 1)
 
@@ -97,5 +98,6 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
     flow, marks = data.get("flow", "none"), frozenset(record.items("marks", str))
     if flow not in ("none", "inline", "prose") or "" in marks:
         raise ValueError(f"{record.where} has no proper 'flow' or 'marks'")
-    attributes, keeps = record.items("attributes", str), frozenset(record.items("keeps", str))
-    return Element(identifier, record.get("tag", str), parts, marks, label, after, attributes, flow, keeps)
+    attributes = record.items("attributes", str)
+    keeps, opens = frozenset(record.items("keeps", str)), frozenset(record.items("opens", str))
+    return Element(identifier, record.get("tag", str), parts, marks, label, after, attributes, flow, keeps, opens)

@@ -32,6 +32,7 @@ class Element:
     attributes: tuple[str, ...] = ()  # those whose value varies
     flow: Literal["none", "inline", "prose"] = "none"  # which children melt into its strings
     keeps: frozenset[str] = frozenset()  # and which of those do not
+    opens: frozenset[str] = frozenset()  # children, by tag and mark, that some pages wrap its content in
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,10 +19,19 @@ CELL_COINCIDENCE = 10_000
 # A trait tells places apart if this share of a symbol's pieces have it, or this share of the samples, once each.
 # Rarer ones are accidents of the data, and would only add noise to the cost.
 COMMON = 0.25
-STEADY = 0.6
+STEADY = 0.85
+# Among more siblings than this, text that all samples have is a record that they share, and marks no place.
+FEW_SIBLINGS = 12
+# Text or an id that stands once in each sample marks a place of its own, and weighs this much more.
+LANDMARK = 3
+# Burying in a list what each sample has once, such as the recipe between two advertisements.
+BURIED = 60
+# Lists vary in length; if this share have one length, they count as all the same.
+SAME_LENGTH = 0.85
 
 
-def telling_traits(sample: Sample, pieces: Pieces) -> dict[int, frozenset[str]]:
+def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
+    """For each symbol, the traits that count, and how much."""
     sizes: Counter[int] = Counter()
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     steady: dict[int, Counter[str]] = defaultdict(Counter)
@@ -35,13 +44,13 @@ def telling_traits(sample: Sample, pieces: Pieces) -> dict[int, frozenset[str]]:
         for symbol, tally in own.items():
             counts[symbol].update({trait: times * weight for trait, times in tally.items()})
             steady[symbol].update({trait: weight for trait, times in tally.items() if times == 1})
-    often = max(2, STEADY * sample.total())
-    return {
-        symbol: frozenset(
-            t for t, count in counts[symbol].items() if count >= COMMON * size or steady[symbol][t] >= often
-        )
-        for symbol, size in sizes.items()
-    }
+    weights = {}
+    for symbol, size in sizes.items():
+        weights[symbol] = {trait: 1 for trait, count in counts[symbol].items() if count >= COMMON * size}
+        for trait, count in steady[symbol].items() if size <= FEW_SIBLINGS * sample.total() else ():
+            if count >= max(2, STEADY * sample.total()):
+                weights[symbol][trait] = LANDMARK if trait.startswith(('"', "#")) else 1
+    return weights
 
 
 def _entropy(count: int, total: int) -> float:
@@ -56,9 +65,12 @@ def presence_cost(column: Column, total: int) -> float:
 
 def content_cost(column: Column, pieces: Pieces) -> float:
     """Listing the traits of what stands in a column, and saying for each member which of them it has."""
-    evidence = min(column.count, EVIDENCE)
-    counts = Counter(count for trait, count in column.tally(pieces).items() if trait in pieces.telling[column.symbol])
-    return TOKEN + fsum(traits * (TOKEN + evidence * _entropy(count, column.count)) for count, traits in counts.items())
+    evidence, weights = min(column.count, EVIDENCE), pieces.weights[column.symbol]
+    counts = Counter((count, weights[trait]) for trait, count in column.tally(pieces).items() if trait in weights)
+    return TOKEN + fsum(
+        traits * (TOKEN + weight * evidence * _entropy(count, column.count))
+        for (count, weight), traits in counts.items()
+    )
 
 
 def repeat_cost(column: Column, pieces: Pieces) -> float:
@@ -70,4 +82,18 @@ def repeat_cost(column: Column, pieces: Pieces) -> float:
     first = pieces[next(iter(column.members))].squares[0]
     if any(pieces[number].cell for number in first) and 2 * max(lengths.values()) > column.count:
         return CELL_COINCIDENCE
-    return OPERATOR + (COINCIDENCE * (min(column.count, EVIDENCE) - 1) if len(lengths) == 1 else 0)
+    length, times = lengths.most_common(1)[0]
+    is_fixed = length > 1 and times >= SAME_LENGTH * column.count
+    bits = OPERATOR + COINCIDENCE * (min(column.count, EVIDENCE) - 1) * is_fixed
+    # Whether there is more than one item is a choice in each sample, as an optional is.
+    bits += min(column.count, EVIDENCE) * _entropy(lengths[1], column.count)
+    singles: Counter[int] = Counter()
+    for number, weight in column.members.items():
+        symbols = Counter(
+            pieces[each].symbol for square in pieces[number].squares for each in square if pieces[each].traits
+        )
+        singles.update(
+            {symbol: weight for symbol, count in symbols.items() if count == 1 < len(pieces[number].squares)}
+        )
+    buried = sum(count >= max(2, STEADY * column.count) for count in singles.values())
+    return bits + BURIED * buried / length

@@ -26,7 +26,6 @@ LIKE_SECTIONS = 4
 LIKE_SHAPE = 0.6
 # Anything with more strings is a part of the page, which only a heading of its own can label.
 STRINGS_IN_A_LONG_ROW = 12
-TITLE_DEPTH = 2
 _TITLE_TAGS = frozenset(("dt", "th", "legend", "caption", "summary")) | HEADINGS
 _LABEL_TAGS = _TITLE_TAGS | {"b", "strong", "label"}
 # Siblings of these tags are one family whatever their classes.
@@ -45,13 +44,21 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
     peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Node]]] = defaultdict(list)
     led: dict[int, _Led] = {}
     for place, parent in enumerate(parents):
+        is_value = False
         for index, child in enumerate(parent.children):
             if (child.size and not (child.text and is_filler(child.text))) or COLUMN in child.attributes:
                 peers[child.tag, child.marks].append((place, child))
                 peers[child.tag, None].append((place, child))
-                if (lead := child.lead) and _may_be_label(child, lead, parent):
+                lead = child.lead
+                announces = lead is not None and lead.bare and (lead.explicit or lead.key == own_label)
+                if (
+                    lead
+                    and (announces or not is_value or child.tag in _ROW_TAGS)
+                    and _may_be_label(child, lead, parent)
+                ):
                     value = parent.children[index + 1 : index + 3] if lead.bare else [child]
                     led[id(child)] = _Led(place, child, lead, hash(tuple(node.digest for node in value)))
+                is_value = announces and child.tag not in ("p", "li", "tr", *HEADINGS)
     labels = {(row.node.tag, own_label) for row in led.values() if row.lead.key == own_label}
     for (tag, marks), group in peers.items():
         rows: dict[str, list[_Led]] = defaultdict(list)
@@ -81,13 +88,13 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
     tags = [parent.tag, *(each.tag for each in path)]
     if "h1" in tags or "title" in tags or "option" in tags:
         return False
-    is_titled = len(path) <= TITLE_DEPTH + 2 and not _TITLE_TAGS.isdisjoint(tags[1 : TITLE_DEPTH + 2])
+    is_titled = not (HEADINGS.isdisjoint(tags[1:]) and _TITLE_TAGS.isdisjoint(tags[1:3]))
     if node.strings > STRINGS_IN_A_LONG_ROW and not is_titled and not (lead.explicit and _labels_in(node) <= 1):
         return False
     if "a" not in tags:
         return True
     if lead.explicit:
-        return (parent.tag == "a" and node.tag != TEXT) or (split_label(path[-1].text) or ("", ""))[1] == ""
+        return node.tag != TEXT if parent.tag == "a" else not split_label(path[-1].text)
     return not {"th", "dt"}.isdisjoint(tags[: tags.index("a")]) and not lead.bare
 
 
@@ -140,10 +147,21 @@ def _family(rows: dict[str, list[_Led]], peers: int, places: int, marks: frozens
             return []
         rows = {key: same for key, same in rows.items() if in_step or _once_each(same)}
     if explicit:
-        return [key for key, same in rows.items() if key in recurring or same[0].lead.explicit]
+        forms = set(map(_is_set_apart, members))
+        return [
+            key
+            for key, (row, *_) in rows.items()
+            if (key in recurring and (row.lead.explicit or row.node.tag in _ROW_TAGS or not row.lead.bare))
+            or (row.lead.explicit and _is_set_apart(row) in forms)
+        ]
     if (marks is None and members[0].node.tag not in _ROW_TAGS) or not _implied(recurring, members, bare, bool(marks)):
         return []
     return [key for key, same in rows.items() if key in recurring or same[0].lead.explicit or _is_plain_row(same[0])]
+
+
+def _is_set_apart(row: _Led) -> bool:
+    """Whether the label is a string of its own."""
+    return not (split_label(_path_to_lead(row.node)[-1].text) or ("", ""))[1]
 
 
 def _is_plain_row(row: _Led) -> bool:

@@ -26,6 +26,7 @@ from roadrunner.matching.pieces import Piece, Pieces, String
 from roadrunner.matching.prose import choose_flow, regular_blocks
 from roadrunner.matching.search import Layout, Unexplained, search
 from roadrunner.matching.symbols import name_symbols
+from roadrunner.matching.wrappings import added_wrappers
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
@@ -88,6 +89,8 @@ class Matcher:
         fixed = len(nodes) > 1 and len({node.digest for node in nodes}) == 1
         if fixed:
             nodes = (nodes[0], nodes[-1])
+        opens = frozenset[str]() if fixed else added_wrappers(nodes)
+        nodes = [node.opened(opens) for node in nodes]
         labels: frozenset[tuple[str, str]] = frozenset()
         if any(len(node.children) > 1 for node in nodes):
             labels = find_labels(nodes, label or own_label, self._page_count)
@@ -106,10 +109,10 @@ class Matcher:
                 flow, keeps = "prose", regular_blocks(nodes) if flow != "prose" else frozenset()
                 content = self.sequence(strings_of(nodes, labels if keeps else frozenset(), flow, keeps), "", flow)
         self._path.pop()
-        return Element(identifier, tag, content, marks, label, after, attributes, flow, keeps)
+        return Element(identifier, tag, content, marks, label, after, attributes, flow, keeps, opens)
 
-    def sequence(self, strings: Sequence[Sequence[Member]], own_label: str = "", flow: Flow = "prose") -> Terms:
-        """The expression that covers these strings of siblings."""
+    def sequence(self, strings: Sequence[Sequence[Member]], own_label: str = "", flow: Flow | None = None) -> Terms:
+        """The expression that covers these strings of siblings. With no `flow`, however irregular they are."""
         if not any(strings):
             return ()
         pieces = Pieces()
@@ -119,11 +122,11 @@ class Matcher:
             for names, string in zip(symbols, strings, strict=True)
         ]
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
-        layout = search(Counter(numbered), pieces, observe)
+        layout = search(Counter(numbered), pieces, flow != "prose", observe)
         filling = _Filling(pieces)
         for numbers, string in zip(numbered, strings, strict=True):
             filling.deal(layout, numbers, iter(string))
-        if flow != "prose" and len(strings) > 1 and filling.is_irregular(len(strings)):
+        if flow in ("none", "inline") and len(strings) > 1 and filling.is_irregular(len(strings)):
             raise Unexplained
         return self._terms(layout, filling, own_label)
 

@@ -23,7 +23,7 @@ class Pieces(list[Piece]):
     def __init__(self) -> None:
         super().__init__()
         self._numbers: dict[Piece, int] = {}
-        self.telling: dict[int, frozenset[str]] = {}  # for each symbol, the traits that count in the cost
+        self.weights: dict[int, dict[str, int]] = {}  # for each symbol, the traits that count in the cost
 
     def number(self, piece: Piece) -> int:
         number = self._numbers.setdefault(piece, len(self))

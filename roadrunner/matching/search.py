@@ -54,11 +54,13 @@ class _Solution(NamedTuple):
     squares: tuple[Square, ...]
 
 
-def search(sample: Sample, pieces: Pieces, observe: Callable[[Sample, list[Trial]], None] | None = None) -> Layout:
-    if not observe and all(len(set(pieces.symbols(string))) == len(string) for string in sample):
-        # Nothing repeats, so optionals are the only candidates.
+def search(
+    sample: Sample, pieces: Pieces, lists: bool, observe: Callable[[Sample, list[Trial]], None] | None = None
+) -> Layout:
+    """Without `lists`, or where nothing repeats, optionals are the only candidates."""
+    if not lists or (not observe and all(len(set(pieces.symbols(string))) == len(string) for string in sample)):
         return Layout(*line_up(sample, pieces), {string: string for string in sample}, {})
-    pieces.telling = cost.telling_traits(sample, pieces)
+    pieces.weights = cost.weigh_traits(sample, pieces)
     return _Search(pieces, observe).lay_out(sample)
 
 

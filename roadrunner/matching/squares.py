@@ -90,8 +90,11 @@ def fold(sample: Sample, square: Square, pieces: Pieces) -> dict[String, String]
 def _breaks(sample: Sample, strings: dict[String, list[int]], square: Square, pieces: Pieces) -> set[int]:
     """The symbols that cannot be inside a list: other lists, and labels that stand once."""
     repeated = {symbol for symbols in strings.values() for symbol, count in Counter(symbols).items() if count > 1}
-    members = [pieces[number] for number in {number for string in sample for number in string}]
-    breaks = {piece.symbol for piece in members if piece.squares or (piece.labelled and piece.symbol not in repeated)}
+    breaks = {symbol for symbols in strings.values() for symbol in symbols if symbol < 0}
+    labels: Counter[int] = Counter()
+    for string, weight in sample.items():
+        labels.update({pieces[number].symbol: weight for number in set(string) if pieces[number].labelled})
+    breaks.update(symbol for symbol, count in labels.items() if symbol not in repeated and 2 * count >= sample.total())
     if square.strict:
         gaps = [set(gap) for symbols in strings.values() for gap in _gaps(symbols, square.anchor)]
         seen = Counter(symbol for gap in gaps for symbol in gap)

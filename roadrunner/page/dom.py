@@ -28,7 +28,8 @@ _UNSPACED = INLINE - {"br"}
 MARK_ATTRIBUTES = ("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
 # Classes that tell an item's position or state, never what it is.
 _STATE = re.compile(
-    r"(?:^|[-_])(?:odd|even|first|last|active|selected|current|alt|alternate|open|hover|lazyloaded|clearfix)$", re.I
+    r"(?:^|[-_])(?:odd|even|first|last|active|selected|current|alt|alternate|light|dark|shaded|striped?|zebra|open|hover|lazyloaded|clearfix)$",
+    re.I,
 )
 _DIGITS = re.compile(r"\d+")
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-FILLER = "filler"  # punctuation between values
+FILLER = "filler"  # punctuation or a conjunction between values
 WORDS = "words"
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥￥₹₽₴₩₺₸₪฿]|USD|EUR|GBP|CHF|JPY|CNY|RUB|PLN|SEK|zł|Kč|kr\.?|руб\.?|р\.|грн\.?|元|円)"
@@ -25,12 +25,13 @@ _KINDS = re.compile(
     r"|(?P<email>[\w.+-]+@[\w-]+\.[\w.-]+)"
 )
 _MEANINGFUL = re.compile(r"[^\W_]|[$€£¥₹₽★☆✓✔✗✘]")
+_CONJUNCTIONS = frozenset(("and", "or", "und", "et", "и"))
 # No value of a special kind is longer, apart from addresses.
 _LONGEST_SPECIAL = 50
 
 
 def is_filler(text: str) -> bool:
-    return not _MEANINGFUL.search(text)
+    return not _MEANINGFUL.search(text) or text.strip(", ") in _CONJUNCTIONS
 
 
 def kind_of(text: str) -> str:

@@ -1,6 +1,7 @@
 """A page as a tree of `Node`s, each of which knows the shape of all that is under it."""
 
 from collections.abc import Container, Iterator
+from copy import copy
 from functools import cached_property
 
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
@@ -68,6 +69,18 @@ class Node:
             else:
                 self._traits = self.shape.union(*[child.traits(landmarks) for child in self.children])
         return self._traits
+
+    def opened(self, selectors: frozenset[str]) -> "Node":
+        """The node with the children that match a selector replaced by their own children."""
+        if not selectors:
+            return self
+        node = copy(self)
+        node.children = [
+            inner
+            for child in self.children
+            for inner in (child.children if any(child.tag + mark in selectors for mark in child.marks) else [child])
+        ]
+        return node
 
     def forget_traits(self) -> dict[int, "Node"]:
         """Readies the tree for other landmarks, and gives its elements by their place in memory."""

@@ -6,14 +6,15 @@ Those that do not make the default table stay in the schema, hidden, so that the
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from roadrunner.page.kinds import WORDS
-from roadrunner.schema.candidates import Candidate, Draft, draft_tables, list_cell
+from roadrunner.schema.candidates import Candidate, Draft, draft_tables, gathered, rows_under
 from roadrunner.schema.cuts import cut_up
-from roadrunner.schema.main_table import is_about_list, main_list, mass
+from roadrunner.schema.main_table import is_about_list, is_layout, main_list, mass
 from roadrunner.schema.merging import join_alternatives, mark_duplicates
-from roadrunner.schema.model import Field, RawRecord, Ref, Schema, Source, Table, numbered
-from roadrunner.schema.names import CLASS, LABEL, LONGEST_TABLE_NAME, Namer, item_names, settle, snake
+from roadrunner.schema.model import ITEM_TEXT, Field, RawRecord, Ref, Schema, Source, Table
+from roadrunner.schema.names import CLASS, LABEL, LONGEST_TABLE_NAME, PROPERTY, Namer, free_name, item_names, snake
 from roadrunner.schema.places import Place
 from roadrunner.schema.profiles import describe
 from roadrunner.schema.worth import TOLERATED, WANTED, Zones, choose_shown, worth_of
@@ -24,6 +25,8 @@ CORE_FIELDS_OF_RECORD = 3
 NEARLY_ALWAYS = 0.9
 # Columns that a row takes from the record around it.
 INHERITED = 4
+# A heading of more words is a sentence about the results, not their name.
+WORDS_IN_A_TABLE_NAME = 2
 
 
 def build_schema(places: dict[int, Place], metadata: Sequence[Source], records: list[RawRecord]) -> Schema:
@@ -47,18 +50,20 @@ def _refine(draft: Draft, zones: Zones) -> None:
     """Settles which fields a table has and shows, after doing so for the tables under it."""
     for child in draft.children:
         _refine(child, zones)
-    lists = [pair for child in draft.children for pair in _through_grids(child, [])]
-    draft.children = [child for child, _ in lists]
+    _dissolve_layout(draft)
     namer = Namer(draft)
-    fields = [part for field in draft.fields for part in cut_up(field, bool(draft.repeat))]
+    fields = [part for field in draft.raw for part in cut_up(field, bool(draft.repeat))]
     for field in fields:
         namer.propose(field)
-    draft.fields = fields
+    draft.fields = fields  # a link is judged by the fields inside it
     draft.fields = join_alternatives([field for field in fields if field.present and worth_of(field, draft, zones)])
     for field in draft.fields:
         field.worth = worth_of(field, draft, zones)
-    for child, through in lists:
-        child.parent, child.cell = draft, list_cell(child, draft, through)
+    for child in draft.children:
+        child.parent, child.cell = (
+            draft,
+            Candidate(child.place, (), gathered(ITEM_TEXT, draft, _way(draft, child.place, child.repeat))),
+        )
         _judge_list(child, child.cell, namer, zones)
     mark_duplicates(_members(draft))
     choose_shown(_members(draft), is_page=not draft.repeat)
@@ -66,16 +71,23 @@ def _refine(draft: Draft, zones: Zones) -> None:
         max(draft.fields, key=lambda field: field.worth).shown = not draft.children
 
 
-def _through_grids(draft: Draft, through: list[int]) -> list[tuple[Draft, list[int]]]:
-    """An iterator with nothing of its own, such as the rows of a grid, is no table: its lists are its parent's."""
-    through = [*through, draft.repeat]
-    if any(field.shown for field in draft.fields):
-        return [(draft, through)]
-    return [(child, through + _path(child)[len(_path(draft)) :]) for child in draft.children]
+def _dissolve_layout(draft: Draft) -> None:
+    """An iterator that is only layout, such as the rows of a grid, is no table: what it holds is its parent's."""
+    children, raw = [], list(draft.raw)
+    for child in draft.children:
+        if is_layout(child, [rows_under(row, _way(draft, child.place, child.repeat)) for row in draft.rows]):
+            children += child.children
+            for field in child.raw:
+                raw.append(replace(field, values=gathered(field.sources[0], draft, _way(draft, field.place))))
+        else:
+            children.append(child)
+    draft.children = children
+    draft.fields = draft.raw = sorted(raw, key=lambda field: (field.is_metadata, field.place.order))
 
 
-def _path(draft: Draft) -> list[int]:
-    return [*draft.place.repeats, draft.repeat]
+def _way(draft: Draft, place: Place, *last: int) -> list[int]:
+    """The iterators between a table's rows and a place under them."""
+    return [*place.repeats[len(draft.place.repeats) + bool(draft.repeat) :], *last]
 
 
 def _judge_list(draft: Draft, cell: Candidate, namer: Namer, zones: Zones) -> None:
@@ -107,15 +119,14 @@ def _name(page: Draft, main: Draft) -> None:
         children = {child.cell: child for child in draft.children}
         for field in sorted(_members(draft), key=lambda field: (not field.shown, field.is_metadata, -field.evidence)):
             child = children.get(field)
-            if child is None:
-                settle([field], taken)
-                continue
-            names = [snake(name, LONGEST_TABLE_NAME - 3) for name in field.names]
-            field.names = ["results"] if child is main and names == ["items"] else names
-            settle([field], taken | tables)
-            child.name = field.name = numbered(field.name, taken | tables)
-            taken.add(child.name)
-            tables.add(child.name)
+            if child:
+                names = [snake(name, LONGEST_TABLE_NAME - 3) for name in field.names]
+                is_sure = field.evidence >= CLASS and len(names[0].split("_")) <= WORDS_IN_A_TABLE_NAME
+                field.names = [*item_names(child), names[0] if is_sure else "results"] if child is main else names
+                child.name = free_name(field, taken | tables)
+                tables.add(child.name)
+            field.name = child.name if child else free_name(field, taken)
+            taken.add(field.name)
 
 
 def _title(draft: Draft) -> Candidate | None:
@@ -135,13 +146,16 @@ def _title(draft: Draft) -> Candidate | None:
 def _name_title(draft: Draft) -> None:
     """The record's own link and picture are its `url` and `image`, and its heading its `title`."""
     title = _title(draft)
-    if title and title.evidence < CLASS:
-        title.names, title.evidence = ["title", *title.names], CLASS
+    if title and (title.evidence < CLASS or (title.evidence < LABEL and title.names[0].endswith(("title", "heading")))):
+        title.names, title.evidence = ["title", *title.names], PROPERTY
+    pictures = [field for field in draft.fields if field.shown and field.is_url and "image" in field.names]
+    if (picture := max(pictures, key=lambda field: field.worth, default=None)) and picture.evidence < LABEL:
+        picture.names, picture.evidence = ["image", *picture.names], PROPERTY
     if not draft.repeat:
         return
     for field in draft.fields:
         if field.read == "@href":
-            owners = [f for f in draft.fields if f.is_text and field.place.term in f.place.ancestors]
+            owners = [f for f in draft.fields if f.is_text and f.place.is_under(field.place.term)]
             if title and (title in owners or title.place is field.place):
                 field.names, field.evidence = ["url", *field.names], LABEL
             elif len(owners) == 1 and field.evidence < LABEL:
@@ -167,7 +181,7 @@ def _core(draft: Draft) -> list[Candidate]:
     steady = [field for field in steady if field.worth >= WANTED] or steady
     if draft.repeat and top < 1 / 2:
         return []
-    steady.sort(key=lambda field: -field.worth)
+    steady.sort(key=lambda field: (len(field.distinct) < 2, -field.worth))
     return steady[: CORE_FIELDS_OF_RECORD if draft.repeat else CORE_FIELDS_OF_PAGE]
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
-from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, RawRecord, Source
+from roadrunner.schema.model import PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, RawRecord, Source
 from roadrunner.schema.places import Place
 
 # A column has a kind when this share of its values has it.
@@ -78,6 +78,7 @@ class Draft:
     rows: list[RawRecord]
     pages: list[int]  # the page of each row
     fields: list[Candidate] = field(default_factory=list)
+    raw: list[Candidate] = field(default_factory=list)  # the fields before they were cut, joined and judged
     children: list["Draft"] = field(default_factory=list)
     parent: "Draft | None" = None
     cell: Candidate | None = None  # the list as a field of its parent
@@ -129,7 +130,7 @@ def draft_tables(places: dict[int, Place], metadata: Sequence[Source], records: 
     for repeat, own in by_table.items():
         draft = drafts[repeat]
         seen = {source for row in draft.rows for source in row}
-        draft.fields = [
+        draft.fields = draft.raw = [
             Candidate(place, (source,), [row.get(source, "") for row in draft.rows])
             for place, source in own
             if source in seen
@@ -137,12 +138,16 @@ def draft_tables(places: dict[int, Place], metadata: Sequence[Source], records: 
     return drafts[PAGE]
 
 
-def list_cell(draft: Draft, parent: Draft, through: Sequence[int]) -> Candidate:
-    """A list as one value for each row of `parent`, reached through those iterators."""
-    values = []
-    for row in parent.rows:
-        rows = [row]
-        for repeat in through:
-            rows = [inner for outer in rows for inner in outer.get(repeat, ())]
-        values.append(" | ".join(text for inner in rows if (text := inner.get(ITEM_TEXT))))
-    return Candidate(draft.place, (), values)
+def rows_under(row: RawRecord, through: Sequence[int]) -> list[RawRecord]:
+    """The records that are reached from a row through those iterators."""
+    rows = [row]
+    for repeat in through:
+        rows = [inner for outer in rows for inner in outer.get(repeat, ())]
+    return rows
+
+
+def gathered(source: Source, parent: Draft, through: Sequence[int]) -> list[str]:
+    """A source inside iterators, as one value for each row of `parent`."""
+    return [
+        " | ".join(text for inner in rows_under(row, through) if (text := inner.get(source))) for row in parent.rows
+    ]

@@ -7,9 +7,10 @@ from dataclasses import replace
 import regex
 
 from roadrunner.grammar.terms import Text
+from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import split_label
-from roadrunner.schema.candidates import Candidate
+from roadrunner.schema.candidates import USUAL, Candidate
 from roadrunner.schema.model import Cut
 
 # Splitting needs strong evidence: this many list items, this many different ones, and nearly all alike.
@@ -68,6 +69,10 @@ def _label(candidate: Candidate) -> tuple[str, str]:
     shared = _common_prefix(values)
     if isinstance(term, Text) and term.label and split_label(values[0]):
         shared = values[0]
+    elif len(candidate.distinct) > 2 and not candidate.place.is_in(("a", "title", *HEADINGS)):
+        # A label that nearly all values have, where the others word it differently.
+        starts = Counter(value[: len(value) - len(parts[1])] for value in values if (parts := split_label(value)))
+        shared = next((start for start, times in starts.items() if times >= USUAL * len(values)), shared)
     parts = split_label(shared)
     is_title = candidate.place.is_in(("h1", "title", "a")) and len(candidate.distinct) < ITEMS_TO_SPLIT
     if parts and not is_title and kind_of(values[0]) == WORDS and not candidate.is_metadata:
@@ -101,10 +106,9 @@ def _split(candidate: Candidate, whole: Candidate) -> list[Candidate]:
     # Constant words at a part's edges are template too, and the best name for it.
     starts = [_words(_shared_start(part), part) for part in parts]
     ends = [_words(_shared_end(part), part) for part in parts]
-    if cut.prefix:
-        starts[0] = ""
+    is_adjacent = all(value.startswith(cut.prefix + starts[0]) for value in candidate.present)
     cut = cut._replace(
-        prefix=cut.prefix or starts[0],
+        prefix=cut.prefix + starts[0] * is_adjacent,
         suffix=ends[-1] + cut.suffix,
         delimiters=tuple(end + each + start for end, each, start in zip(ends, delimiters, starts[1:], strict=False)),
     )
@@ -118,4 +122,8 @@ def _words(shared: str, part: Sequence[str]) -> str:
     """Shared words that say what a number is, or that end with a colon; others may be data."""
     rest = [value.replace(shared, "", 1) for value in part]
     is_template = shared.endswith(": ") or all(value[:1].isdigit() for value in rest)
-    return shared if is_template and len(set(part)) > 1 and not any(map(str.isdigit, shared)) else ""
+    return (
+        shared
+        if is_template and kind_of(part[0]) == WORDS and len(set(part)) > 1 and not any(map(str.isdigit, shared))
+        else ""
+    )

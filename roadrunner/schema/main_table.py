@@ -1,12 +1,20 @@
 """Decides what a row is: a record of the page's main list, or the page itself."""
 
-from roadrunner.schema.candidates import Candidate, Draft
+from collections.abc import Sequence
+
+from roadrunner.schema.model import RawRecord, Source
+from roadrunner.schema.candidates import USUAL, Candidate, Draft
+from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.names import LABEL
 from roadrunner.schema.vocabulary import ASIDE_HEADINGS
-from roadrunner.schema.worth import Zones, text_mass
+from roadrunner.schema.worth import WANTED, Zones, text_mass
 
 # A list inside the records takes their place when it holds this share of their data.
 INNER_SHARE = 0.7
+# An iterator is layout if this share of its data hardly ever stands twice in it, or if it is short and motley.
+SINGLE_SHARE = 0.4
+HARDLY_EVER = 0.1
+SHORT_LIST = 4
 # More fields than this make a list no more like results.
 RECORD_WIDTH = 6
 # How many times a list must outweigh the page's own facts, if the pages have one title, and if each has its own.
@@ -31,6 +39,30 @@ def _own_mass(draft: Draft) -> float:
 
 def mass(draft: Draft) -> float:
     return sum(map(_own_mass, draft.family()))
+
+
+def is_layout(draft: Draft, lists: Sequence[Sequence[RawRecord]]) -> bool:
+    """Whether an iterator only arranges different things. `lists` are its items, for each row of its parent."""
+    fields = _own_fields(draft)
+    if not fields:
+        return True
+    several = [items for items in lists if len(items) > 1]
+
+    def is_single(keys: Sequence[Source | int]) -> bool:
+        repeated = sum(sum(not item.keys().isdisjoint(keys) for item in items) > 1 for items in several)
+        return bool(several) and repeated <= HARDLY_EVER * len(several)
+
+    single = sum(text_mass(field) for field in fields if field.is_text and is_single(field.sources))
+    single += sum(
+        mass(child)
+        for child in draft.children
+        if is_single([(*child.place.repeats, child.repeat)[len(draft.place.repeats) + 1]])
+    )
+    if single > SINGLE_SHARE * mass(draft):
+        return True
+    members = [field for field in (*fields, *(child.cell for child in draft.children)) if field and field.is_text]
+    is_short = len(draft.rows) <= SHORT_LIST * sum(map(bool, lists))
+    return is_short and len(members) > 2 and max(field.filled for field in members) < USUAL
 
 
 def _width(draft: Draft) -> float:
@@ -70,6 +102,9 @@ def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
         _weight(field) * (1 if field.place.order < top.place.order else AFTER_THE_LIST)
         for field in own
         if not field.place.is_in(("title", "h1"))
+    )
+    facts += sum(
+        _weight(f) for f in page.fields if f.worth >= WANTED and f.read.startswith(LINKED_DATA) and not f.is_url
     )
     others = sum(mass(child) for child in page.children if child is not top and not zones.is_aside(child.place))
     heading = set(top.cell.names[0].split("_")) if top.cell else set()

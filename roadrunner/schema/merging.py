@@ -9,7 +9,7 @@ import regex
 
 from roadrunner.grammar.terms import Text
 from roadrunner.schema.candidates import Candidate
-from roadrunner.schema.names import CLASS, LABEL
+from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT
 
 # Fields may differ in a few rows and still be the same.
 SAME_ROWS = 0.95
@@ -76,7 +76,12 @@ def mark_duplicates(fields: Sequence[Candidate]) -> None:
             _absorb(original, field)
     visible = [field for field in kept if field.is_text and field.worth > 0 and not field.place.is_in(("title",))]
     for field in kept:
-        if not field.is_url and field not in visible and (field.is_metadata or field.place.is_in(("title",))):
+        if (
+            field.length < LONG_TEXT * 2
+            and not field.is_url
+            and field not in visible
+            and (field.is_metadata or field.place.is_in(("title",)))
+        ):
             field.duplicate = _is_made_of(field, visible)
 
 
@@ -84,6 +89,8 @@ def _absorb(original: Candidate, copy: Candidate) -> None:
     copy.duplicate = True
     original.worth = max(original.worth, copy.worth)
     better = copy.evidence > original.evidence and (original.evidence < CLASS or copy.evidence == LABEL)
+    if original.place.is_in(("h1",)):
+        return
     if copy.is_text > original.is_text or (better and (copy.is_text or copy.is_metadata) and not copy.is_url):
         original.names, original.evidence, original.label = copy.names, copy.evidence, copy.label
     elif copy.is_text and "title" in copy.names[:1] and original.evidence < LABEL:

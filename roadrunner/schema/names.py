@@ -1,7 +1,7 @@
 """Names for fields and tables, from the page's own evidence."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -91,9 +91,9 @@ class Namer:
     def label(self, place: Place) -> str:
         """The page's own words for what stands in a place."""
         term = place.term
-        own = [*slots_of(term.body)][:1] if isinstance(term, Repeat) else [term]
+        own = [slot for slot in slots_of(term.body) if slot.after][:1] if isinstance(term, Repeat) else [term]
         for slot in (*own, *self._around(place, crowd=3)):
-            if key := slot.label or slot.after:
+            if (key := slot.label or slot.after) and key not in FUNCTION_WORDS:
                 return _as_written(key, place)
         before = place.before
         if before and before.literal.endswith((":", "：")) and self._is_near(place, before):
@@ -117,7 +117,9 @@ class Namer:
             if not other or not 0 < len(other.literal) <= LONGEST_NAME or not self._is_near(place, other):
                 continue
             shared = place.elements[place.shared_depth(other) - 1]
-            is_heading = other is place.before and other.is_in((*HEADINGS, "th", "dt", "label", "legend"))
+            is_heading = other is place.before and other.is_in(
+                (*HEADINGS, "dt", "label", "legend", "caption") + ("th",) * bool(field.sources)
+            )
             is_link = any(element.tag in ("a", "button") for element in other.elements[place.shared_depth(other) :])
             if not is_link and (is_heading or self._crowd[shared.id] <= 1 or other.ancestors == place.ancestors):
                 return other.literal
@@ -130,6 +132,18 @@ class Namer:
         found = [(evidence, name) for evidence, name in self._evidence(field) if name]
         found.sort(key=lambda pair: -pair[0])
         field.evidence = found[0][0]
+        if field.evidence == LABEL:
+            # A label stays in the name even when it is taken: the page's own word is what a reader looks for.
+            label, others = found[0][1], [name for evidence, name in found[1:] if evidence > TAG][:1]
+            outer = [
+                key
+                for element in field.place.elements
+                if (key := snake(element.label or element.after)) not in ("", label)
+            ]
+            found[1:] = [
+                (LABEL, name)
+                for name in (*(f"{key}_{label}" for key in outer[-1:]), *(f"{label}_{each}" for each in others))
+            ]
         field.names = list(dict.fromkeys(self._for_attribute(field, evidence, name) for evidence, name in found))
 
     def _evidence(self, field: Candidate) -> Iterator[tuple[int, str]]:
@@ -139,13 +153,16 @@ class Namer:
             return
         yield LABEL, snake(field.label)
         around = list(self._around(place))
+        hint = snake(self._hint(field))
+        is_telling = not FUNCTION_WORDS.issuperset(hint.split("_")) and not any(map(str.isdigit, hint))
+        if is_telling and field.kind == "number":
+            yield CLASS, hint
         for element in around:
             strength, name = element_name(element)
             yield (PROPERTY if strength == 3 else CLASS if strength == 2 else HINT), name
         if field.is_text and field.sources and any(element.tag == "h1" for element in place.elements):
             yield PROPERTY, "title"
-        hint = snake(self._hint(field))
-        if not FUNCTION_WORDS.issuperset(hint.split("_")) and not any(map(str.isdigit, hint)):
+        if is_telling:
             yield HINT if field.sources else CLASS, hint
         if hint == "by" or field.cut.prefix.lower().endswith("by "):
             yield HINT, "author"
@@ -223,16 +240,14 @@ def _metadata_names(key: str) -> Iterator[str]:
     yield snake(" ".join(dict.fromkeys(words_of(" ".join([kind, *path][-2:])))))
 
 
-def settle(fields: Sequence[Candidate], taken: set[str]) -> None:
-    """Gives each field, in the order given, the best of its names that is free."""
-    for field in fields:
-        first = field.names[0]
-        # A label stays in the name even when it is taken: the page's own word is what a reader looks for.
-        options = [first, *(f"{first}_{other}" for other in field.names[1:2] if field.evidence == LABEL)]
-        options += [] if field.evidence == LABEL else field.names[1:2]
-        free = [name for name in options if name not in taken and len(name) <= LONGEST_NAME]
-        field.name = free[0] if free else numbered(first, taken)
-        taken.add(field.name)
+def free_name(field: Candidate, taken: Collection[str]) -> str:
+    """The best of a field's names that is free. A number is better than a name that says little."""
+    free = [
+        name
+        for name in field.names[: 3 if field.evidence == LABEL else 2]
+        if name not in taken and len(name) <= LONGEST_NAME
+    ]
+    return free[0] if free else numbered(field.names[0], taken)
 
 
 def item_names(draft: Draft) -> list[str]:

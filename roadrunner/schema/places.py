@@ -29,6 +29,9 @@ class Place:
     def is_in(self, tags: frozenset[str] | tuple[str, ...]) -> bool:
         return any(element.tag in tags for element in self.elements)
 
+    def is_under(self, term: Slot | Repeat) -> bool:
+        return any(element.id == term.id for element in self.ancestors)
+
     def shared_depth(self, other: "Place") -> int:
         pairs = zip(self.elements, other.elements, strict=False)
         return sum(a.id == b.id for a, b in pairs)

@@ -7,12 +7,12 @@ from functools import lru_cache
 import regex
 
 from roadrunner.grammar.terms import Element, Repeat
-from roadrunner.page.dom import HEADINGS
+from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import FILLER, WORDS
-from roadrunner.schema.candidates import Candidate, Draft
+from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY, words_of
 from roadrunner.schema.places import Place
-from roadrunner.schema.vocabulary import ASIDE_WORDS, NAVIGATION_WORDS
+from roadrunner.schema.vocabulary import ASIDE_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
 
 # Worth is on a scale where a plain value that varies and is always there has 2.
 WANTED = 1.5
@@ -23,7 +23,9 @@ WIDE_LIST, WIDE_PAGE = 24, 50
 WIDEST = 120
 # A flag such as `New` is a word or two.
 LONGEST_FLAG = 25
-NEARLY_ALL = 0.8
+MOST = 0.5
+# A link with one wording for this many pages is a button.
+FEW_WORDINGS = 1.5
 
 _CONTROLS = ("button", "select", "option", "input", "label", "iframe")
 _MACHINE_NAME = regex.compile(r"(?i)token|csrf|nonce|session|verif|track|pixel|request|trace|twitter:|^meta:(al|fb|ms)")
@@ -49,11 +51,11 @@ class Zones:
         mass: Counter[int] = Counter()
         for field in fields:
             mass.update(dict.fromkeys((element.id for element in field.place.elements), text_mass(field)))
-        # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or nearly all the data.
+        # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or most of the data.
         heading = next((f.place for f in page.fields if f.place.is_in(("h1",)) and len(f.distinct) > 1), None)
         self._around_heading = {element.id for element in heading.elements} if heading else set()
         total = max(mass.values(), default=0)
-        self._around_data = {identifier for identifier, size in mass.items() if size > NEARLY_ALL * total}
+        self._around_data = {identifier for identifier, size in mass.items() if size > MOST * total}
 
     def is_aside(self, place: Place) -> bool:
         leads_away = isinstance(place.term, Repeat) or place.is_in(("a",))
@@ -62,7 +64,7 @@ class Zones:
             if not words or element.id in self._around_heading or (words <= NAVIGATION_WORDS and not leads_away):
                 continue
             # Comments may outweigh all else on a page, and still are not what it is about.
-            if element.id not in self._around_data or (self._around_heading and "comments" in words):
+            if element.id not in self._around_data or (self._around_heading and not OTHERS_WORDS.isdisjoint(words)):
                 return True
         return False
 
@@ -80,8 +82,20 @@ def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
     worth = _text_worth(field, draft) if field.is_text else _attribute_worth(field, draft)
     if not draft.repeat and zones.is_aside(field.place):
         worth *= 0.5 if field.evidence == LABEL and field.sources else 0.25
+    if draft.repeat and field.filled < MOST and _is_insert(field, draft):
+        return TOLERATED / 2
     # A label vouches for a rare value; otherwise a column that is mostly empty is mostly noise.
     return worth * min(1, (0.3 if field.evidence == LABEL else 0.15) + field.filled * (2 if draft.repeat else 1))
+
+
+def _is_insert(field: Candidate, draft: Draft) -> bool:
+    """Whether a field is in a block between the records, such as an advertisement, and not in a record."""
+    block = next(iter(field.place.elements[len(draft.place.ancestors) :]), None)
+    if block is None or block.tag in INLINE or field.label:
+        return False
+    if any(other.filled >= MOST and other.place.is_under(block) for other in draft.fields):
+        return False
+    return bool(_zone_words(block.marks)) or block.tag == "aside" or len(field.distinct) <= USUAL * len(field.present)
 
 
 def _text_worth(field: Candidate, draft: Draft) -> float:
@@ -91,11 +105,17 @@ def _text_worth(field: Candidate, draft: Draft) -> float:
     if len(field.distinct) == 1:
         value = field.present[0]
         if field.label and not value.casefold().startswith(field.label.casefold()):
-            is_link = place.is_in(("a",)) and place.before is not None and not place.before.literal
-            return 0 if is_link else 2.5 if field.place.before and _follows_label(field) else TOLERATED
+            return (WANTED if place.is_in(("a",)) else 2.5) if _follows_label(field) else TOLERATED / 2
         if field.filled == 1 or field.label or value.endswith((":", "：")) or place.is_in(("a", "label", "th", "dt")):
             return 0
         return WANTED if len(field.present) == 1 or (draft.repeat and len(value) <= LONGEST_FLAG) else 0
+    if (
+        field.evidence < CLASS
+        and place.is_in(("a",))
+        and FEW_WORDINGS * len(field.distinct) < len(field.present)
+        and not draft.repeat
+    ):
+        return TOLERATED
     worth = 2.0 + (2 if field.evidence == LABEL else 1 if field.evidence >= CLASS else 0)
     worth += 4 if place.is_in(("h1",)) else 0.5 if place.is_in(HEADINGS) else 0
     worth += 1 if field.kind not in (WORDS, "number") or field.length >= LONG_TEXT else 0
@@ -123,16 +143,21 @@ def _attribute_worth(field: Candidate, draft: Draft) -> float:
         is_one_word = all(" " not in value for value in field.present)
         return 2 if is_one_word and field.evidence >= CLASS and field.filled > 0.9 else 0
     if not field.is_url:
-        return 2 if field.evidence >= PROPERTY or field.read == "@datetime" else 1 if draft.repeat else TOLERATED
+        return 2 if field.evidence == PROPERTY or field.read == "@datetime" else 1 if draft.repeat else TOLERATED
     if field.read != "@href":
         is_photo = 2 * len(field.distinct) > len(field.present)
         return (1.9 if draft.repeat or field.evidence >= CLASS else 1) if is_photo else TOLERATED
     # A link is worth about what its text is: `Buy now` leads nowhere new.
-    inner = [other for other in draft.fields if other is not field and element in other.place.ancestors]
+    inner = [other for other in draft.fields if other is not field and other.place.is_under(element)]
     leads = any(len(other.distinct) > 1 and (other.is_text or other.is_url) for other in inner)
     if draft.repeat:
         return 1.8 if leads else 1
-    return WANTED if field.label and not leads else TOLERATED
+    return WANTED if field.label and not leads and _is_external(field) else TOLERATED
+
+
+def _is_external(field: Candidate) -> bool:
+    """Whether links go to a different site on each page, as under `Website`."""
+    return len({tuple(value.split("/")[:3]) for value in field.distinct if value.startswith(("http", "mailto"))}) > 1
 
 
 def _metadata_worth(field: Candidate) -> float:
