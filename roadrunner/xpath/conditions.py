@@ -1,0 +1,187 @@
+"""Predicates that hold for an element, each of which can also be tried on the other elements of the grammar."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from roadrunner.grammar.terms import Element, Slot, Text, slots_of, walk
+from roadrunner.page.dom import looks_generated
+from roadrunner.page.kinds import FILLER
+from roadrunner.schema.names import words_of
+from roadrunner.schema.places import Place
+from roadrunner.schema.vocabulary import DATA_WORDS, STYLE_WORDS
+
+# Longer template text makes a predicate that nobody wants to paste.
+LONGEST_QUOTE = 40
+# A shorter piece of a numbered class or id, such as the `p` of `p12`, is in too many others.
+SHORTEST_STEM = 4
+
+
+class Condition(NamedTuple):
+    text: str
+    may_hold: Callable[[Element], bool]
+
+
+def quoted(text: str) -> str:
+    """A string literal. XPath 1.0 has no escapes."""
+    if '"' not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return "concat(" + ", '\"', ".join(f'"{piece}"' for piece in text.split('"')) + ")"
+
+
+def lowered(expression: str, wanted: str) -> str:
+    """The expression with just those letters in lower case that are needed to compare it with `wanted`."""
+    letters = "".join(dict.fromkeys(each for each in wanted if len(each.upper()) == 1 and each.upper() != each))
+    return f"translate({expression}, {quoted(letters.upper())}, {quoted(letters)})" if letters else expression
+
+
+def name_test(tag: str) -> str:
+    # Such tags as `fb:like` are `fb_like` on a normalized page.
+    if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_.-]*", tag):
+        return tag
+    return f'*[translate(name(), ":", "_")={quoted(tag.replace(":", "_"))}]'
+
+
+def texts_in(slot: Slot) -> list[Text]:
+    return [term for term in walk(slot) if isinstance(term, Text)]
+
+
+def on_marks(element: Element, siblings: list[Element]) -> list[Condition]:
+    """One for each mark, those that are most likely to last first."""
+
+    def frailty(mark: str) -> tuple[bool, ...]:
+        words = words_of(mark)
+        is_style = not STYLE_WORDS.isdisjoint(words)
+        return looks_generated(mark), "0" in mark, mark[0] == ".", DATA_WORDS.isdisjoint(words), is_style
+
+    return [_on_mark(mark, siblings) for mark in sorted(element.marks, key=lambda mark: (frailty(mark), mark))]
+
+
+def _parts(mark: str) -> tuple[str, str]:
+    if mark[0] == "[":
+        name, _, value = mark[1:-1].partition("=")
+        return name, value
+    return "id" if mark[0] == "#" else "class", mark[1:]
+
+
+def _on_mark(mark: str, siblings: list[Element]) -> Condition:
+    name, value = _parts(mark)
+    stem = max(value.split("0"), key=len)
+
+    def has(test: Callable[[str], bool]) -> Callable[[Element], bool]:
+        return lambda other: any(kind == name and test(each) for kind, each in map(_parts, other.marks))
+
+    if name != "class" and stem == value:
+        return Condition(f"@{name}={quoted(value)}", has(value.__eq__))
+    is_part = has(lambda each: stem in each and each != value)
+    if (stem == value or len(stem) >= SHORTEST_STEM) and not any(map(is_part, siblings)):
+        return Condition(f"contains(@{name}, {quoted(stem)})", has(lambda each: stem in each))
+    # A mark's 0 stands for any number.
+    bare = value.replace("0", "")
+    attribute = f"@{name}" if bare == value else f'translate(@{name}, "0123456789", "")'
+    same = has(lambda each: each == value or (bare != value and each.replace("0", "") == bare))
+    if name != "class":
+        return Condition(f"{attribute}={quoted(bare)}", same)
+    return Condition(f'contains(concat(" ", normalize-space({attribute}), " "), {quoted(f" {bare} ")})', same)
+
+
+def on_text(element: Element) -> Iterator[Condition]:
+    """For the template text that the element always holds."""
+    for term in element.content:
+        if isinstance(term, Element):
+            yield from on_text(term)
+        elif isinstance(term, Text) and term.literal and term.kind != FILLER and len(term.literal) <= LONGEST_QUOTE:
+            yield _containing(term.literal)
+
+
+def _containing(words: str) -> Condition:
+    return Condition(
+        f"contains({'normalize-space()' if ' ' in words else '.'}, {quoted(words)})",
+        lambda other: any(words in (text.literal or "") for text in texts_in(other)),
+    )
+
+
+def on_children(element: Element) -> Iterator[Condition]:
+    """For the children that the element always has."""
+    for child in element.content:
+        if isinstance(child, Element) and child.tag != "tbody":
+            yield _having(child.tag, None)
+            yield from (_having(child.tag, mark) for mark in on_marks(child, [])[:1])
+
+
+def _having(tag: str, mark: Condition | None) -> Condition:
+    def may_hold(other: Element) -> bool:
+        own = [slot for slot in slots_of(other.content) if isinstance(slot, Element) and slot.tag == tag]
+        return any(not mark or mark.may_hold(slot) for slot in own) or (other.flow != "none" and not mark)
+
+    return Condition(name_test(tag) + (f"[{mark.text}]" if mark else ""), may_hold)
+
+
+class Labels:
+    """Tests for labels. The grammar has them in lower case, so their wording is looked up."""
+
+    def __init__(self, places: Mapping[int, Place], written: Mapping[str, str]) -> None:
+        self._places, self._written = places, written
+
+    def wording(self, slot: Slot) -> str | None:
+        """The slot's label as the page writes it, with its colon; None if it stands elsewhere, as a header does."""
+        for text in texts_in(slot) if slot.label else ():
+            said = text.literal or ""
+            start = said.casefold().find(slot.label)
+            if start >= 0 and said[start : (stop := start + len(slot.label))].casefold() == slot.label:
+                return said[: stop + said[stop:].startswith((":", "："))]
+            if text.label == slot.label:
+                return self._written.get(slot.label, "")
+        return None
+
+    def test(self, slot: Slot) -> str | None:
+        """Holds for a node that starts with the slot's label."""
+        wording = self.wording(slot)
+        if wording is None:
+            return None
+        if not wording:
+            return f"starts-with({lowered('normalize-space()', slot.label)}, {quoted(slot.label)})"
+        siblings = slots_of(self._places[slot.id].ancestors[-1].content)
+        is_start = any(other.label != slot.label and other.label.startswith(wording.casefold()) for other in siblings)
+        first = texts_in(slot)[0]
+        if is_start and first.literal == wording:
+            return f"descendant-or-self::text()[normalize-space()={quoted(wording)}]"
+        if first.kind == FILLER:
+            return f"contains(normalize-space(), {quoted(wording)})"
+        return f"starts-with(normalize-space(), {quoted(wording)})"
+
+    def head_of(self, slot: Slot) -> Slot | None:
+        """The sibling that holds the label whose value the slot is."""
+        siblings = slots_of(self._places[slot.id].ancestors[-1].content)
+        return next((other for other in siblings if slot.after and other.label == slot.after), None)
+
+    def conditions(self, element: Element) -> Iterator[Condition]:
+        if test := self.test(element):
+            yield Condition(test, lambda other: self._may_start_alike(other, element))
+        parent = self._places[element.id].ancestors[-1]
+        head = self.head_of(element)
+        is_only_label = all(slot.label in ("", parent.label) for slot in slots_of(parent.content))
+        if head and not (is_only_label and self.test(parent)) and (test := self.test(head)):
+            string = 'text()[contains(., ":")]' if ":" in test else "text()[normalize-space()]"
+            node = name_test(head.tag) if isinstance(head, Element) else string
+            yield Condition(f"preceding-sibling::{node}[1][{test}]", lambda other: other.after == element.after)
+
+    def _may_start_alike(self, other: Element, element: Element) -> bool:
+        wording = self.wording(element) or ""
+        if other.label and self.wording(other) is not None:
+            return other.label.startswith(element.label) and self.test(other) == self.test(element)
+        first = next((term for term in walk(other) if isinstance(term, Text)), None)
+        if first and first.literal is None and not first.label:
+            # Words without a colon may also start a record of some list.
+            return not wording.endswith((":", "：")) and bool(self._places[other.id].repeats)
+        return first is not None and (first.literal or first.label).casefold().startswith(wording.casefold())
+
+    def column(self, cell: Element) -> Condition | None:
+        """For a cell of a data table: that it stands under its header, wherever that is."""
+        if not cell.label or cell.tag not in ("td", "th") or self.wording(cell) is not None:
+            return None
+        header = f"*[{lowered('normalize-space()', cell.label)}={quoted(cell.label)}]"
+        place = f"count(ancestor::table[1]/descendant::tr[1]/{header}/preceding-sibling::*)"
+        return Condition(f"count(preceding-sibling::*)={place}", lambda other: other.label == cell.label)

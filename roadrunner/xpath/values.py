@@ -1,0 +1,176 @@
+"""From the element that holds a value to the value: its strings, attributes and cuts."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from roadrunner.grammar.terms import Element, Slot, Text
+from roadrunner.page.kinds import FILLER
+from roadrunner.page.metadata import META
+from roadrunner.schema.model import PAGE, STRINGS, Cut, Source
+from roadrunner.xpath.conditions import lowered, quoted, texts_in
+from roadrunner.xpath.paths import BY_PLACE, Finder, Path, Standing, likely_position, position, standings
+
+# Neighbours that are cut from one side of a string; with more, the expression outgrows its use.
+MOST_NEIGHBOURS = 3
+# A suffix this long, such as a site's name, does not also stand inside the value.
+UNMISTAKABLE = 5
+STRING = "text()[normalize-space()]"
+MARKUP = "text that inline markup interrupts is given up to that markup"
+BLOCKS = "it includes the text of blocks that the wrapper gives as other fields"
+BACKWARDS = "XPath 1.0 cannot search from the end of a string, so its parts are counted from the start"
+
+
+class Value(NamedTuple):
+    nodes: str  # the nodes that hold it
+    doubt: str = ""
+    text: str = ""  # its string, where that is not simply the first node's
+
+
+def below(path: str, step: str) -> str:
+    """`step` is a relative path, such as `a`, `.` or `.//a`."""
+    if path == "." or step == ".":
+        return step if path == "." else path
+    return path + step[1:] if step.startswith(".//") else f"{path}/{step}"
+
+
+def metadata(source: Source) -> Value | None:
+    """JSON-LD has no XPath."""
+    if source.slot != PAGE or not source.read.startswith(META):
+        return None
+    key = source.read.removeprefix(META)
+    if key == "canonical":
+        return Value('//link[@rel="canonical"]/@href')
+    test = f"@*={quoted(key)}" if ":" in key else f"{lowered('@name | @property', key)}={quoted(key)}"
+    return Value(f"//meta[{test}]/@content")
+
+
+class Values:
+    """`reach` gives the path to an element from where the expression is evaluated."""
+
+    def __init__(self, finder: Finder, reach: Callable[[Element], Path], friends: Collection[int]) -> None:
+        self._finder, self._reach, self._friends = finder, reach, friends
+
+    def of(self, source: Source) -> Value:
+        slot = self._finder.places[source.slot].term
+        if isinstance(slot, Text):
+            return self._string(slot)
+        assert isinstance(slot, Element)
+        path, doubt = self._reach(slot)
+        if source.read != STRINGS:
+            return Value(below(path, source.read or "."), doubt)
+        around = [each for each in standings(slot.content) if texts_in(each.slot)]
+        own = [at for at, (each, _, _) in enumerate(around) if isinstance(each, Text) and not each.label + each.after]
+        if not own or len(own) == len(around):
+            return Value(path, doubt)
+        text = self._between(slot, path, around[: own[0]], around[own[-1] + 1 :])
+        return Value(path, doubt or (BLOCKS if not text or own[-1] - own[0] >= len(own) else ""), text)
+
+    def _string(self, slot: Text) -> Value:
+        parent = self._finder.parent(slot)
+        path, doubt = self._reach(parent)
+        siblings = [
+            each for each in standings(parent.content) if each.slot is slot or each.slot.id not in self._friends
+        ]
+        around = [each for each in siblings if texts_in(each.slot)]
+        at = next(at for at, each in enumerate(around) if each.slot.id == slot.id)
+        if len(around) == 1 and not around[0].repeated:
+            return Value(path, doubt)
+        step, unsure = self._text_node(slot, parent, siblings)
+        if parent.flow == "none":
+            return Value(below(path, step), doubt or unsure)
+        text = "" if around[at].repeated else self._between(parent, path, around[:at], around[at + 1 :], slot)
+        return Value(below(path, step), doubt or ("" if text else unsure or MARKUP), text)
+
+    def _text_node(self, slot: Text, parent: Element, siblings: Sequence[Standing]) -> Path:
+        labels = self._finder.labels
+        if wording := labels.wording(slot):
+            return Path(f"text()[contains(normalize-space(), {quoted(wording)})]")
+        like = [each for each in siblings if isinstance(each.slot, Text)]
+        if len(like) == 1:
+            return Path(STRING)
+        at = next(at for at, each in enumerate(siblings) if each.slot.id == slot.id)
+        sides = [(siblings[at - 1], "following")] if at else []
+        sides += [(each, "preceding") for each in siblings[at + 1 : at + 2]]
+        place = position(slot, like)
+        for each, axis in sides:
+            is_head = bool(slot.after) and each.slot.label == slot.after
+            is_tied = not place and (each.once or (each.repeated and siblings[at].repeated))
+            if isinstance(each.slot, Element) and (is_head or is_tied):
+                path, doubt = self._finder.path(each.slot, parent)
+                return Path(f"{path}/{axis}-sibling::node()[1][self::text()]", doubt)
+        if place:
+            return Path(f"{STRING}[{place}]")
+        if slot.literal:
+            return Path(f"text()[normalize-space()={quoted(slot.literal)}]")
+        place = likely_position(slot, like)
+        return Path(f"{STRING}[{place}]" if place else STRING, BY_PLACE)
+
+    def _between(
+        self, parent: Element, path: str, before: Sequence[Standing], after: Sequence[Standing], own: Text | None = None
+    ) -> str:
+        """The element's string without the text of the children before and after, or nothing if that cannot be said."""
+        text = f"normalize-space({path})"
+        labels = self._finder.labels
+        if own and (wording := labels.wording(own)):
+            text, before = f"concat({quoted(wording)}, substring-after({text}, {quoted(wording)}))", []
+        heads = [at for at, each in enumerate(before) if each.once or (own and own.after == each.slot.label != "")]
+        before = before[max(heads, default=0) :]
+        after = after[: next((at + 1 for at, each in enumerate(after) if each.once), len(after))]
+        if max(len(before), len(after)) > MOST_NEIGHBOURS or any(each.repeated for each in before):
+            return ""
+        for at, (slot, _, _) in enumerate(before):
+            words = _edge(slot, -1) if heads and not at else None
+            if not (marker := quoted(words) if words else self._text_of(slot, parent, path)):
+                return ""
+            text = f"substring-after({text}, {marker})"
+        for slot, optional, _ in after:
+            if words := _edge(slot, 0) or labels.wording(slot):
+                text = up_to(text, words, may_lack=optional)
+            elif not (marker := self._text_of(slot, parent, path)):
+                return ""
+            elif optional:
+                # A mark of our own ends the string where the neighbour is absent.
+                end = f'substring("¶", 1, not({marker}))'
+                text = f'substring-before(concat({text}, "¶"), concat({marker}, {end}))'
+            else:
+                text = f"substring-before({text}, {marker})"
+        return text
+
+    def _text_of(self, slot: Slot, parent: Element, path: str) -> str:
+        if isinstance(slot, Text):
+            return ""
+        return f"normalize-space({below(path, self._finder.path(slot, parent).text)})"
+
+
+def _edge(slot: Slot, end: int) -> str | None:
+    """The template words that a slot always starts or ends with."""
+    while isinstance(slot, Element):
+        bearing = [each for each in standings(slot.content) if texts_in(each.slot)]
+        if not bearing or not bearing[end].once:
+            return None
+        slot = bearing[end].slot
+    return slot.literal if slot.kind != FILLER or slot.literal in (":", "：", "|") else None
+
+
+def up_to(text: str, delimiter: str, may_lack: bool = True) -> str:
+    end = quoted(delimiter)
+    return f"substring-before({f'concat({text}, {end})' if may_lack else text}, {end})"
+
+
+def with_cut(text: str, cut: Cut) -> Path:
+    """A string expression, cut as the wrapper cuts its value."""
+    if cut.prefix:
+        text = f"substring-after({text}, {quoted(cut.prefix.strip() or cut.prefix)})"
+    if len(cut.suffix) >= UNMISTAKABLE:
+        text = up_to(text, cut.suffix)
+    elif cut.suffix:
+        # Only at the very end is the suffix followed by the mark.
+        text = f'substring-before(concat({text}, "¶"), {quoted(cut.suffix + "¶")})'
+    delimiters, part = cut.delimiters, cut.part
+    if cut.from_end:
+        delimiters, part = delimiters[::-1], len(delimiters) - part
+    for delimiter in delimiters[:part]:
+        text = f"substring-after({text}, {quoted(delimiter)})"
+    if part < len(delimiters):
+        text = up_to(text, delimiters[part])
+    return Path(text, BACKWARDS if cut.from_end else "")
