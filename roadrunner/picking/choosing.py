@@ -39,7 +39,7 @@ def pick(
     except RoadrunnerError as error:
         raise RoadrunnerError(f"{error}. As for the page, {unfit}" if unfit else str(error)) from None
     for wish in wishes:
-        for match in found[wish.name]:
+        for match in () if wish.pin else found[wish.name]:
             match.score = score(match, wish, catalogue) + TOGETHER * _company(match, wish.name, found)
     chosen = _assign(found)
     notes = [note for wish in wishes for note in _doubts(wish, chosen, found[wish.name], catalogue)]
@@ -127,7 +127,7 @@ def _patterns(chosen: Mapping[str, Match], catalogue: Catalogue) -> dict[str, tu
 
 def _main_table(schema: Schema, chosen: Mapping[str, Match]) -> str:
     """The wrapper's list of records if a field is in it; else the table with most fields, the outer of equals."""
-    counts = Counter(match.offer.table for match in chosen.values())
+    counts = Counter(match.table for match in chosen.values())
     if schema.main in counts and schema.table().parent:
         return schema.main
     return max((table.name for table in schema.tables), key=lambda name: counts[name])
@@ -174,4 +174,9 @@ def _making_way(schema: Schema, names: Mapping[Ref, str]) -> dict[Ref, str]:
     """New names for the lists that hold picked fields, where the user wants their names for something else."""
     taken = {*names.values(), *(field.name for table in schema.tables for field in table.fields)}
     lists = [Ref(table.parent, table.name) for table in schema.shown_tables() if table.parent]
-    return {ref: numbered(f"{ref.field}_list", taken) for ref in lists if ref.field in names.values()}
+    return {
+        ref: numbered(f"{ref.field}_list", taken)
+        for ref in lists
+        for other, name in names.items()
+        if name == ref.field and (ref.table in (other.table, schema.main) or schema.field(other).is_list)
+    }

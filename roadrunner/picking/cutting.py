@@ -19,8 +19,12 @@ WORD_DOUBT, NUMBER_DOUBT = 0.15, 0.5
 SPACE_DOUBT = 0.3
 # Each delimiter is one more thing that other strings must have.
 DELIMITER_DOUBT = 0.04
+# The more text there is around the value, the likelier a delimiter turns up in it by chance.
+CHARACTER_DOUBT = 0.002
 # Other strings of the field say more than the look of this one.
-EVIDENCE = 2.0
+EVIDENCE = 3.0
+# What a cut loses if there are none to try it on.
+UNTRIED = 0.5
 
 # Scripts that are written without spaces may be cut anywhere.
 _LETTER = r"[\p{L}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
@@ -63,13 +67,14 @@ def _cuts(before: str, value: str, after: str) -> Iterator[Cut]:
             yield Cut("", "", (*(end,) * after.count(end), start), after.count(end), from_end=True)
 
 
-def promise(cut: Cut, value: str, others: Sequence[str]) -> float:
+def promise(cut: Cut, value: str, text: str, others: Sequence[str]) -> float:
     """At most 0, for a cut that assumes nothing and works on all the other strings of its field."""
     doubt = sum(map(_doubt, (cut.prefix, cut.suffix, *cut.delimiters))) + DELIMITER_DOUBT * len(cut.delimiters)
     doubt += SPACE_DOUBT * sum(each == " " or each in value for each in cut.delimiters)
+    doubt += CHARACTER_DOUBT * (len(text) - len(value)) * bool(cut.delimiters)
     if not others:
-        return -doubt - EVIDENCE / 4
-    works = fmean(_works(cut, value, text) for text in others)
+        return -doubt - UNTRIED
+    works = fmean(_works(cut, value, other) for other in others)
     # Words that the other strings have too are template after all.
     return -doubt * (1 - works / 2) - EVIDENCE * (1 - works)
 
@@ -81,12 +86,9 @@ def _doubt(template: str) -> float:
 
 
 def _works(cut: Cut, value: str, text: str) -> float:
-    """Half for finding its landmarks in the text, and half for giving something like the value."""
     part = cut.apply(text)
-    if not part:
-        return 0.0
     found = text.startswith(cut.prefix) and text.endswith(cut.suffix) and all(d in text for d in cut.delimiters)
-    return (found + likeness(part, value)) / 2
+    return likeness(part, value) if part and found else 0.0
 
 
 def likeness(text: str, value: str) -> float:

@@ -19,7 +19,7 @@ _WORD = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*|[\p{L}\p{M}]+")
 
 
 class Example(NamedTuple):
-    text: str
+    text: str  # empty for whatever stands in the row
     row: int | None = None  # counted from 0 over the page, if the user said which
 
     @property
@@ -54,7 +54,8 @@ def wishes_of(examples: Mapping[str, str | Sequence[str]]) -> list[Wish]:
         if pin and wish.pin not in ("", pin):
             raise RoadrunnerError(f"{name} is pinned to both {wish.pin} and {pin}; give it one place")
         wish.pin = pin or wish.pin
-        wish.examples += [Example(text, int(parts["row"]) - 1 if parts["row"] else None) for text in texts if text]
+        row = int(parts["row"]) - 1 if parts["row"] else None
+        wish.examples += [Example(text, row) for text in texts if text or row is not None]
     return list(wishes.values())
 
 
@@ -64,7 +65,7 @@ def squeezed(text: str) -> str:
 
 
 def is_same(text: str, example: Example) -> bool:
-    return squeezed(text) in (squeezed(example.text), squeezed(example.bare))
+    return not example.text or squeezed(text) in (squeezed(example.text), squeezed(example.bare))
 
 
 def is_alike(text: str, example: Example) -> bool:

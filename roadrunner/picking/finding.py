@@ -25,22 +25,42 @@ LONGEST_QUOTE = 60
 class Match:
     offer: Offer  # with the cut, if one is needed
     origin: Offer  # without it
-    rows: list[Row]  # where each example stands
+    rows: list[Row]  # where each example stands: in the offer's table, or above it if it joins a column
     is_exact: bool = True
     promise: float = 0.0  # of the cut
     score: float = 0.0
 
+    @property
+    def table(self) -> str:
+        """The table whose rows the examples are cells of."""
+        return self.rows[0].table.name if self.rows else self.offer.table
+
 
 def matches_for(wish: Wish, catalogue: Catalogue) -> list[Match]:
     offers = [_pinned(wish, catalogue)] if wish.pin else catalogue.offers
-    if not wish.examples:
-        return [Match(offers[0], offers[0], [])]
+    if not any(each.text for each in wish.examples):
+        cells = catalogue.cells(offers[0])
+        rows = _rows_of(wish.examples, cells, is_same)
+        if len(rows) < len(wish.examples):
+            raise RoadrunnerError(f"{wish.name}: {wish.pin} has {len(cells)} rows on the page; name one of those")
+        return [Match(offers[0], offers[0], rows)]
     # Examples that are not rows of one list may be the lines of one value.
     joined = [[Example(" ".join(each.bare for each in wish.examples))]] if len(wish.examples) > 1 else []
     for examples in (wish.examples, *joined):
         if found := [match for offer in offers for match in _matches(offer, examples, catalogue)]:
-            return found
+            return [match for match in found if not _is_item_cut_out(match, found)]
     raise RoadrunnerError(_absence(wish, offers, catalogue))
+
+
+def _is_item_cut_out(match: Match, matches: Sequence[Match]) -> bool:
+    """Cutting an item out of the text around its list would lose the other items."""
+    outer = match.origin.place
+    if outer is None or match.offer is match.origin:
+        return False
+    inner = [
+        each.origin.place for each in matches if each.offer is each.origin and each.offer.table != match.offer.table
+    ]
+    return any(place and any(element is outer.term for element in place.ancestors) for place in inner)
 
 
 def _pinned(wish: Wish, catalogue: Catalogue) -> Offer:
@@ -59,6 +79,8 @@ def _matches(offer: Offer, examples: Sequence[Example], catalogue: Catalogue) ->
     elif rows := _rows_of(examples, cells, is_alike):
         # A list's separators are not on the page, so the user could not have copied them.
         yield Match(offer, offer, rows, is_exact=offer.field.is_list)
+    elif rows := _rows_of(examples, catalogue.joined_cells(offer), is_alike):
+        yield Match(offer, offer, rows)
 
 
 def _rows_of(examples: Sequence[Example], cells: Sequence[Cell], agrees: Callable[[str, Example], bool]) -> list[Row]:
@@ -74,16 +96,16 @@ def _rows_of(examples: Sequence[Example], cells: Sequence[Cell], agrees: Callabl
 
 
 def _best_cut(offer: Offer, examples: Sequence[Example], catalogue: Catalogue) -> Match | None:
-    value = examples[0].bare
+    value = next((each.bare for each in examples if each.text), "")
     wanted, longest = squeezed(value), len(value) + LONGEST_SURROUNDINGS
     texts = dict.fromkeys(offer.uncut(row) for row in catalogue.rows[0][offer.table])
     holders = [text for text in texts if len(text) <= longest and wanted in squeezed(text)][:ROWS_TRIED]
-    if not holders:
+    if not value or not holders:
         return None
     seen = [offer.uncut(row) for rows in catalogue.rows for row in rows[offer.table]]
     known = [text for text in dict.fromkeys((*saved_strings(offer), *seen)) if text][:STRINGS_TRIED]
     cuts = {
-        cut: promise(cut, value, [other for other in known if other != text])
+        cut: promise(cut, value, text, [other for other in known if other != text])
         for text in holders
         for cut in cuts_for(text, value)
     }

@@ -92,6 +92,12 @@ class Catalogue:
     def cells(self, offer: Offer, page: int = 0) -> list[Cell]:
         return [Cell(row, offer.value(row)) for row in self.rows[page][offer.table]]
 
+    def joined_cells(self, offer: Offer) -> list[Cell]:
+        """A list's column as one value, for each row above it on the first page."""
+        parent = self.schema.table(offer.table).parent
+        rows = self.rows[0][parent] if parent else []
+        return [Cell(row, AND.join(filter(None, map(offer.value, row.lists[offer.table])))) for row in rows]
+
 
 def sources_in(places: dict[int, Place]) -> Iterator[Source]:
     for identifier, place in places.items():

@@ -3,6 +3,7 @@
 A score is a sum of points. One point is about the difference between a clear choice and a doubtful one.
 """
 
+from math import prod
 from statistics import fmean
 
 import regex
@@ -12,6 +13,7 @@ from roadrunner.picking.cutting import likeness
 from roadrunner.picking.examples import Wish
 from roadrunner.picking.finding import Match
 from roadrunner.picking.offers import Catalogue, Offer
+from roadrunner.schema.model import Ref, Schema
 
 # Inference has weighed the wrapper's fields on the whole sample: first those it shows, then those it hides.
 SHOWN, HIDDEN = 2.0, 1.0
@@ -29,8 +31,9 @@ NAMED = 1.5
 UNSEEN = -0.5
 # An element's whole text takes in whatever else a page puts there.
 CONTAINER = -0.3
-# One example that stands in a side list is more likely a copy of the page's own value.
-SIDE_LIST = -1.5
+# An example that stands in a side list is more likely a copy of the record's own value; the more so if the list
+# has other values, which the user did not give.
+SIDE_LIST, AMONG_OTHERS = -1.0, -2.5
 # For values like the example on the further pages, in proportion.
 ALIKE = 2.0
 # Elements around a value whose classes may name it.
@@ -44,7 +47,9 @@ _NAME_WORD = regex.compile(r"\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+|\d+")
 def score(match: Match, wish: Wish, catalogue: Catalogue) -> float:
     origin, schema = match.origin, catalogue.schema
     field = origin.field
-    points = FILLED * _filled(origin) + NAMED * _named(origin, wish.name) + CONSTANT * _is_constant(origin)
+    filled, named = _filled(origin, schema), _named(origin, wish.name)
+    # A value that one sample page alone had is rare, not constant.
+    points = (FILLED + CONSTANT * _is_constant(origin)) * filled + NAMED * named
     if not origin.is_new:
         is_shown = field.shown and any(table.name == origin.table for table in schema.shown_tables())
         points += SHOWN if is_shown else HIDDEN
@@ -57,14 +62,15 @@ def score(match: Match, wish: Wish, catalogue: Catalogue) -> float:
         points += CONTAINER
     is_repeated = origin.place is not None and bool(origin.place.repeats)
     if is_repeated and origin.table not in {table.name for table in schema.lineage(schema.table())[1:]}:
-        points += SIDE_LIST
+        is_one_of_many = sum(bool(cell.text) for cell in catalogue.cells(match.offer)) > 1 == len(match.rows)
+        points += SIDE_LIST + AMONG_OTHERS * (is_one_of_many and not named and match.table == origin.table)
     return points + _on_other_pages(match, wish, catalogue)
 
 
-def _filled(offer: Offer) -> float:
-    if not offer.is_new:
-        return offer.field.filled
-    return OPTIONAL_FILLED if offer.place and offer.place.optional else 1.0
+def _filled(offer: Offer, schema: Schema) -> float:
+    lists = [Ref(table.parent, table.name) for table in schema.lineage(schema.table(offer.table)) if table.parent]
+    own = OPTIONAL_FILLED if offer.is_new and offer.place and offer.place.optional else offer.field.filled
+    return own * prod(schema.field(ref).filled for ref in lists)
 
 
 def _is_constant(offer: Offer) -> bool:
@@ -102,7 +108,7 @@ def _agree(a: str, b: str) -> bool:
 
 def _on_other_pages(match: Match, wish: Wish, catalogue: Catalogue) -> float:
     pages = [[cell.text for cell in catalogue.cells(match.offer, page)] for page in range(1, len(catalogue.rows))]
-    if not pages or not wish.examples:
+    if not pages:
         return 0.0
     value = wish.examples[0].bare
     alike = fmean(fmean([likeness(text, value) if text else 0 for text in texts] or [0]) for texts in pages)

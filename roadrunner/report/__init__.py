@@ -1,0 +1,1 @@
+"""The HTML report: pages beside what is extracted from them."""
