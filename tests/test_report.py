@@ -248,7 +248,7 @@ def test_it_shows_fill_rates_and_pages_that_do_not_fit(tab, tmp_path):
     assert "67%" in tab.locator("#fields .line", has_text="2 years").first.text_content()
     tab.click("#pages-tab")
     tab.locator("#pages button").first.click()
-    assert tab.input_value("#page").startswith("pages/login.html")
+    assert tab.input_value("#page").startswith("login.html")
     assert "does not fit" in tab.text_content("#problem")
 
 

@@ -61,8 +61,11 @@ function paint() {
 function turn(page) {
   if (!page || page === state.page) return;
   state.page = page;
-  byId("page").selectedIndex = data.pages.indexOf(page);
-  Object.assign(byId("fit"), { textContent: `fit ${page.fit.toFixed(2)}`, className: `badge ${page.fit < data.goodFit ? "bad" : "good"}` });
+  Object.assign(byId("page"), { selectedIndex: data.pages.indexOf(page), title: page.name });
+  Object.assign(byId("fit"), {
+    textContent: `fit ${page.fit.toFixed(2)}`,
+    className: `badge ${page.fit < data.goodFit ? "bad" : "good"}`,
+  });
   Object.assign(byId("problem"), { textContent: `This page gives no rows: ${page.error}`, hidden: !page.error });
   frame.show(page);
   paint();
@@ -82,8 +85,11 @@ function showFirstValue() {
 }
 
 function describe(view) {
-  const patterns = [...view.takes].filter(([name, take]) => take.length && view.columns.some(({ offer }) => wayTo(offer).includes(name)));
-  const inWords = ([name, take]) => `${name}: ${take.flatMap((is, at) => (is ? [at + 1] : [])).join(", ")} of every ${take.length}`;
+  const patterns = [...view.takes].filter(
+    ([name, take]) => take.length && view.columns.some(({ offer }) => wayTo(offer).includes(name)),
+  );
+  const inWords = ([name, take]) =>
+    `${name}: ${take.flatMap((is, at) => (is ? [at + 1] : [])).join(", ")} of every ${take.length}`;
   const isList = tables.get(view.table).parent !== null;
   const advice = isList && !patterns.length ? ["click more rows of a column to take a pattern"] : [];
   return [counted(preview.count, "row"), ...patterns.map(inWords), ...advice].join(" · ");
@@ -98,7 +104,9 @@ function changed(namesToo) {
   for (const box of byId("fields").querySelectorAll("input")) box.checked = Boolean(columnOf(box.offer));
   found.markChosen();
   if (!isEmpty) preview.draw(chosenView(), state.page);
-  byId("about").textContent = isEmpty ? "Click values in the page, or column heads above, to choose columns." : describe(preview.view);
+  byId("about").textContent = isEmpty
+    ? "Click values in the page, or column heads above, to choose columns."
+    : describe(preview.view);
   Object.assign(byId("command"), { textContent: isEmpty ? "" : (fault ?? command()), className: fault ? "fault" : "" });
   byId("copy").disabled = Boolean(fault);
   paint();
@@ -134,9 +142,11 @@ function setUpTabs() {
 
 function setUpSummary() {
   const bad = data.checked.filter((page) => page.error).length;
-  const checked = data.checked.length < data.found ? `${data.checked.length.toLocaleString("en")} checked` : "all checked";
+  const checked =
+    data.checked.length < data.found ? `${data.checked.length.toLocaleString("en")} checked` : "all checked";
   const shown = data.pages.length < data.found ? `A sample of ${data.pages.length} of` : "All";
-  byId("summary").textContent = `${shown} ${counted(data.found, "page")} · ${checked} · ${bad ? `${bad} not fitting` : "all fit"}`;
+  byId("summary").textContent =
+    `${shown} ${counted(data.found, "page")} · ${checked} · ${bad ? `${bad} not fitting` : "all fit"}`;
   byId("wrapper").textContent = data.wrapper;
   document.title = `${data.wrapper} · roadrunner report`;
   if (bad) byId("pages-tab").append(make("span", { className: "badge bad" }, bad));
@@ -146,7 +156,11 @@ function start() {
   frame = new Frame(byId("frame"), { point: pointOnPage, press });
   setUpTabs();
   setUpSummary();
-  for (const page of data.pages) byId("page").add(new Option(page.name + (page.error ? " (does not fit)" : "")));
+  // A long folder that all pages share would push their own names out of sight.
+  const folder = data.pages[0].name.slice(0, -shortName(data.pages[0]).length);
+  const skipped = data.pages.every((page) => page.name.startsWith(folder)) ? folder.length : 0;
+  for (const { name, error } of data.pages)
+    byId("page").add(new Option(name.slice(skipped) + (error ? " (does not fit)" : "")));
   for (const { name } of data.tables.filter((table) => table.shown && table.columns.length)) {
     const rows = fitting.flatMap((page) => rowsOf(page, savedView(name))).length;
     byId("table").add(new Option(`${name} · ${counted(rows, "row")}`, name, false, name === data.main));

@@ -68,7 +68,10 @@ class Frame {
       Boolean(offer.isNew),
       size,
     ];
-    const compare = (a, b) => rank(a).map((each, at) => each - rank(b)[at]).find(Boolean) ?? 0;
+    const compare = (a, b) =>
+      rank(a)
+        .map((each, at) => each - rank(b)[at])
+        .find(Boolean) ?? 0;
     // A list that holds the rows in view is the table itself, not a value in it.
     const isValue = ({ offer }) => !(offer.isList && lineage(this.view.table).includes(offer.name));
     return (this.holders.get(node) ?? []).filter(isValue).sort(compare)[0] ?? null;

@@ -39,8 +39,14 @@ class Grid {
     for (const { page, rows } of pages.filter(({ page }) => !this.isPartial || page === current)) {
       const body = table.appendChild(make("tbody", { page }));
       for (const cells of rows) {
-        const source = make("th", { className: "source", tabIndex: -1, title: page.name }, make("div", {}, shortName(page)));
-        const own = cells.map((cell) => make("td", { cell, tabIndex: -1, title: cell.text }, make("div", {}, cell.text)));
+        const source = make(
+          "th",
+          { className: "source", tabIndex: -1, title: page.name },
+          make("div", {}, shortName(page)),
+        );
+        const own = cells.map((cell) =>
+          make("td", { cell, tabIndex: -1, title: cell.text }, make("div", {}, cell.text)),
+        );
         body.append(make("tr", {}, source, ...own));
         this.cells.push(...own);
       }
@@ -80,7 +86,8 @@ class Grid {
     const [box, corner] = [element, this.holder.querySelector("th")].map((each) => each.getBoundingClientRect());
     const outer = this.holder.getBoundingClientRect();
     const isAway = box.top < corner.bottom || box.bottom > outer.top + this.holder.clientHeight;
-    const down = box.top < corner.bottom || toTop ? box.top - corner.bottom : box.bottom - outer.top - this.holder.clientHeight;
+    const down =
+      box.top < corner.bottom || toTop ? box.top - corner.bottom : box.bottom - outer.top - this.holder.clientHeight;
     const across = Math.min(box.left - corner.right, Math.max(0, box.right - outer.left - this.holder.clientWidth));
     this.holder.scrollBy(element.matches(".source") ? 0 : across, isAway && !element.closest("thead") ? down : 0);
   }

@@ -72,7 +72,10 @@ function valuesAt(offer, row) {
   return (offer.isList ? listOf(row, offer.name).map((each) => each.item) : [row.cells[offer.id]]).filter(Boolean);
 }
 
-const textAt = (offer, row) => valuesAt(offer, row).map((value) => value.text).join(" | ");
+const textAt = (offer, row) =>
+  valuesAt(offer, row)
+    .map((value) => value.text)
+    .join(" | ");
 
 // The shortest pattern that rows follow for two periods or more, as in picking/periods.py. Empty means all rows.
 function patternOf(rows, length) {

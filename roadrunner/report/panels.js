@@ -7,13 +7,32 @@ function meter(share, isBad = false) {
 }
 
 function fieldLine(offer, on) {
-  const rows = fitting.flatMap((page) => page.rows.get(offer.table)).filter((row) => !row.parent || row.counts || textAt(offer, row));
+  const rows = fitting
+    .flatMap((page) => page.rows.get(offer.table))
+    .filter((row) => !row.parent || row.counts || textAt(offer, row));
   const texts = rows.map((row) => textAt(offer, row)).filter(Boolean);
   const share = texts.length / Math.max(1, rows.length);
   const box = make("input", { type: "checkbox", offer, onchange: () => on.pressColumn({ name: offer.name, offer }) });
-  const name = make("span", { className: "name", title: offer.name }, offer.name, offer.isList ? make("i", {}, " list") : "");
-  const filled = make("span", { className: "number", title: `${texts.length} of ${rows.length}` }, `${Math.round(100 * share)}%`);
-  const line = make("label", { className: "line field" }, box, name, meter(share), filled, make("span", { className: "detail" }, texts[0] ?? ""));
+  const name = make(
+    "span",
+    { className: "name", title: offer.name },
+    offer.name,
+    offer.isList ? make("i", {}, " list") : "",
+  );
+  const filled = make(
+    "span",
+    { className: "number", title: `${texts.length} of ${rows.length}` },
+    `${Math.round(100 * share)}%`,
+  );
+  const line = make(
+    "label",
+    { className: "line field" },
+    box,
+    name,
+    meter(share),
+    filled,
+    make("span", { className: "detail" }, texts[0] ?? ""),
+  );
   line.onmouseenter = box.onfocus = () => on.pointColumn(offer);
   line.onmouseleave = box.onblur = () => on.pointColumn(null);
   return line;
@@ -24,24 +43,44 @@ function drawFields(holder, on) {
     const own = data.offers.filter((offer) => offer.table === table.name && !offer.isNew);
     const hidden = own.filter((offer) => !offer.shown);
     const lines = (offers) => offers.map((offer) => fieldLine(offer, on));
-    const title = make("h3", {}, lineage(table.name).join(" › "), table.name === data.main ? make("span", { className: "badge" }, "main") : "");
-    const more = hidden.length ? make("details", {}, make("summary", {}, counted(hidden.length, "hidden field")), ...lines(hidden)) : "";
+    const title = make(
+      "h3",
+      {},
+      lineage(table.name).join(" › "),
+      table.name === data.main ? make("span", { className: "badge" }, "main") : "",
+    );
+    const more = hidden.length
+      ? make("details", {}, make("summary", {}, counted(hidden.length, "hidden field")), ...lines(hidden))
+      : "";
     return make("section", {}, title, ...lines(own.filter((offer) => offer.shown)), more);
   };
-  const shown = data.tables.filter((table) => table.shown).sort((a, b) => (b.name === data.main) - (a.name === data.main));
+  const shown = data.tables
+    .filter((table) => table.shown)
+    .sort((a, b) => (b.name === data.main) - (a.name === data.main));
   const hidden = data.tables.filter((table) => !table.shown);
   holder.append(
-    make("p", { className: "note" }, `How often each field is filled, on the ${counted(fitting.length, "page")} shown that fit.`),
+    make(
+      "p",
+      { className: "note" },
+      `How often each field is filled, on the ${counted(fitting.length, "page")} shown that fit.`,
+    ),
     ...shown.map(section),
-    hidden.length ? make("details", {}, make("summary", {}, counted(hidden.length, "hidden table")), ...hidden.map(section)) : "",
+    hidden.length
+      ? make("details", {}, make("summary", {}, counted(hidden.length, "hidden table")), ...hidden.map(section))
+      : "",
   );
 }
 
 function drawPages(holder, turn) {
-  holder.append(make("p", { className: "note" }, `The ${counted(data.checked.length, "page")} checked, the worst fit first.`));
+  holder.append(
+    make("p", { className: "note" }, `The ${counted(data.checked.length, "page")} checked, the worst fit first.`),
+  );
   for (const { name, fit, error, page } of data.checked) {
     const properties = { className: "name", title: name };
-    const label = page === null ? make("span", properties) : make("button", { ...properties, onclick: () => turn(data.pages[page]) });
+    const label =
+      page === null
+        ? make("span", properties)
+        : make("button", { ...properties, onclick: () => turn(data.pages[page]) });
     label.append(shortName({ name }));
     const cause = make("span", { className: error ? "cause" : "detail" }, error ?? (page === null ? "not shown" : ""));
     const number = make("span", { className: "number" }, fit.toFixed(2));
@@ -63,7 +102,12 @@ function drawNames(holder, changed) {
       };
       return make("button", { ariaLabel: label, title: label, onclick }, text);
     };
-    const input = make("input", { value: column.name, ariaLabel: `Name for ${column.offer.address}`, spellcheck: false, column });
+    const input = make("input", {
+      value: column.name,
+      ariaLabel: `Name for ${column.offer.address}`,
+      spellcheck: false,
+      column,
+    });
     input.oninput = () => {
       column.name = input.value;
       changed(false);
