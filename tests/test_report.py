@@ -258,7 +258,8 @@ def test_pages_run_nothing_load_nothing_and_stay_text(tab, tmp_path):
         f"it's <b>{name}.html": f"""<html><head><meta http-equiv=refresh content="0;url=b.html"><base href="c/">
         <link rel=stylesheet href=d.css><style>body {{ background: url(e.png) }}</style>
         <script>top.ran = true</script><script src=f.js></script></head><body onload="top.ran = true">
-        <h1>{name}</h1><p class=fixed>Always here</p><p class=note>{name}</p><p class=odd>{markup.replace('<', '&lt;')}{name}</p>
+        <h1>{name}</h1><p class=fixed>Always here</p><p class=note>{name}</p>
+        <p class=odd>{markup.replace("<", "&lt;")}{name}</p>
         <p class=rest>{words}{name}</p><img src=g.png srcset="h.png 2x" onerror="top.ran = true">
         <a href="javascript:top.ran = true" style="background: url(i.png)" onclick="top.ran = true">Link</a>
         <iframe src=j.html></iframe><object data=k></object><video poster=l.png></video><embed src=m>
