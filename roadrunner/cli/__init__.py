@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from roadrunner.cli import editing, extracting, inferring, showing
+from roadrunner.cli import editing, extracting, inferring, reporting, showing
 from roadrunner.cli.messages import say
 from roadrunner.errors import RoadrunnerError
 
@@ -36,7 +36,7 @@ def roadrunner() -> None:
 
 for _command in (
     *(inferring.run, inferring.infer, extracting.extract, showing.show, showing.normalize),
-    *(extracting.check, inferring.cluster, editing.pick, editing.edit),
+    *(extracting.check, inferring.cluster, editing.pick, editing.edit, reporting.report),
 ):
     roadrunner.add_command(_command)
 
