@@ -5,7 +5,7 @@ Each step gets the predicates that shed rivals: labels first, then classes and t
 where nothing else tells siblings apart. The path is done when no rival is left and it hangs on something with a name.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -193,7 +193,7 @@ class Finder:
             return [each for each in siblings if each.slot.id == element.id or step.passes(each.slot)]
 
         is_row = any(each.repeated for each in siblings if each.slot.id == element.id)
-        ways = (
+        ways: tuple[Callable[[], list[Condition]], ...] = (
             lambda: list(filter(None, [self.labels.column(element)])),
             lambda: list(on_children(element)),
             lambda: self._denials(element, [rival for rival in step.rivals if rival.id in others]),

@@ -5,6 +5,7 @@ from typing import Any
 
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text
 from roadrunner.page.kinds import FILLER
+from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.model import PAGE, WHOLE, Field, Ref, Schema, Source, Table
 from roadrunner.schema.places import places_of
 from roadrunner.xpath.conditions import Labels, name_test, texts_in
@@ -14,6 +15,7 @@ from roadrunner.xpath.values import Value, Values, below, metadata, with_cut
 # The key, among a table's notes, of the one about its rows. No column's name starts with `_`.
 ROWS = "_rows"
 LINKED = "it is read from JSON-LD, which XPath cannot look into"
+EMPTY = "nothing on this site matched it, so it is always empty"
 NO_ELEMENT = "its records are bare strings, with no element to start from"
 UNCUT = "it selects the items' whole texts, of which the wrapper takes a part"
 SIBLINGS = "an item spans several siblings, and it selects each of them"
@@ -40,7 +42,8 @@ class _Writer:
 
     def table(self, table: Table) -> dict[str, Any]:
         rows, doubt = self._rows(table)
-        fields, notes = {}, {ROWS: doubt} if doubt else {}
+        fields: dict[str, str] = {}
+        notes = {ROWS: doubt} if doubt else {}
         for header, ref in zip(self._schema.headers(table), table.columns, strict=True):
             text, doubt = self._column(ref, table) if not table.repeat or self._heads(table) else Path("", NO_ELEMENT)
             fields |= {header: text} if text else {}
@@ -97,7 +100,7 @@ class _Writer:
             return self._items(self._schema.table(field.name), table)
         values = self._values(field, table)
         if not values:
-            return Path("", LINKED)
+            return Path("", LINKED if field.sources[0].read.startswith(LINKED_DATA) else EMPTY)
         doubt = max(value.doubt for value in values)
         nodes = _union([value.nodes for value in values])
         if self._schema.table(ref.table) not in self._schema.lineage(table):
@@ -142,7 +145,9 @@ class _Writer:
             sources = tuple(Source(each.slot.id) for each in body or self._body(items))
             values = self._values(Field(items.name, sources), table)
             doubt = SIBLINGS if len(body) > 1 and any(each.once for each in body) else ""
-        return Path(_union([value.nodes for value in values]), max(value.doubt for value in values) or doubt)
+        return Path(
+            _union([value.nodes for value in values]), max((value.doubt for value in values), default="") or doubt
+        )
 
     def _reach(self, target: Element, table: Table, friends: Collection[int]) -> Path:
         """The path to an element from a row of the table."""

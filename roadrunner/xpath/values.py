@@ -34,8 +34,8 @@ def below(path: str, step: str) -> str:
 
 
 def metadata(source: Source) -> Value | None:
-    """JSON-LD has no XPath."""
-    if source.slot != PAGE or not source.read.startswith(META):
+    """JSON-LD has no XPath, nor has a column that is always empty."""
+    if source.slot != PAGE or not source.read.startswith(META) or source.read == META:
         return None
     key = source.read.removeprefix(META)
     if key == "canonical":
@@ -165,7 +165,8 @@ def with_cut(text: str, cut: Cut) -> Path:
         text = up_to(text, cut.suffix)
     elif cut.suffix:
         # Only at the very end is the suffix followed by the mark.
-        text = f'substring-before(concat({text}, "¶"), {quoted(cut.suffix + "¶")})'
+        end = quoted(cut.suffix + "¶")
+        text = f'translate(substring-before(concat({text}, "¶", {end}), {end}), "¶", "")'
     delimiters, part = cut.delimiters, cut.part
     if cut.from_end:
         delimiters, part = delimiters[::-1], len(delimiters) - part

@@ -1,0 +1,1 @@
+"""`--like`: gives a new wrapper the columns of known ones."""
