@@ -1,5 +1,6 @@
 """The command. Each module here holds a few subcommands, and imports the library only when one runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -76,4 +77,6 @@ def _run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # As an exception, so that unfinished files are removed.
     signal.signal(signal.SIGTERM, _interrupt)
+    # Page trees are many small objects that live long; the default has the collector scan them over and over.
+    gc.set_threshold(100_000, 10, 10)
     sys.exit(_run(sys.argv[1:]))

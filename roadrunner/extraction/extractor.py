@@ -1,7 +1,7 @@
 """Compiles a wrapper, for one form of output, into something that turns pages into records or rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, cycle
 from typing import Any, NamedTuple
 
@@ -41,6 +41,8 @@ class _Context:
         self.problems: list[str] = []
 
 
+_BULLETS = ("· ", "• ", "▢ ")
+_SEPARATORS = ("|", "·", "•", ",")
 _Getter = Callable[[RawRecord, _Context], Any]
 
 
@@ -53,7 +55,7 @@ class Extractor:
         self._sources: list[Source] = list(self._judge.sources)
         self._tables: set[int] = set()
         self._item_texts: set[int] = set()
-        self._core_rows = [self._rows(each) for each in schema.lineage(self._judge.table)[1:]]
+        self._core_rows = [self._rows(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
         self._shape = self._flat(table) if table else self._nested(schema.tables[0])
         self._walker = Walker(root, self._sources, self._tables, self._item_texts, trace=style.located)
 
@@ -189,7 +191,7 @@ class Extractor:
             and any(not f.sources[0].read.startswith("@") for f in texts)
         ):
             self._item_texts.add(table.repeat)
-            return lambda record, _: record.get(ITEM_TEXT)
+            return lambda record, _: _trimmed(record.get(ITEM_TEXT, ""))
         getters = [self._value(field, typed=False) for field in texts or own]
 
         def get(record: RawRecord, context: _Context) -> str:
@@ -197,6 +199,13 @@ class Extractor:
             return _located(" ".join(parts), parts) if self._style.located else " ".join(parts)
 
         return get
+
+
+def _trimmed(text: str) -> str:
+    """An item's text without its bullet, or the separator that follows it."""
+    if text.startswith(_BULLETS) or text.endswith(_SEPARATORS):
+        return _located(text[2 * text.startswith(_BULLETS) :].rstrip(" |·•,"), [text])
+    return text
 
 
 def _located(text: str, parts: Sequence[str]) -> Located:

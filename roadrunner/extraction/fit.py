@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from roadrunner.extraction.survey import Surveyor
+from roadrunner.extraction.survey import Surveyor, all_records
 from roadrunner.extraction.walker import Walk
 from roadrunner.grammar.terms import Element, Repeat, Slot, slots_of
 from roadrunner.page.dom import Dom, strings
@@ -66,6 +66,8 @@ class Judge:
                 strangers += sum(node.tag in self._record_tags and any(strings(node)) for node, _ in unplaced)
         found = [[not row.keys().isdisjoint(field.sources) for field in self._fields] for row in rows]
         data = sum(map(sum, found)) / len(rows) / len(self._fields) if self._fields else 1.0
+        if data < SUSPECT and not self.table.repeat:
+            data = max(data, self._second_opinion(root))
         value = data * max(0.0, 1 - lost / self._total)
         value *= len(rows) / (len(rows) + max(0, strangers - STRANGERS_AMONG_RECORDS))
         if value <= SUSPECT and looks_like_refusal(root):
@@ -79,6 +81,17 @@ class Judge:
     @cached_property
     def _surveyor(self) -> Surveyor:
         return Surveyor(self._root, self._places)
+
+    def _second_opinion(self, root: Dom) -> float:
+        """The share of all the page's steady fields, in case the few core ones are in a block that it lacks."""
+        steady = [
+            field.sources
+            for field in self.table.fields
+            if field.filled == 1 and field.sources and not field.sources[0].read
+            if not self._places[field.sources[0].slot].is_in(("title",))
+        ]
+        found = {key for record in all_records(self._surveyor.survey(root).walk.record) for key in record}
+        return sum(not found.isdisjoint(sources) for sources in steady) / max(1, len(steady))
 
     def _fit_without_records(self, root: Dom) -> Fit:
         """A result page with no results has the template around them, and nothing much in their place."""

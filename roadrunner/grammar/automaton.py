@@ -6,6 +6,8 @@ and it is exact when nothing is missing or left out.
 """
 
 from collections.abc import Mapping, Sequence
+from heapq import nlargest
+from operator import itemgetter
 from typing import NamedTuple
 
 from roadrunner.grammar.terms import Repeat, Slot, Terms, Text, inside, slots_of
@@ -14,6 +16,9 @@ EDGE = -1  # the state before the first slot, and after the last
 # What a missing slot costs. Gains for matches are on the same scale.
 MISSING = 100
 MISSING_FILLER = 20
+# Alignments followed at once, and slots tried for one item. Among hundreds of like slots the work would be cubic.
+BEAM = 16
+_SCORE = itemgetter(0)
 
 
 class Step(NamedTuple):
@@ -42,12 +47,19 @@ class _Path(NamedTuple):
     before: "_Path | None"
 
 
+def _likeliest(options: Mapping[int, int], expected: int) -> dict[int, int]:
+    """The positions nearest to the expected one, and those that are worth most."""
+    near = sorted(options, key=lambda at: abs(at - expected))
+    return {at: options[at] for at in sorted({*near[: BEAM // 2], *nlargest(BEAM // 2, near, key=options.__getitem__)})}
+
+
 class Automaton:
     def __init__(self, content: Terms) -> None:
         self.slots: list[Slot] = list(slots_of(content))
         self._levels: list[list[_Level]] = []
         self.required = self._lay_out(content, [], None)
         self.repeats = [tuple(repeat for _, _, repeat in levels if repeat) for levels in self._levels]
+        self._is_flat = all(isinstance(term, Slot) for term in content)
         self._moves: dict[tuple[int, int], tuple[int, list[int], tuple[Repeat, ...]]] = {}
 
     def _lay_out(self, terms: Terms, outer: list[_Level], repeat: Repeat | None) -> list[int]:
@@ -105,8 +117,16 @@ class Automaton:
 
     def align(self, gains: Sequence[Mapping[int, int]]) -> Alignment:
         """`gains` gives, for each item, the positions where it may stand and what each is worth."""
+        if self._is_flat and len(gains) == len(self.slots) and all(at in options for at, options in enumerate(gains)):
+            score = sum(options[at] for at, options in enumerate(gains))
+            if score == sum(max(options.values()) for options in gains):
+                return Alignment([Step(at, at, ()) for at in range(len(gains))], score, [], False)
         best = {EDGE: _Path(0, False, -1, EDGE, None)}
         for item, options in enumerate(gains):
+            if len(best) > 2 * BEAM:
+                best = {path.position: path for path in nlargest(BEAM, best.values(), key=_SCORE)}
+            if len(options) > BEAM:
+                options = _likeliest(options, max(best.values(), key=_SCORE).position + 1)
             arrivals = [path for target, gain in options.items() if (path := self._arrive(best, item, target, gain))]
             for path in arrivals:
                 rival = best.get(path.position)

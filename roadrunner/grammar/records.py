@@ -11,7 +11,7 @@ T = TypeVar("T")
 DEEPEST = 200
 _KEYS = {
     "tag": "depth tag id marks label after attributes flow keeps opens",
-    "text": "depth text id kind label after",
+    "text": "depth text id kind label after cues",
     "optional": "depth optional",
     "repeat": "depth repeat",
 }
@@ -52,6 +52,7 @@ def to_records(term: Term, depth: int = 0) -> Iterator[dict[str, Any]]:
         record = {"repeat": term.id}
     elif isinstance(term, Text):
         record = {"text": term.literal, "id": term.id, "kind": term.kind, "label": term.label, "after": term.after}
+        record["cues"] = sorted(term.cues)
     else:
         record = {"tag": term.tag, "id": term.id, "marks": sorted(term.marks), "label": term.label, "after": term.after}
         record |= {"attributes": list(term.attributes), "flow": term.flow, "keeps": sorted(term.keeps)}
@@ -94,7 +95,9 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
     identifier, label, after = record.get("id", int), record.get("label", str, ""), record.get("after", str, "")
     if kind == "text":
         literal = None if data["text"] is None else record.get("text", str)
-        return Text(identifier, literal, record.get("kind", str, "words"), label, after)
+        return Text(
+            identifier, literal, record.get("kind", str, "words"), label, after, frozenset(record.items("cues", str))
+        )
     flow, marks = data.get("flow", "none"), frozenset(record.items("marks", str))
     if flow not in ("none", "inline", "prose") or "" in marks:
         raise ValueError(f"{record.where} has no proper 'flow' or 'marks'")

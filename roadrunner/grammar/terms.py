@@ -19,6 +19,7 @@ class Text:
     kind: str = "words"  # what its sample values were: price, date, number, ...
     label: str = ""  # the label that it starts with
     after: str = ""  # the label, in a sibling, whose value it is
+    cues: frozenset[str] = frozenset()  # words that nearly all its values had beside a number
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,8 @@ from roadrunner.matching.pieces import Pieces, Sample
 
 # Writing down one token, or one trait of its content. Two places that share traits are cheaper as one list.
 TOKEN = 6
-OPERATOR = 3
+OPTIONAL = 3
+ITERATOR = 6
 # Samples count up to this many. Beyond it any small regularity, such as striped rows, would outweigh the
 # wrapper's size, and the same site would get another wrapper from more pages.
 EVIDENCE = 8
@@ -28,6 +29,8 @@ LANDMARK = 3
 BURIED = 60
 # Lists vary in length; if this share have one length, they count as all the same.
 SAME_LENGTH = 0.85
+# From here on a fixed length is the size of a page of results, and no coincidence.
+PAGE_SIZE = 10
 
 
 def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
@@ -46,10 +49,12 @@ def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
             steady[symbol].update({trait: weight for trait, times in tally.items() if times == 1})
     weights = {}
     for symbol, size in sizes.items():
-        weights[symbol] = {trait: 1 for trait, count in counts[symbol].items() if count >= COMMON * size}
+        weights[symbol] = {
+            trait: 1 for trait, count in counts[symbol].items() if count >= COMMON * size and trait[0] != "~"
+        }
         for trait, count in steady[symbol].items() if size <= FEW_SIBLINGS * sample.total() else ():
             if count >= max(2, STEADY * sample.total()):
-                weights[symbol][trait] = LANDMARK if trait.startswith(('"', "#")) else 1
+                weights[symbol][trait] = LANDMARK if trait.startswith(('"', "#", "~")) else 1
     return weights
 
 
@@ -60,7 +65,7 @@ def _entropy(count: int, total: int) -> float:
 
 def presence_cost(column: Column, total: int) -> float:
     """Saying, for each sample, whether an optional is there."""
-    return 0.0 if column.count == total else OPERATOR + min(total, EVIDENCE) * _entropy(column.count, total)
+    return 0.0 if column.count == total else OPTIONAL + min(total, EVIDENCE) * _entropy(column.count, total)
 
 
 def content_cost(column: Column, pieces: Pieces) -> float:
@@ -83,8 +88,8 @@ def repeat_cost(column: Column, pieces: Pieces) -> float:
     if any(pieces[number].cell for number in first) and 2 * max(lengths.values()) > column.count:
         return CELL_COINCIDENCE
     length, times = lengths.most_common(1)[0]
-    is_fixed = length > 1 and times >= SAME_LENGTH * column.count
-    bits = OPERATOR + COINCIDENCE * (min(column.count, EVIDENCE) - 1) * is_fixed
+    is_fixed = 1 < length < PAGE_SIZE and times >= SAME_LENGTH * column.count
+    bits = ITERATOR + COINCIDENCE * (min(column.count, EVIDENCE) - 1) * is_fixed
     # Whether there is more than one item is a choice in each sample, as an optional is.
     bits += min(column.count, EVIDENCE) * _entropy(lengths[1], column.count)
     singles: Counter[int] = Counter()

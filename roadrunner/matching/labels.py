@@ -3,6 +3,7 @@
 A label is part of its row's identity, so labelled rows never form a list and never take each other's place.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
@@ -28,6 +29,7 @@ LIKE_SHAPE = 0.6
 STRINGS_IN_A_LONG_ROW = 12
 _TITLE_TAGS = frozenset(("dt", "th", "legend", "caption", "summary")) | HEADINGS
 _LABEL_TAGS = _TITLE_TAGS | {"b", "strong", "label"}
+_LABEL_MARK = re.compile(r"(?i)head|title|label|caption")
 # Siblings of these tags are one family whatever their classes.
 _ROW_TAGS = _TITLE_TAGS | {"tr", "li"}
 
@@ -70,7 +72,7 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
         if marks is not None:
             found += _lone(rows, places)
         labels.update((tag, key) for key in found)
-    return frozenset(labels)
+    return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
 
 def _path_to_lead(node: Node) -> list[Node]:
@@ -90,6 +92,8 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
         return False
     is_titled = not (HEADINGS.isdisjoint(tags[1:]) and _TITLE_TAGS.isdisjoint(tags[1:3]))
     if node.strings > STRINGS_IN_A_LONG_ROW and not is_titled and not (lead.explicit and _labels_in(node) <= 1):
+        return False
+    if not lead.explicit and lead.words[:1].isdigit() and not is_titled:
         return False
     if "a" not in tags:
         return True
@@ -122,11 +126,15 @@ def _lone(rows: dict[str, list[_Led]], places: int) -> Iterator[str]:
         if len(same) < 2 or not all(row.lead.explicit and COLUMN not in row.node.attributes for row in same):
             continue
         if all(row.lead.bare for row in same) or (
-            _once_each(same)
-            and _support(same) >= FAMILY_SHARE * places
-            and all(_labels_in(row.node) <= 1 for row in same)
+            _once_each(same) and _support(same) >= FAMILY_SHARE * places and all(map(_is_one_row, same))
         ):
             yield key
+
+
+def _is_one_row(row: _Led) -> bool:
+    """A label and its value, and not a card that happens to start with one."""
+    is_small = row.node.strings <= STRINGS_IN_A_ROW or len(_path_to_lead(row.node)) <= STRINGS_IN_A_ROW
+    return is_small and _labels_in(row.node) <= 1
 
 
 def _family(rows: dict[str, list[_Led]], peers: int, places: int, marks: frozenset[str] | None) -> list[str]:
@@ -173,7 +181,9 @@ def _is_plain_row(row: _Led) -> bool:
 
 
 def _is_section(node: Node) -> bool:
-    return any(each.tag in _LABEL_TAGS for each in _path_to_lead(node)) or node.strings == 2
+    path = _path_to_lead(node)
+    is_headed = any(each.tag in _LABEL_TAGS or any(map(_LABEL_MARK.search, each.marks)) for each in path[1:])
+    return is_headed or node.strings == 2
 
 
 def _implied(recurring: dict[str, list[_Led]], members: list[_Led], bare: bool, marked: bool) -> bool:

@@ -13,6 +13,7 @@ A block that no expression explains becomes one text field, and the failure goes
 the same steps from a wrapper that already exists.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
@@ -30,7 +31,7 @@ from roadrunner.matching.wrappings import added_wrappers
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
-from roadrunner.page.tree import DATA_ATTRIBUTES, Node, text_traits
+from roadrunner.page.tree import DATA_ATTRIBUTES, Node, cues_of, text_traits
 
 # Text on this share of the pages is a landmark. On a lone page, text that stands this many times.
 LANDMARK_SHARE = 0.5
@@ -39,10 +40,11 @@ LANDMARK_REPEATS = 3
 IRREGULAR_PLACES = 6
 IRREGULAR_SHARE = 0.5
 HARDLY_EVER = 0.2
-# A cell with more strings than this may be a card in a grid.
-STRINGS_IN_A_CELL = 1
 # Kinds this common describe a slot.
 USUAL_KIND = 0.8
+# Fewer values than this share words by chance.
+CUE_SAMPLES = 3
+_FIRST_STEP = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*([A-Za-z_.-]+)[/?]")
 
 
 class Member(NamedTuple):
@@ -134,9 +136,11 @@ class Matcher:
         token, node, text = member
         is_text = token.tag == TEXT
         traits = text_traits(text, self._landmarks) if is_text else node.traits(self._landmarks)
+        link = next((each for each in node.walk() if each.tag == "a"), None) if node.strings == 1 else None
         if not is_text and node.strings <= 1:
-            traits |= node.marks
-        is_cell = token.tag in ("td", "th") and (node.strings <= STRINGS_IN_A_CELL or "td>a" not in node.shape)
+            traits |= node.marks | _destination(link)
+        # A cell that is one link, or a whole card, may be an item of a grid.
+        is_cell = token.tag in ("td", "th") and link is None and (node.strings <= 1 or "td>a" not in node.shape)
         return Piece(symbol, traits, bool(token.label or token.after), is_cell)
 
     def _terms(self, layout: Layout, filling: "_Filling", own_label: str) -> Terms:
@@ -160,7 +164,9 @@ class Matcher:
             return self.element([member.node for member in members], token.label, token.after, own_label)
         texts = [member.text for member in members]
         literal = texts[0] if len(set(texts)) == 1 else None
-        return Text(next(self.ids), literal, usual_kind(texts), token.label, token.after)
+        counts = Counter(cue for text in texts for cue in set(cues_of(text))) if literal is None else {}
+        cues = frozenset(cue for cue, count in counts.items() if count >= max(CUE_SAMPLES, USUAL_KIND * len(texts)))
+        return Text(next(self.ids), literal, usual_kind(texts), token.label, token.after, cues)
 
 
 class _Filling:
@@ -202,6 +208,12 @@ class _Filling:
             if len(members) <= max(1, HARDLY_EVER * samples) and sizes[column] and not members[0].token.label
         ]
         return len(rare) >= IRREGULAR_PLACES and sum(rare) >= IRREGULAR_SHARE * sum(sizes.values())
+
+
+def _destination(link: Node | None) -> set[str]:
+    """What sort of page a link leads to, such as `/team/`."""
+    found = _FIRST_STEP.match(link.attributes.get("href") or "") if link else None
+    return {"@" + found[1]} if found else set()
 
 
 def _with_options(parts: list[tuple[Terms, set[int]]], everywhere: set[int]) -> Terms:
@@ -247,4 +259,6 @@ def _landmarks(pages: Sequence[Node]) -> frozenset[str]:
     texts = [[node.text for node in page.walk() if 0 < len(node.text) <= 2 * LONGEST_LABEL] for page in pages]
     counts = Counter(texts[0]) if len(pages) == 1 else Counter(text for page in texts for text in set(page))
     needed = LANDMARK_REPEATS if len(pages) == 1 else max(2, LANDMARK_SHARE * len(pages))
-    return frozenset(text for text, times in counts.items() if times >= needed and kind_of(text) in (WORDS, FILLER))
+    found = {text for text, times in counts.items() if times >= needed and kind_of(text) in (WORDS, FILLER)}
+    cues = Counter(cue for page in texts for cue in {cue for text in page for cue in cues_of(text)})
+    return frozenset(found).union(cue for cue, times in cues.items() if times >= max(CUE_SAMPLES, needed))

@@ -30,8 +30,8 @@ def unwrapped(placer: Placer, nodes: Sequence[Dom], placement: Placement, known:
     """The children with an added wrapping element taken away, if that explains more."""
     tokens = list(map(placer.token, nodes))
     best, best_score = None, None
-    for suspect in suspects(placer, placement)[:WRAPPERS_TRIED]:
-        opened = [(node, token[:2] == suspect[:2]) for node, token in zip(nodes, tokens, strict=True)]
+    for alike in list(suspects(placer, placement).values())[:WRAPPERS_TRIED]:
+        opened = [(node, index in alike) for index, node in enumerate(nodes)]
         for _ in range(LAYERS):
             layers = [(children(node) if opens else [node], opens) for node, opens in opened]
             opened = [(n, opens and len(own) == 1 and n.tag in _WRAPPERS) for own, opens in layers for n in own]
@@ -48,12 +48,15 @@ def unwrapped(placer: Placer, nodes: Sequence[Dom], placement: Placement, known:
     return best
 
 
-def suspects(placer: Placer, placement: Placement) -> list[Token]:
-    """The children that may be added wrappers: those not placed, or not firmly."""
+def suspects(placer: Placer, placement: Placement) -> dict[Token, set[int]]:
+    """The children that may be added wrappers, by token: those not placed, or not firmly."""
     firm = PLAIN if not placement.alignment.missing else SURE
     settled = {step.item for step in placement.alignment.steps if _gain(placer, placement, step) >= firm}
-    loose = [item.token for index, item in enumerate(placement.items) if index not in settled]
-    return list(dict.fromkeys(token for token in loose if token.tag in _WRAPPERS))
+    found: dict[Token, set[int]] = {}
+    for index, (token, start, _) in enumerate(placement.items):
+        if index not in settled and token.tag in _WRAPPERS:
+            found.setdefault(token, set()).add(start)
+    return found
 
 
 def _gain(placer: Placer, placement: Placement, step: Step) -> int:

@@ -1,12 +1,15 @@
 """Matches strings one after another against a growing wrapper, explaining each mismatch as an optional."""
 
+from bisect import bisect_left
 from collections import Counter
+from operator import itemgetter
 from typing import NamedTuple
 
 from roadrunner.matching.pieces import Piece, Pieces, Sample, String
 
 # Two equal symbols always match if they can; likeness of content, worth up to 100, settles which ones do.
 _MATCH = 30
+_SCORE = itemgetter(0)
 
 
 class _Chain(NamedTuple):
@@ -24,24 +27,26 @@ class Column:
         self.members: Counter[int] = Counter()
         self.traits: Counter[str] = Counter()
         self.count = self._trait_total = 0
-        self._pending: Counter[int] = Counter()
+        self._pending: list[tuple[int, int]] = []
 
     def add(self, number: int, weight: int) -> None:
         self.members[number] += weight
-        self._pending[number] += weight
+        self._pending.append((number, weight))
         self.count += weight
 
     def tally(self, pieces: Pieces) -> Counter[str]:
         """How many members have each trait. Counted late, as most columns are never in doubt."""
-        for number, weight in self._pending.items():
+        for number, weight in self._pending:
             traits = _traits(pieces[number], pieces)
             self.traits.update(dict.fromkeys(traits, weight) if weight > 1 else traits)
             self._trait_total += weight * len(traits)
         self._pending.clear()
         return self.traits
 
-    def likeness(self, piece: Piece, pieces: Pieces) -> int:
-        own, other = self.tally(pieces), _traits(piece, pieces)
+    def likeness(self, number: int, pieces: Pieces) -> int:
+        if self.members[number] == self.count:
+            return 100
+        own, other = self.tally(pieces), _traits(pieces[number], pieces)
         shared = sum(map(own.__getitem__, other))
         either = self._trait_total + self.count * len(other) - shared
         return 100 * shared // either if either else 100
@@ -94,14 +99,22 @@ def _match(columns: list[Column], string: String, pieces: Pieces) -> list[tuple[
     for index, symbol in enumerate(symbols):
         options = places.get(symbol, [])
         in_doubt = len(options) > 1 or counts[symbol] > 1
-        for at in reversed(options):
-            gain = _MATCH + (columns[at].likeness(pieces[string[index]], pieces) if in_doubt else 100)
-            chain = _Chain(best[at].score + gain, at, index, best[at])
-            for later in range(at + 1, len(best)):
-                # On a tie the earlier piece wins, and then the earlier column.
-                if (chain.score, -index) < (best[later].score, -best[later].position):
-                    break
-                best[later] = chain
+        chains = [
+            _Chain(
+                best[at].score + _MATCH + (columns[at].likeness(string[index], pieces) if in_doubt else 100),
+                at,
+                index,
+                best[at],
+            )
+            for at in options
+        ]
+        reached = 0
+        for chain in chains:
+            # On a tie the earlier piece wins, and then the earlier column.
+            if chain.score > reached:
+                reached = chain.score
+                end = bisect_left(best, chain.score, chain.column + 1, key=_SCORE)
+                best[chain.column + 1 : end] = [chain] * (end - chain.column - 1)
     pairs, chain = [], best[-1]
     while chain.before is not None:
         pairs.append((chain.column, chain.position))

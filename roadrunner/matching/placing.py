@@ -6,6 +6,7 @@ Where they leave doubt, the content of the children is compared with the content
 
 from collections import Counter
 from collections.abc import Sequence
+from math import sqrt
 from typing import NamedTuple
 
 from roadrunner.grammar.automaton import Alignment, Automaton
@@ -57,7 +58,7 @@ class Likeness:
     def literals(self) -> frozenset[str]:
         if self._literals is None:
             texts = [term for term in walk(self._root) if isinstance(term, Text) and term.kind in (WORDS, FILLER)]
-            self._literals = frozenset(text.literal for text in texts if text.literal)
+            self._literals = frozenset(each for text in texts for each in (text.literal, *text.cues) if each)
         return self._literals
 
     def profile(self, slot: Slot) -> tuple[frozenset[str], frozenset[str]]:
@@ -66,7 +67,7 @@ class Likeness:
             if isinstance(slot, Element):
                 self._profiles[slot.id] = self._gather(slot.content, slot.tag)
             else:
-                special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else ())
+                special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else slot.cues)
                 own = text_traits(slot.literal, self.literals) if slot.literal else special
                 self._profiles[slot.id] = own, own
         return self._profiles[slot.id]
@@ -89,7 +90,7 @@ class Likeness:
 
     def of(self, traits: frozenset[str], slot: Slot) -> float:
         must, may = self.profile(slot)
-        return ((len(traits & must) + 1) / (len(must) + 1) + (len(traits & may) + 1) / (len(traits) + 1)) / 2
+        return sqrt((len(traits & must) + 1) / (len(must) + 1) * (len(traits & may) + 1) / (len(traits) + 1))
 
 
 def tag_of(slot: Slot) -> str:
@@ -219,11 +220,15 @@ class Placer:
         must, may = self._likeness.profile(slot)
         if (foreign and all(map(looks_generated, lacking))) or renamed:
             return len(may) < RICH or any(trait in may for trait in traits)
-        if len(lacking) < len(slot.marks) and (not foreign or position in self.automaton.required):
-            return not foreign or len(lacking) <= len(slot.marks) / 2
+        overlaps = len(lacking) < len(slot.marks)
+        if overlaps and (not foreign or (position in self.automaton.required and 2 * len(lacking) <= len(slot.marks))):
+            return True
+        if not overlaps and foreign and foreign <= may and foreign.isdisjoint(traits):
+            return False  # it is something inside the slot, with the slot's own element gone
         # Regenerated names inside must not count against the content.
         bare = frozenset(trait for trait in traits if trait[0] not in ".#" or trait in may)
-        return len(must) >= RICH and max(self._likeness.of(each, slot) for each in (traits, bare)) >= CONVINCING
+        likeness = max(self._likeness.of(each, slot) for each in (traits, bare))
+        return len(must) >= RICH and likeness >= (CONVINCING / 2 if overlaps else CONVINCING)
 
 
 def only_text(element: Element) -> Text | None:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from roadrunner.page.dom import HEADINGS, INLINE, TEXT, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
-from roadrunner.page.tokens import Flow
+from roadrunner.page.tokens import Flow, known_label
 from roadrunner.page.tree import Node
 
 # Something that nearly every sample has, once, is template.
@@ -33,7 +33,7 @@ _Labels = Container[tuple[str, str]]
 
 def choose_flow(parents: Sequence[Node], labels: _Labels) -> tuple[Flow, frozenset[str]]:
     """Which children melt into strings, and the selectors of those that are kept."""
-    if _is_amount(parents):
+    if _is_amount(parents) or _is_run_on(parents):
         return "prose", frozenset()
     if _is_prose(parents, labels):
         return "prose", regular_blocks(parents)
@@ -43,7 +43,7 @@ def choose_flow(parents: Sequence[Node], labels: _Labels) -> tuple[Flow, frozens
 
 
 def _is_label(node: Node, labels: _Labels) -> bool:
-    return bool(labels) and node.lead is not None and (node.tag, node.lead.key) in labels
+    return bool(labels) and node.lead is not None and bool(known_label(node.tag, node.lead, labels))
 
 
 def _is_amount(parents: Sequence[Node]) -> bool:
@@ -59,11 +59,20 @@ def _is_amount(parents: Sequence[Node]) -> bool:
 def _reads_as_one_number(node: Node) -> bool:
     text = text_of(node.dom)
     numbers = [each.text for each in node.walk() if any(map(str.isdigit, each.text))]
-    if kind_of(text) == "price" and not _WORD.search(text) or (kind_of(text) == "price" and len(numbers) > 1):
+    if (kind_of(text) == "price" and not _WORD.search(text)) or (kind_of(text) == "price" and len(numbers) > 1):
         return len(numbers) < 2 or (
             len(numbers) == 2 and len(numbers[1].strip(".,")) <= 4 and "." not in numbers[0][:-1]
         )
     return kind_of(text) == "number" and " " not in text and any(mark in text for mark in ".,%")
+
+
+def _is_run_on(parents: Sequence[Node]) -> bool:
+    """A sentence that is all in spans, cut in a different place each time, as around highlighted words."""
+    cut = [parent.children for parent in parents if len(parent.children) > 1]
+    if not cut or not all(child.tag in _EMPHASIS and child.strings <= 1 for parts in cut for child in parts):
+        return False
+    is_sentence = fmean(any(part.size >= SENTENCE and not part.marks for part in parts) for parts in cut) >= 1 / 2
+    return is_sentence and len({len(parent.children) for parent in parents if parent.size}) > 2
 
 
 def _lines(parent: Node) -> Iterator[list[Node]]:

@@ -16,9 +16,10 @@ from roadrunner.matching.optionals import Column, line_up
 from roadrunner.matching.pieces import Pieces, Sample, String
 from roadrunner.matching.squares import Square, candidates, fold
 
-# Candidates that may be costed for one element, and how many of them may be second choices.
-STEPS = 1500
-BACKTRACKING_STEPS = 300
+# The work allowed for one element, in pairs of pieces compared: steps, not seconds, so that results are repeatable. Past
+# the first bound runners-up are dropped, and past the second only the likeliest square is tried.
+BACKTRACKING_STEPS = 100_000
+STEPS = 600_000
 CHOICES_FOLLOWED = 2
 # Candidates are ranked on this many strings, and the winner is then applied to all.
 STRINGS_RANKED = 24
@@ -72,7 +73,6 @@ class _Search:
         self._solved: dict[frozenset[tuple[String, int]], tuple[_Solution, list[Trial]]] = {}
 
     def lay_out(self, sample: Sample) -> Layout:
-        self._steps = 0
         folded = {string: string for string in sample}
         ranked = _thinned(sample)
         while True:
@@ -103,7 +103,6 @@ class _Search:
                 break
             folded = _apply(sample, fold(sample, square, self.pieces))
             if all(folded != other for _, _, other in options):
-                self._steps += 1
                 options.append((self._cost(folded), square, folded))
         if not options:
             bits = self._cost(sample)
@@ -122,6 +121,7 @@ class _Search:
     def _cost(self, sample: Sample) -> float:
         """The cost with no further iterators at this level."""
         longest = max(sample, key=len)
+        self._steps += len(sample) * (1 + min(len(longest), LONGEST_COSTED)) ** 2
         if len(longest) > LONGEST_COSTED:
             columns = [Column(self.pieces[number].symbol) for number in longest]
             for column, number in zip(columns, longest, strict=True):

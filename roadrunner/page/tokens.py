@@ -79,11 +79,20 @@ def lead_of(node: Dom) -> Lead | None:
     return Lead(first.strip(_LABEL_EDGE), second.startswith((":", "：")), bare)
 
 
+def known_label(tag: str, lead: Lead, known: Container[tuple[str, str]]) -> str:
+    """`Director`, `Directors` and `Director(s)` are one label."""
+    key = lead.key
+    if (tag, key) in known:
+        return key
+    stem = key.removesuffix("(s)").removesuffix("s")
+    return next((form for form in (stem, stem + "s", stem + "(s)") if (tag, form) in known), "")
+
+
 def labelled(token: Token, lead: Lead | None, known: Container[tuple[str, str]]) -> Token:
     """The token with its label, if its lead is among the known pairs of tag and label."""
     if lead is None:
         return token
-    if (token.tag, key := lead.key) in known:
+    if key := known_label(token.tag, lead, known):
         return Token(token.tag, token.marks, token.text, key, lead.bare)
     if lead.explicit and lead.bare:
         return Token(token.tag, token.marks, token.text, UNKNOWN_LABEL, True)

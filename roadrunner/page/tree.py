@@ -1,5 +1,6 @@
 """A page as a tree of `Node`s, each of which knows the shape of all that is under it."""
 
+import re
 from collections.abc import Container, Iterator
 from copy import copy
 from functools import cached_property
@@ -16,6 +17,9 @@ DATA_ATTRIBUTES = (
     *("href", "src", "data-src", "data-lazy-src", "data-original"),
     *("alt", "title", "aria-label", "datetime", "content", "value"),
 )
+_LONGEST_WITH_CUES = 60
+_DIGIT = re.compile(r"\d")
+_CUE = re.compile(r"[^\W\d_]{2,}")
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -44,7 +48,7 @@ class Node:
         if tag == "table":
             square_up(dom)
         self.attributes = attributes = dom.attributes
-        self.marks = marks_of(attributes) if attributes else _NOTHING
+        self.marks = marks_of(attributes) if attributes and tag not in ("html", "body") else _NOTHING
         shape: set[str] = set()
         self.size = self.strings = 0
         for child_dom in () if tag in OPAQUE else children(dom):
@@ -104,7 +108,16 @@ def text_traits(text: str, landmarks: Container[str]) -> frozenset[str]:
     if text in landmarks:
         return frozenset(('"' + text,))
     kind = kind_of(text)
-    return _NOTHING if kind in (FILLER, WORDS) else frozenset(("=" + kind,))
+    if kind == WORDS:
+        return frozenset(cue for cue in cues_of(text) if cue in landmarks) or _NOTHING
+    return _NOTHING if kind == FILLER else frozenset(("=" + kind,))
+
+
+def cues_of(text: str) -> list[str]:
+    """The words beside a number, each behind a `~`: `12 comments` is told from `3 hours ago` by them."""
+    if len(text) > _LONGEST_WITH_CUES or not _DIGIT.search(text):
+        return []
+    return ["~" + word.removesuffix("s") for word in _CUE.findall(text)]
 
 
 def resemblance(a: frozenset[str], b: frozenset[str]) -> float:

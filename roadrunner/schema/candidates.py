@@ -12,15 +12,17 @@ from roadrunner.schema.places import Place
 
 # A column has a kind when this share of its values has it.
 USUAL = 0.7
+NEARLY_ALWAYS = 0.9
 
 
 @dataclass(eq=False)
 class Candidate:
-    """A possible field, or a list if it has no sources. `values` has one entry for each row of its table."""
+    """A possible field, or a list if it has no sources. `values` and `pages` have an entry for each row."""
 
     place: Place
     sources: tuple[Source, ...]
     values: list[str]
+    pages: list[int]
     cut: Cut = WHOLE
     label: str = ""
     hint: str = ""  # constant words beside the value that may name it
@@ -30,6 +32,7 @@ class Candidate:
     worth: float = 0.0
     shown: bool = False
     duplicate: bool = False
+    is_heading: bool = False  # it is what the page calls its subject
 
     @property
     def read(self) -> str:
@@ -54,6 +57,13 @@ class Candidate:
     @cached_property
     def distinct(self) -> frozenset[str]:
         return frozenset(self.present)
+
+    @cached_property
+    def stock(self) -> frozenset[str]:
+        """The values that most pages have, as those of a menu."""
+        counts = Counter(value for value, _ in set(zip(self.values, self.pages, strict=True)))
+        most = max(1, len(set(self.pages)) / 2)
+        return frozenset(value for value, count in counts.items() if count > most)
 
     @property
     def filled(self) -> float:
@@ -83,6 +93,12 @@ class Draft:
     parent: "Draft | None" = None
     cell: Candidate | None = None  # the list as a field of its parent
     name: str = ""
+
+    @property
+    def members(self) -> list[Candidate]:
+        """Its fields and lists in page order, metadata last."""
+        members = [*self.fields, *(child.cell for child in self.children if child.cell)]
+        return sorted(members, key=lambda field: (field.is_metadata, field.place.order))
 
     def family(self) -> Iterator["Draft"]:
         yield self
@@ -131,7 +147,7 @@ def draft_tables(places: dict[int, Place], metadata: Sequence[Source], records: 
         draft = drafts[repeat]
         seen = {source for row in draft.rows for source in row}
         draft.fields = draft.raw = [
-            Candidate(place, (source,), [row.get(source, "") for row in draft.rows])
+            Candidate(place, (source,), [row.get(source, "") for row in draft.rows], draft.pages)
             for place, source in own
             if source in seen
         ]

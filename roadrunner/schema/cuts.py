@@ -88,8 +88,8 @@ def _suffix(candidate: Candidate, values: Sequence[str]) -> str:
     is_page_title = candidate.is_metadata or candidate.place.is_in(("title",))
     if is_page_title and len(set(values)) > 1 and (found := _SITE_NAME.search(shared)):
         return found[0]
-    found = _TRAILING.match(shared)
-    return found[0] if found and candidate.kind != FILLER else ""
+    ends = Counter(found[0] for value in values if (found := _TRAILING.match(value)))
+    return next((end for end, times in ends.items() if times >= USUAL * len(values) and candidate.kind != FILLER), "")
 
 
 def _split(candidate: Candidate, whole: Candidate) -> list[Candidate]:

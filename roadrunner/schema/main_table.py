@@ -1,10 +1,10 @@
 """Decides what a row is: a record of the page's main list, or the page itself."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
-from roadrunner.schema.model import RawRecord, Source
-from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.page.metadata import LINKED_DATA
+from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.names import LABEL
 from roadrunner.schema.vocabulary import ASIDE_HEADINGS
 from roadrunner.schema.worth import WANTED, Zones, text_mass
@@ -41,27 +41,23 @@ def mass(draft: Draft) -> float:
     return sum(map(_own_mass, draft.family()))
 
 
-def is_layout(draft: Draft, lists: Sequence[Sequence[RawRecord]]) -> bool:
-    """Whether an iterator only arranges different things. `lists` are its items, for each row of its parent."""
+def is_layout(draft: Draft, lengths: Sequence[int]) -> bool:
+    """Whether an iterator only arranges different things. It has `lengths` items, in each row of its parent."""
     fields = _own_fields(draft)
     if not fields:
         return True
-    several = [items for items in lists if len(items) > 1]
+    several = [(start, end) for start, end in pairwise(accumulate(lengths, initial=0)) if end - start > 1]
 
-    def is_single(keys: Sequence[Source | int]) -> bool:
-        repeated = sum(sum(not item.keys().isdisjoint(keys) for item in items) > 1 for items in several)
-        return bool(several) and repeated <= HARDLY_EVER * len(several)
+    def is_single(field: Candidate) -> bool:
+        repeated = sum(sum(map(bool, field.values[start:end])) > 1 for start, end in several)
+        return bool(several and field.present) and repeated <= HARDLY_EVER * len(several)
 
-    single = sum(text_mass(field) for field in fields if field.is_text and is_single(field.sources))
-    single += sum(
-        mass(child)
-        for child in draft.children
-        if is_single([(*child.place.repeats, child.repeat)[len(draft.place.repeats) + 1]])
-    )
+    single: float = sum(text_mass(field) for field in fields if field.is_text and is_single(field))
+    single += sum(mass(child) for child in draft.children if child.cell and is_single(child.cell))
     if single > SINGLE_SHARE * mass(draft):
         return True
     members = [field for field in (*fields, *(child.cell for child in draft.children)) if field and field.is_text]
-    is_short = len(draft.rows) <= SHORT_LIST * sum(map(bool, lists))
+    is_short = len(draft.rows) <= SHORT_LIST * sum(map(bool, lengths))
     return is_short and len(members) > 2 and max(field.filled for field in members) < USUAL
 
 

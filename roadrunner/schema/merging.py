@@ -46,6 +46,8 @@ def _are_alternatives(a: Candidate, b: Candidate, adjacent: bool) -> bool:
         return False
     if a.names[0] == b.names[0] and min(a.evidence, b.evidence) >= CLASS:
         return True
+    if a.is_url and a.read != "@href" and adjacent and a.filled + b.filled >= SAME_ROWS:
+        return True  # one picture, framed in two ways
     shared = a.place.shared_depth(b.place)
     below = [field.place.elements[shared:] for field in (a, b)]
     if not adjacent or max(map(len, below)) > NEIGHBOURLY or shared <= a.place.row_depth:
@@ -89,6 +91,7 @@ def _absorb(original: Candidate, copy: Candidate) -> None:
     copy.duplicate = True
     original.worth = max(original.worth, copy.worth)
     better = copy.evidence > original.evidence and (original.evidence < CLASS or copy.evidence == LABEL)
+    original.is_heading |= copy.is_heading
     if original.place.is_in(("h1",)):
         return
     if copy.is_text > original.is_text or (better and (copy.is_text or copy.is_metadata) and not copy.is_url):

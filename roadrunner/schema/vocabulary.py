@@ -29,6 +29,8 @@ STYLE_WORDS = _words(
     " uppercase normal base layout style styled theme typography js no is lazy lazyload fluid muted semibold"
     " truncate underline sm md lg xl xs bg px py mx my mt mb ml mr pt pb leading tracking overflow cursor"
 )
+RECORD_WORDS = _words("product result post article story listing offer job book event entry review movie recipe")
+ACTION_WORDS = _words("see view read add search show create buy get click visit learn write more")
 FUNCTION_WORDS = _words("a an the by on of from at in to for and or with is are was per out de la le")
 # They mark the parts of a page that are about something else than the page, and those that only lead elsewhere.
 OTHERS_WORDS = _words("related similar recommended recommendations recs comment comments commentlist")

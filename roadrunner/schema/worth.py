@@ -10,9 +10,10 @@ from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
-from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY, words_of
+from roadrunner.schema.mark_names import words_of
+from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY
 from roadrunner.schema.places import Place
-from roadrunner.schema.vocabulary import ASIDE_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
+from roadrunner.schema.vocabulary import ACTION_WORDS, ASIDE_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
 
 # Worth is on a scale where a plain value that varies and is always there has 2.
 WANTED = 1.5
@@ -24,7 +25,10 @@ WIDEST = 120
 # A flag such as `New` is a word or two.
 LONGEST_FLAG = 25
 MOST = 0.5
-# A link with one wording for this many pages is a button.
+# Added to the worth of the heading, and less by this factor to each field after it.
+NEAR_HEADING = 2
+FADING = 0.9
+# Text with one wording for more pages than this is the site talking.
 FEW_WORDINGS = 1.5
 
 _CONTROLS = ("button", "select", "option", "input", "label", "iframe")
@@ -57,6 +61,10 @@ class Zones:
         total = max(mass.values(), default=0)
         self._around_data = {identifier for identifier, size in mass.items() if size > MOST * total}
 
+    def is_navigation(self, place: Place) -> bool:
+        around = [element for element in place.elements if element.id not in self._around_heading | self._around_data]
+        return any(each.tag == "nav" or not NAVIGATION_WORDS.isdisjoint(_zone_words(each.marks)) for each in around)
+
     def is_aside(self, place: Place) -> bool:
         leads_away = isinstance(place.term, Repeat) or place.is_in(("a",))
         for element in place.elements[2:]:
@@ -71,7 +79,9 @@ class Zones:
 
 def text_mass(field: Candidate) -> int:
     """How much a field says: each different value once, and long ones no more than a few lines."""
-    return sum(min(len(value), 2 * LONG_TEXT) + 10 for value in field.distinct) if len(field.distinct) > 1 else 0
+    if len(field.distinct) < 2:
+        return 0
+    return sum(1 if value in field.stock else min(len(value), 2 * LONG_TEXT) + 10 for value in field.distinct)
 
 
 def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
@@ -81,7 +91,7 @@ def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
         return _metadata_worth(field)
     worth = _text_worth(field, draft) if field.is_text else _attribute_worth(field, draft)
     if not draft.repeat and zones.is_aside(field.place):
-        worth *= 0.5 if field.evidence == LABEL and field.sources else 0.25
+        worth *= 0.65 if field.evidence == LABEL and field.sources else 0.1
     if draft.repeat and field.filled < MOST and _is_insert(field, draft):
         return TOLERATED / 2
     # A label vouches for a rare value; otherwise a column that is mostly empty is mostly noise.
@@ -102,24 +112,55 @@ def _text_worth(field: Candidate, draft: Draft) -> float:
     place = field.place
     if place.is_in(_CONTROLS[:3]):
         return TOLERATED / 2
+    if field.label and all(
+        value.rstrip("s:：").casefold() == field.label.rstrip("s").casefold() for value in field.distinct
+    ):
+        return 0  # the label itself, in the singular and the plural
     if len(field.distinct) == 1:
         value = field.present[0]
         if field.label and not value.casefold().startswith(field.label.casefold()):
-            return (WANTED if place.is_in(("a",)) else 2.5) if _follows_label(field) else TOLERATED / 2
+            return 2.5 if _is_labelled_constant(field, draft) else TOLERATED / 2
         if field.filled == 1 or field.label or value.endswith((":", "：")) or place.is_in(("a", "label", "th", "dt")):
             return 0
-        return WANTED if len(field.present) == 1 or (draft.repeat and len(value) <= LONGEST_FLAG) else 0
-    if (
-        field.evidence < CLASS
-        and place.is_in(("a",))
-        and FEW_WORDINGS * len(field.distinct) < len(field.present)
-        and not draft.repeat
-    ):
+        if len(field.present) == 1:
+            return WANTED
+        # A flag says something only if it comes and goes by itself, not with another value.
+        pattern = list(map(bool, field.values))
+        is_own = not any(
+            len(f.distinct) > 1 and f.is_text and list(map(bool, f.values)) == pattern for f in draft.fields
+        )
+        return (
+            WANTED if draft.repeat and len(value) <= LONGEST_FLAG and is_own and not value.endswith(("...", "…")) else 0
+        )
+    is_labelled = field.evidence == LABEL and (not field.sources or _follows_label(field))
+    if not draft.repeat and not is_labelled and _is_boilerplate(field):
         return TOLERATED
-    worth = 2.0 + (2 if field.evidence == LABEL else 1 if field.evidence >= CLASS else 0)
+    worth = 2.0 + (2 if is_labelled else 1 if field.evidence >= CLASS else 0)
     worth += 4 if place.is_in(("h1",)) else 0.5 if place.is_in(HEADINGS) else 0
     worth += 1 if field.kind not in (WORDS, "number") or field.length >= LONG_TEXT else 0
     return worth * (0.7 if place.is_in(("title",)) else 1)
+
+
+def _is_labelled_constant(field: Candidate, draft: Draft) -> bool:
+    """`Team: Boston` is a value that happened not to vary. `Help: see our guide` and a menu's first link are not."""
+    place, words = field.place, field.present[0].casefold().split()
+    is_cell = any(element.tag in ("td", "dd") for element in place.ancestors[-2:])
+    is_set_off = is_cell or field.cut.prefix or (place.before and place.before.literal.endswith((":", "：")))
+    is_set_off = is_set_off or any(len(element.content) == 2 and element.label for element in place.ancestors[-2:])
+    if not is_set_off or not _follows_label(field) or (place.is_in(("a",)) and words[0] in ACTION_WORDS):
+        return False
+    return bool(field.cut.prefix) or not any(
+        f.label == field.label and len(f.distinct) > 1 and f.is_text for f in draft.fields
+    )
+
+
+def _is_boilerplate(field: Candidate) -> bool:
+    """A few wordings of one phrase, such as `See larger image` and `See larger image and other views`."""
+    wordings = [set(value.casefold().split()) for value in field.distinct]
+    is_phrase = (
+        field.kind == WORDS and not any(map(str.isdigit, "".join(field.distinct))) and set.intersection(*wordings)
+    )
+    return bool(is_phrase) and FEW_WORDINGS * len(field.distinct) < len(field.present)
 
 
 def _follows_label(field: Candidate) -> bool:
@@ -146,7 +187,7 @@ def _attribute_worth(field: Candidate, draft: Draft) -> float:
         return 2 if field.evidence == PROPERTY or field.read == "@datetime" else 1 if draft.repeat else TOLERATED
     if field.read != "@href":
         is_photo = 2 * len(field.distinct) > len(field.present)
-        return (1.9 if draft.repeat or field.evidence >= CLASS else 1) if is_photo else TOLERATED
+        return (1.9 if draft.repeat or field.evidence >= CLASS else 1) if is_photo else TOLERATED / 2
     # A link is worth about what its text is: `Buy now` leads nowhere new.
     inner = [other for other in draft.fields if other is not field and other.place.is_under(element)]
     leads = any(len(other.distinct) > 1 and (other.is_text or other.is_url) for other in inner)
@@ -164,6 +205,27 @@ def _metadata_worth(field: Candidate) -> float:
     if len(field.distinct) < 2 or _MACHINE_NAME.search(field.read) or all(map(_OPAQUE.fullmatch, field.distinct)):
         return 0
     return (TOLERATED / 2 if _BOILERPLATE.search(field.read) else 1.9) * field.filled
+
+
+def favour_near_heading(fields: Sequence[Candidate]) -> None:
+    """What follows the page's heading is about its subject; the further down, the less surely."""
+    wanted = [field for field in fields if field.worth >= WANTED and field.is_text and not field.is_metadata]
+    titles = [field for field in wanted if field.place.is_in(("title",))]
+    body = [field for field in wanted if field not in titles and len(field.distinct) > 1]
+
+    def in_title(field: Candidate) -> bool:
+        return field.kind == WORDS and any(
+            all(a and a[:LONGEST_FLAG] in b for a, b in zip(field.values, title.values, strict=True))
+            for title in titles
+        )
+
+    named = sorted(filter(in_title, body), key=lambda field: (not field.place.is_in(HEADINGS), field.evidence == LABEL))
+    heading = next(iter([field for field in body if field.place.is_in(("h1",))] or named), None)
+    if heading is None:
+        return
+    heading.is_heading, start = True, body.index(heading)
+    for distance, field in enumerate(body[start:]):
+        field.worth += NEAR_HEADING * FADING**distance
 
 
 def choose_shown(fields: Sequence[Candidate], is_page: bool) -> None:
