@@ -19,8 +19,8 @@ from roadrunner.page.kinds import FILLER, WORDS, is_filler, kind_of
 from roadrunner.page.parsing import Page
 from roadrunner.page.tables import COLUMN, square_up
 from roadrunner.page.tokens import LONGEST_LABEL, split_label
+from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.model import STRINGS, Schema, Source
-from roadrunner.schema.names import words_of
 from roadrunner.schema.places import places_of
 from roadrunner.schema.vocabulary import ASIDE_WORDS, FUNCTION_WORDS, NAVIGATION_WORDS
 

@@ -9,8 +9,8 @@ from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
 from roadrunner.page.dom import HEADINGS, looks_generated
 from roadrunner.page.kinds import WORDS
 from roadrunner.page.tokens import LONGEST_LABEL
+from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table
-from roadrunner.schema.names import words_of
 from roadrunner.schema.places import Place, places_of
 from roadrunner.schema.profiles import Profile, saved_profile
 from roadrunner.schema.vocabulary import DATA_WORDS, EMPTY_WORDS, FUNCTION_WORDS, STYLE_WORDS

@@ -11,8 +11,8 @@ from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import split_label
 from roadrunner.picking.offers import Catalogue, Offer
 from roadrunner.picking.reading import Row
+from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.model import Cut, Ref, Table
-from roadrunner.schema.names import words_of
 from roadrunner.schema.profiles import profile_of
 from roadrunner.schema.vocabulary import ASIDE_WORDS, NAVIGATION_WORDS
 from roadrunner.transfer.columns import Column, column_of, label_at, level_of

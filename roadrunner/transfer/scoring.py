@@ -11,7 +11,8 @@ from itertools import pairwise
 from statistics import fmean
 
 from roadrunner.page.kinds import WORDS
-from roadrunner.schema.names import LONG_TEXT, words_of
+from roadrunner.schema.mark_names import words_of
+from roadrunner.schema.names import LONG_TEXT
 from roadrunner.schema.profiles import WORDS_KEPT, Profile
 from roadrunner.transfer.columns import Column, Wanted, Words, telling_words
 from roadrunner.transfer.options import Option

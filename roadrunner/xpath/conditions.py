@@ -7,7 +7,7 @@ from typing import NamedTuple
 from roadrunner.grammar.terms import Element, Slot, Text, slots_of, walk
 from roadrunner.page.dom import looks_generated
 from roadrunner.page.kinds import FILLER
-from roadrunner.schema.names import words_of
+from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.places import Place
 from roadrunner.schema.vocabulary import DATA_WORDS, STYLE_WORDS
 
