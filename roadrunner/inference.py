@@ -3,14 +3,14 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from itertools import compress
 from pathlib import PurePath
 from typing import NamedTuple
 
 from roadrunner.errors import PageError, RoadrunnerError
-from roadrunner.extraction.extractor import Extractor, Style
+from roadrunner.extraction.extractor import Extracted, Extractor, Style
 from roadrunner.grammar.terms import Element
 from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.learning import is_related, learn
@@ -21,8 +21,11 @@ from roadrunner.schema.model import Schema
 
 # Pages learnt from at first. Beyond 20, accuracy on the corpus no longer rises.
 SAMPLE = 20
-# Pages looked at, for each page of the sample, to choose from and to try the wrapper on.
+# Pages looked at, to choose from and to try the wrapper on: at least this many for each page of the sample, and
+# then up to a most while they are small, so that rare variants are found where that is cheap.
 LOOKED_AT = 4
+MOST_LOOKED_AT = 2000
+NODES_LOOKED_AT = 250_000
 # Pages that fit less than this have something to teach. So many are added in a round, for so many rounds.
 SETTLED = 0.75
 ADDED = 8
@@ -66,17 +69,18 @@ def infer_from(
         ordered = sorted(pages, key=lambda page: page.signature.digest)
         return learn([open_page(page.source, how) for page in ordered], earlier, explain)
 
+    members = {page.signature.digest for page in main}
     for round_number in range(ROUNDS + 1):
         learned = learn_from(chosen, None)
-        extractor = Extractor(*learned, Style(), learned[1].table())
-        trials = {
-            page.signature.digest: extractor.extract(open_page(page.source, how))
-            for page in distinct
-            if page not in chosen
-        }
-        waiting = [(trials[page.signature.digest], page) for page in distinct if page not in chosen]
+        used = {page.signature.digest for page in chosen}
+        waiting = {page.signature.digest: page for page in distinct if page.signature.digest not in used}
+        trials = _trials(learned, waiting, how)
         # A page of the class is added if it fits badly, and one that seemed of another class if it fits at all.
-        extra = [page for trial, page in waiting if (trial.fit < SETTLED if page in main else not trial.error)]
+        extra = [
+            waiting[key]
+            for key, trial in trials.items()
+            if (trial.fit < SETTLED if key in members else not trial.error)
+        ]
         room = ADDED if sample is None else sample - len(chosen)
         if round_number == ROUNDS or not extra[:room]:
             break
@@ -91,27 +95,39 @@ def infer_from(
     return learned
 
 
-def _look_at(sources: Iterable[Input], how: Parsing, most: int, account: Account) -> list[_Seen]:
-    """Reads at most so many pages, drawn by a hash so that neither their order nor chance plays a part."""
+def _trials(learned: Learned, pages: dict[bytes, _Seen], how: Parsing) -> dict[bytes, Extracted]:
+    if not pages:
+        return {}
+    extractor = Extractor(*learned, Style(), replace(learned[1].table(), columns=()))
+    return {key: extractor.extract(open_page(page.source, how)) for key, page in pages.items()}
+
+
+def _look_at(sources: Iterable[Input], how: Parsing, least: int, account: Account) -> list[_Seen]:
+    """Reads some of the pages, drawn by a hash so that neither their order nor chance plays a part."""
 
     def lot(entry: tuple[int, Input]) -> bytes:
         account.found, source = entry
         key = source.html if isinstance(source, Given) else PurePath(source.name).name
         return blake2b(key if isinstance(key, bytes) else key.encode("utf-8", "replace"), digest_size=8).digest()
 
-    seen = []
-    for number, source in sorted(heapq.nsmallest(most, enumerate(sources, 1), key=lot), key=lambda entry: entry[0]):
+    numbered, unusable, nodes = {}, {}, 0
+    for number, source in heapq.nsmallest(max(least, MOST_LOOKED_AT), enumerate(sources, 1), key=lot):
+        if len(numbered) >= least and nodes > NODES_LOOKED_AT:
+            break
         name = source.name or f"page {number}"
         try:
             page = open_page(source, how)
             if is_script_shell(page.root):
                 raise PageError(SHELL)
         except PageError as error:
-            account.left_out.append((name, str(error)))
+            unusable[number] = (name, str(error))
             continue
         if page.guessed_encoding:
             account.guessed.setdefault(page.guessed_encoding, name)
-        seen.append(_Seen(source, name, signature_of(page.root)))
+        numbered[number] = _Seen(source, name, signature_of(page.root))
+        nodes += numbered[number].signature.size
+    seen = [numbered[number] for number in sorted(numbered)]
+    account.left_out += [unusable[number] for number in sorted(unusable)]
     if not account.found:
         raise RoadrunnerError("no pages were given; pass two or more pages of one template")
     if not seen:
@@ -141,11 +157,14 @@ def _varied(pages: Sequence[_Seen], size: int) -> list[_Seen]:
     if len(pages) <= size:
         return list(pages)
     counts = Counter(feature for page in pages for feature in page.signature.markup)
-    wanted = {feature for feature, count in counts.items() if count > 1}
     chosen: list[_Seen] = []
-    while wanted and len(chosen) < size // 2:
-        chosen.append(best := max(pages, key=lambda page: len(wanted & page.signature.markup)))
-        wanted -= best.signature.markup
+    # Markup that one page alone has is most often noise, so it waits until the rest is covered.
+    for wanted in ({feature for feature, count in counts.items() if (count > 1) == shared} for shared in (True, False)):
+        wanted.difference_update(*(page.signature.markup for page in chosen))
+        while wanted and len(chosen) < size // 2:
+            gains = [len(wanted & page.signature.markup) for page in pages]
+            chosen.append(best := pages[gains.index(max(gains))])
+            wanted -= best.signature.markup
     return chosen + [page for page in pages if page not in chosen][: size - len(chosen)]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from roadrunner.extraction.survey import Surveyor, all_records
+from roadrunner.extraction.survey import Surveyor, all_records, says_no_results
 from roadrunner.extraction.walker import Walk
 from roadrunner.grammar.terms import Element, Repeat, Slot, slots_of
 from roadrunner.page.dom import Dom, strings
@@ -22,6 +22,8 @@ FITS = 0.5
 SUSPECT = 0.75
 # A page with no results may say so in a few strings of its own; more is content in another form.
 STRINGS_OF_AN_EMPTY_PAGE = 5
+# If it says so in words that are known, it may have this many times more, such as tips and suggestions.
+ANNOUNCED = 6
 # So many strangers among the records are advertisements and pagers; more are records that were not recognized.
 STRANGERS_AMONG_RECORDS = 3
 
@@ -98,8 +100,10 @@ class Judge:
         survey = self._surveyor.survey(root)
         way = self._places[self.table.repeat].ancestors
         reached = next(element for element in reversed(way) if element.id in survey.walk.visited)
-        foreign = sum(1 for _, runs in survey.unplaced for node in runs for _ in strings(node))
-        if foreign > STRINGS_OF_AN_EMPTY_PAGE:
+        foreign = [text for _, runs in survey.unplaced for node in runs for text in strings(node)]
+        foreign += [now for _, now in survey.changed if now]
+        is_announced = any(map(says_no_results, foreign))
+        if len(foreign) > STRINGS_OF_AN_EMPTY_PAGE * (ANNOUNCED if is_announced else 1):
             return _unfit(survey.template / 4, root, f"it has no {self.table.name}, but other content")
         is_other = (
             looks_like_refusal(root) or is_script_shell(root) or (root.css_first("input[type=password]") and foreign)

@@ -1,5 +1,6 @@
 """A walk over the whole of a page, which notes everything that differs from the template."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from roadrunner.page.dom import Dom
 from roadrunner.page.kinds import FILLER
 from roadrunner.schema.model import RawRecord, Source
 from roadrunner.schema.places import Place
+
+_NO_RESULTS = re.compile(
+    r"(?i)\b(?:no|0) (?:\w+ )?(?:results|matches|items|products)|nothing (?:\w+ )?(?:found|match)|not match any"
+)
 
 
 class Survey(NamedTuple):
@@ -52,6 +57,10 @@ class Surveyor:
 
 def _is_template_text(place: Place) -> bool:
     return isinstance(place.term, Text) and bool(place.literal) and place.term.kind != FILLER
+
+
+def says_no_results(text: str) -> bool:
+    return bool(_NO_RESULTS.search(text))
 
 
 def all_records(record: RawRecord) -> Iterator[RawRecord]:

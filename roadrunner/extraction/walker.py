@@ -289,6 +289,6 @@ class _Visit:
             if not alignment.missing and any(tokens[step.item].tag != TEXT for step in alignment.steps):
                 visit.run(own, record, walk)
             else:
-                walk.deviations.append(Deviation(self._element, [], [(own[0], own[-1])]))
+                walk.deviations.append(Deviation(self._element, [], [(node, node) for node in own]))
 
         return read

@@ -1,6 +1,6 @@
 """Sorts pages into classes, one a template, in time about linear in their number.
 
-First by all their markup, which tells sites apart. Then, within a site, by the places that hold varying text,
+First by their markup and their recurring text, which tell sites apart. Then, within a site, by the places that hold varying text,
 which tells a product page from an error page in the same frame.
 """
 
@@ -13,15 +13,19 @@ from zlib import crc32
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
 from roadrunner.page.signs import looks_like_refusal
 
-# The share of features that a page and a class must have in common, in each of the two rounds.
+# The share of features that a page and a class must have in common, in each of the rounds.
 SAME_SITE = 0.3
-SAME_TEMPLATE = 0.25
+SAME_WORDING = 0.3
+SAME_TEMPLATE = 0.35
+# Pages with fewer recurring strings than this cannot be told apart by them.
+SOME_WORDING = 3
 # A feature is typical of a class when this share of its pages have it.
 TYPICAL = 0.4
 # Classes compared in full with a page: those that share most features with it.
 NEAREST = 4
 # Classes listed under one feature. A feature that more have says nothing, and would make the search quadratic.
 CLASSES_A_FEATURE = 20
+_TITLE = crc32(b"htmlheadtitle")  # every page has one, so it tells nothing apart
 
 
 class Signature(NamedTuple):
@@ -29,6 +33,7 @@ class Signature(NamedTuple):
     markup: frozenset[int]
     texts: dict[int, int]  # for each place that has text, a checksum of it
     is_refusal: bool
+    size: int  # in nodes
 
 
 def signature_of(root: Dom) -> Signature:
@@ -37,12 +42,14 @@ def signature_of(root: Dom) -> Signature:
     texts: dict[int, int] = {}
     # Each node with its path of tags, and with its place: the marks of the nearest marked element, and the tags since.
     stack = [(root, 0, 0)]
+    size = 0
     while stack:
         node, path, place = stack.pop()
+        size += 1
         if (tag := node.tag or "") == TEXT:
-            if text := text_of(node).encode():
+            digest.update(text := text_of(node).encode())
+            if text and place != _TITLE:
                 texts[place] = crc32(text, texts.get(place, 0))
-                digest.update(text)
             continue
         attributes, name = node.attributes, tag.encode()
         marks = sorted(marks_of(attributes))
@@ -52,27 +59,41 @@ def signature_of(root: Dom) -> Signature:
         markup.update((path, *(crc32(f"{tag}{mark}".encode()) for mark in marks)))
         if tag not in OPAQUE:
             stack += [(child, path, place) for child in reversed(children(node))]
-    return Signature(digest.digest(), frozenset(markup), texts, looks_like_refusal(root))
+    return Signature(digest.digest(), frozenset(markup), texts, looks_like_refusal(root), size)
 
 
 def sort_into_classes(pages: Sequence[Signature]) -> list[list[int]]:
     """The indexes of each class's pages, the largest class first. The order of the pages does not matter."""
     order = sorted(range(len(pages)), key=lambda index: pages[index].digest)
     classes = []
-    for site in _groups({index: pages[index].markup for index in order}, SAME_SITE):
+    kinds = _groups({index: pages[index].markup for index in order}, SAME_SITE)
+    for site in [site for kind in kinds for site in _by_wording(pages, kind)]:
         seen: dict[int, set[int]] = defaultdict(set)
         for index in site:
             for place, checksum in pages[index].texts.items():
                 seen[place].add(checksum)
         counts = Counter(place for index in site for place in pages[index].texts)
         frame = {place for place, checksums in seen.items() if len(checksums) == 1 and 2 * counts[place] > len(site)}
-        classes += _groups({index: frozenset(pages[index].texts.keys() - frame) for index in site}, SAME_TEMPLATE)
+        for members in _groups({index: frozenset(pages[index].texts.keys() - frame) for index in site}, SAME_TEMPLATE):
+            # An error page is so short that its heading and its one line look like the start of any page.
+            sizes = {index: len(pages[index].texts.keys() - frame) for index in members}
+            errors = {index for index in members if pages[index].is_refusal and 2 * sizes[index] <= max(sizes.values())}
+            classes += filter(None, ([i for i in members if i not in errors], [i for i in members if i in errors]))
 
     def rank(members: list[int]) -> tuple[int, int, bytes]:
         distinct = {pages[index].digest for index in members if not pages[index].is_refusal}
         return -len(distinct), -max(len(pages[index].texts) for index in members), pages[members[0]].digest
 
     return [sorted(members) for members in sorted(classes, key=rank)]
+
+
+def _by_wording(pages: Sequence[Signature], members: list[int]) -> list[list[int]]:
+    """Sites that are built with the same software differ in their menus and footers."""
+    counts = Counter(text for index in members for text in pages[index].texts.items())
+    wording = {
+        index: frozenset(hash(text) for text in pages[index].texts.items() if counts[text] > 1) for index in members
+    }
+    return _groups(wording, SAME_WORDING) if min(map(len, wording.values())) >= SOME_WORDING else [members]
 
 
 class _Class:

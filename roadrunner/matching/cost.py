@@ -79,26 +79,29 @@ def content_cost(column: Column, pieces: Pieces) -> float:
 
 
 def repeat_cost(column: Column, pieces: Pieces) -> float:
+    """The iterator, and all that would be coincidence if its runs really were lists."""
+    runs = [(pieces[number].squares, weight) for number, weight in column.members.items()]
     lengths: Counter[int] = Counter()
-    for number, weight in column.members.items():
-        lengths[len(pieces[number].squares)] += weight
+    for squares, weight in runs:
+        lengths[len(squares)] += weight
     if max(lengths) == 1:
         return 0.0
-    first = pieces[next(iter(column.members))].squares[0]
-    if any(pieces[number].cell for number in first) and 2 * max(lengths.values()) > column.count:
-        return CELL_COINCIDENCE
     length, times = lengths.most_common(1)[0]
-    is_fixed = 1 < length < PAGE_SIZE and times >= SAME_LENGTH * column.count
-    bits = ITERATOR + COINCIDENCE * (min(column.count, EVIDENCE) - 1) * is_fixed
+    first = [pieces[number] for number in runs[0][0][0]]
+    if any(piece.cell for piece in first) and 2 * times > column.count:
+        return CELL_COINCIDENCE
+    evidence = min(column.count, EVIDENCE)
     # Whether there is more than one item is a choice in each sample, as an optional is.
-    bits += min(column.count, EVIDENCE) * _entropy(lengths[1], column.count)
+    bits = ITERATOR + evidence * _entropy(lengths[1], column.count)
+    is_enumeration = length > 2 and any(piece.filler and piece.traits for piece in first)
+    if 1 < length < PAGE_SIZE and times >= SAME_LENGTH * column.count and not is_enumeration:
+        bits += COINCIDENCE * (evidence - 1)
     singles: Counter[int] = Counter()
-    for number, weight in column.members.items():
-        symbols = Counter(
-            pieces[each].symbol for square in pieces[number].squares for each in square if pieces[each].traits
-        )
-        singles.update(
-            {symbol: weight for symbol, count in symbols.items() if count == 1 < len(pieces[number].squares)}
-        )
-    buried = sum(count >= max(2, STEADY * column.count) for count in singles.values())
-    return bits + BURIED * buried / length
+    for squares, weight in runs:
+        symbols = Counter(pieces[number].symbol for square in squares for number in square if not pieces[number].filler)
+        singles.update({symbol: weight for symbol, count in symbols.items() if count == 1 < len(squares)})
+    bits += BURIED * sum(count >= max(2, STEADY * column.count) for count in singles.values()) / length
+    # An optional that every run starts with is a heading over groups, which is a list of lists.
+    openers = {pieces[squares[0][0]].symbol for squares, _ in runs}
+    is_optional = any(pieces[square[0]].symbol not in openers for squares, _ in runs for square in squares)
+    return bits + COINCIDENCE * evidence * (len(openers) == 1 and is_optional)

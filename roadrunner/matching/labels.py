@@ -69,6 +69,8 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
                 rows[row.lead.key].append(row)
         places = len({place for place, _ in group})
         found = [*_headers(rows, page_count), *_family(rows, len(group), places, marks)]
+        if page_count == places == 1:
+            found += _on_a_lone_page(rows, len(group))
         if marks is not None:
             found += _lone(rows, places)
         labels.update((tag, key) for key in found)
@@ -118,6 +120,13 @@ def _headers(rows: dict[str, list[_Led]], page_count: int) -> Iterator[str]:
     for key, cells in rows.items():
         if COLUMN in cells[0].node.attributes and len({cell.node.page for cell in cells}) >= min(2, page_count):
             yield key
+
+
+def _on_a_lone_page(rows: dict[str, list[_Led]], peers: int) -> list[str]:
+    """Nothing can recur, so the form must tell: most siblings start with different words, set apart by a colon."""
+    keys = [key for key, (row, *more) in rows.items() if not more and row.lead.explicit and _is_set_apart(row)]
+    keys = [key for key in keys if COLUMN not in rows[key][0].node.attributes]
+    return keys if len(keys) > max(1, FAMILY_SHARE * peers) else []
 
 
 def _lone(rows: dict[str, list[_Led]], places: int) -> Iterator[str]:

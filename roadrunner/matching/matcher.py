@@ -141,7 +141,8 @@ class Matcher:
             traits |= node.marks | _destination(link)
         # A cell that is one link, or a whole card, may be an item of a grid.
         is_cell = token.tag in ("td", "th") and link is None and (node.strings <= 1 or "td>a" not in node.shape)
-        return Piece(symbol, traits, bool(token.label or token.after), is_cell)
+        is_filler = token.text == FILLER or (token.tag in INLINE and not node.size and not node.attributes)
+        return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler)
 
     def _terms(self, layout: Layout, filling: "_Filling", own_label: str) -> Terms:
         made: dict[Column, Terms] = {}

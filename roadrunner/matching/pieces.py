@@ -14,6 +14,7 @@ class Piece(NamedTuple):
     traits: frozenset[str] = frozenset()
     labelled: bool = False
     cell: bool = False  # a plain table cell, whose meaning is its position
+    filler: bool = False  # a separator or a line break
     squares: tuple[String, ...] = ()
 
 

@@ -201,7 +201,8 @@ class Placer:
     def _all_renamed(self, items: list[Item]) -> bool:
         """Whether every marked child has new marks, as after a build that regenerates all class names."""
         marked = {item.token.marks for item in items if item.token.marks}
-        return len(marked) > 1 and all(self._all_marks.isdisjoint(marks) for marks in marked)
+        is_alike = len(marked) == len({slot.marks for slot in self.slots if isinstance(slot, Element) and slot.marks})
+        return len(marked) > 1 and is_alike and all(self._all_marks.isdisjoint(marks) for marks in marked)
 
     def _weighed(self, token: Token, gains: dict[int, int], traits: frozenset[str], renamed: bool) -> dict[int, int]:
         weighed = {}
@@ -219,7 +220,8 @@ class Placer:
         lacking, foreign = slot.marks - token.marks, token.marks - slot.marks
         must, may = self._likeness.profile(slot)
         if (foreign and all(map(looks_generated, lacking))) or renamed:
-            return len(may) < RICH or any(trait in may for trait in traits)
+            wanted, there = ({trait for trait in each if trait[0] not in ".#["} for each in (must, traits))
+            return len(wanted) < RICH or len(wanted & there) >= CONVINCING * len(wanted)
         overlaps = len(lacking) < len(slot.marks)
         if overlaps and (not foreign or (position in self.automaton.required and 2 * len(lacking) <= len(slot.marks))):
             return True

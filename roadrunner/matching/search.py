@@ -16,7 +16,7 @@ from roadrunner.matching.optionals import Column, line_up
 from roadrunner.matching.pieces import Pieces, Sample, String
 from roadrunner.matching.squares import Square, candidates, fold
 
-# The work allowed for one element, in pairs of pieces compared: steps, not seconds, so that results are repeatable. Past
+# The work allowed for one element, in pairs of pieces compared, not seconds, so that results are repeatable. Past
 # the first bound runners-up are dropped, and past the second only the likeliest square is tried.
 BACKTRACKING_STEPS = 100_000
 STEPS = 600_000

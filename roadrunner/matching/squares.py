@@ -94,7 +94,8 @@ def _breaks(sample: Sample, strings: dict[String, list[int]], square: Square, pi
     labels: Counter[int] = Counter()
     for string, weight in sample.items():
         labels.update({pieces[number].symbol: weight for number in set(string) if pieces[number].labelled})
-    breaks.update(symbol for symbol, count in labels.items() if symbol not in repeated and 2 * count >= sample.total())
+    rows = [symbol for symbol, count in labels.items() if symbol not in repeated and 2 * count >= sample.total()]
+    breaks.update(rows if len(rows) > 1 else ())  # one alone may be an advertisement among the records
     if square.strict:
         gaps = [set(gap) for symbols in strings.values() for gap in _gaps(symbols, square.anchor)]
         seen = Counter(symbol for gap in gaps for symbol in gap)

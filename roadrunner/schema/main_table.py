@@ -24,6 +24,9 @@ OUTWEIGHS_A_THING = 6
 ASIDE = 0.1
 AFTER_THE_LIST = 0.4
 OTHER_LISTS = 0.1
+# On a lone page, the list has this many records at least, and this many times the text of all the rest.
+RECORDS_ON_LONE_PAGE = 3
+FILLS_LONE_PAGE = 2.5
 # In characters: a label marks a fact about one thing, and an article is worth no more than its first page.
 LABEL_WEIGHT = 40
 LONGEST_WEIGHED = 1000
@@ -92,6 +95,8 @@ def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
     top = records
     while top.parent is not page and top.parent is not None:
         top = top.parent
+    if len(page.rows) == 1:
+        return len(records.rows) >= RECORDS_ON_LONE_PAGE and _fills_lone_page(page, top, zones)
     own = [field for field in _own_fields(page) if field.is_text and not zones.is_aside(field.place)]
     # A heading may be just the query or the category, and text under the results is often there for crawlers.
     facts = sum(
@@ -109,6 +114,29 @@ def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
         weight *= ASIDE
         facts += sum(map(_weight, own))
     return weight > (OUTWEIGHS_A_THING if _has_own_name(page) else OUTWEIGHS) * (facts + OTHER_LISTS * others)
+
+
+def _fills_lone_page(page: Draft, top: Draft, zones: Zones) -> bool:
+    """With one page nothing is known to vary, so the list must hold most of what the page says outside its links."""
+    heading = set(top.cell.names[0].split("_")) if top.cell else set()
+    if zones.is_aside(top.place) or not ASIDE_HEADINGS.isdisjoint(heading) or not top.cell:
+        return False
+    rest = [field for field in page.raw if field.is_text and not field.is_metadata]
+    rest += [
+        field
+        for child in page.children
+        if child is not top
+        for each in child.family()
+        for field in each.raw
+        if field.is_text
+    ]
+    said = sum(
+        len(value) + LABEL_WEIGHT * (field.place.before is not None and field.place.before.literal.endswith(":"))
+        for field in rest
+        if not field.place.is_in(("a", "select", "button", "title", "h1", "header")) and not zones.is_aside(field.place)
+        for value in field.present
+    )
+    return top.cell.length > FILLS_LONE_PAGE * said
 
 
 def _weight(field: Candidate) -> float:

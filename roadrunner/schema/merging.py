@@ -111,7 +111,7 @@ def _repeats(field: Candidate, other: Candidate) -> bool:
         return False
     allowed = int((1 - SAME_ROWS) * len(field.present))
     for value, original in zip(field.values, other.values, strict=True):
-        if value and value != original and not _says_no_more(value, original, field.is_url):
+        if value and value != original and not _says_no_more(value, original, field.is_url or other.is_url):
             allowed -= 1
             if allowed < 0:
                 return False

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from roadrunner.grammar.terms import Text
+from roadrunner.schema.merging import NEIGHBOURLY
 from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table, numbered
 from roadrunner.schema.places import Place
 
@@ -11,6 +13,7 @@ def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
     curated = any(field.chosen for table in old.tables for field in table.fields)
     read = {source for table in old.tables for field in table.fields for source in field.sources}
     held = {*(slot for slot, _ in read), *(table.repeat for table in old.tables)} - {PAGE}
+    live = {source for table in fresh.tables for field in table.fields for source in field.sources}
     # A new iterator around old fields is no table, or they would move. Their values are joined instead.
     around_old = {repeat for identifier in held for repeat in places[identifier].repeats}
     tables = {table.repeat: table for table in old.tables}
@@ -40,7 +43,11 @@ def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
                 continue
             home = tables[homes.pop()]
             new = tuple(source for source in field.sources if source not in read)
-            twin = next((each for each in home.fields if _is_same_field(each, field)), None)
+            twins = [each for each in home.fields if _is_same_field(each, field)]
+            twins += [
+                each for each in home.fields if live.isdisjoint(each.sources) and _took_place(field, each, places)
+            ]
+            twin = next(iter(twins), None)
             if new and twin:
                 # The same field in a new form, such as a name that has become a link.
                 widened = replace(twin, sources=twin.sources + new)
@@ -48,6 +55,21 @@ def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
             elif new:
                 add(home, replace(field, sources=new), is_column=True)
     return Schema(tuple(tables.values()), old.main)
+
+
+def _took_place(new: Field, old: Field, places: dict[int, Place]) -> bool:
+    """Whether a new field stands next to where an old one has vanished, and holds the same kind of value."""
+    if old.is_list or old.sources[0].read != new.sources[0].read or old.label or new.label or old.cut != new.cut:
+        return False
+    a, b = (places.get(field.sources[0].slot) for field in (old, new))
+    if a is None or b is None or not isinstance(a.term, Text) or not isinstance(b.term, Text):
+        return False
+    is_beside = a.before is b or b.before is a
+    return (
+        a.term.kind == b.term.kind
+        and is_beside
+        and max(len(a.elements), len(b.elements)) - a.shared_depth(b) <= NEIGHBOURLY
+    )
 
 
 def _is_same_field(old: Field, new: Field) -> bool:

@@ -35,8 +35,8 @@ FUNCTION_WORDS = _words("a an the by on of from at in to for and or with is are 
 # They mark the parts of a page that are about something else than the page, and those that only lead elsewhere.
 OTHERS_WORDS = _words("related similar recommended recommendations recs comment comments commentlist")
 ASIDE_WORDS = OTHERS_WORDS | _words(
-    "footer sidebar aside respond share sharing social ad ads advert advertisement sponsored promo banner widget cookie newsletter filter"
-    " filters facet facets popular trending carousel modal popup login"
+    "footer sidebar aside respond share sharing social ad ads advert advertisement sponsored promo banner widget"
+    " cookie newsletter filter filters facet facets popular trending carousel modal popup login"
 )
 NAVIGATION_WORDS = _words(
     "nav navbar navigation menu breadcrumb breadcrumbs crumbs pagination pager paging toolbar dropdown"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 
-from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
@@ -25,6 +25,7 @@ WIDEST = 120
 # A flag such as `New` is a word or two.
 LONGEST_FLAG = 25
 MOST = 0.5
+MUCH = 0.3
 # Added to the worth of the heading, and less by this factor to each field after it.
 NEAR_HEADING = 2
 FADING = 0.9
@@ -55,24 +56,28 @@ class Zones:
         mass: Counter[int] = Counter()
         for field in fields:
             mass.update(dict.fromkeys((element.id for element in field.place.elements), text_mass(field)))
-        # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or most of the data.
+        # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or much of the data.
         heading = next((f.place for f in page.fields if f.place.is_in(("h1",)) and len(f.distinct) > 1), None)
         self._around_heading = {element.id for element in heading.elements} if heading else set()
         total = max(mass.values(), default=0)
-        self._around_data = {identifier for identifier, size in mass.items() if size > MOST * total}
+        self._shares = {identifier: size / total for identifier, size in mass.items() if size}
+
+    def _is_exempt(self, element: Element, words: frozenset[str]) -> bool:
+        share = self._shares.get(element.id, 0)
+        if element.id in self._around_heading:
+            return True
+        # Comments may outweigh all else on a page, and still are not what it is about.
+        return share > MUCH if OTHERS_WORDS.isdisjoint(words) else share > MOST and not self._around_heading
 
     def is_navigation(self, place: Place) -> bool:
-        around = [element for element in place.elements if element.id not in self._around_heading | self._around_data]
+        around = [element for element in place.elements if not self._is_exempt(element, frozenset())]
         return any(each.tag == "nav" or not NAVIGATION_WORDS.isdisjoint(_zone_words(each.marks)) for each in around)
 
     def is_aside(self, place: Place) -> bool:
         leads_away = isinstance(place.term, Repeat) or place.is_in(("a",))
         for element in place.elements[2:]:
             words = _zone_words(element.marks) | {element.tag} & (ASIDE_WORDS | NAVIGATION_WORDS)
-            if not words or element.id in self._around_heading or (words <= NAVIGATION_WORDS and not leads_away):
-                continue
-            # Comments may outweigh all else on a page, and still are not what it is about.
-            if element.id not in self._around_data or (self._around_heading and not OTHERS_WORDS.isdisjoint(words)):
+            if words and (leads_away or not words <= NAVIGATION_WORDS) and not self._is_exempt(element, words):
                 return True
         return False
 
@@ -101,7 +106,7 @@ def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
 def _is_insert(field: Candidate, draft: Draft) -> bool:
     """Whether a field is in a block between the records, such as an advertisement, and not in a record."""
     block = next(iter(field.place.elements[len(draft.place.ancestors) :]), None)
-    if block is None or block.tag in INLINE or field.label:
+    if block is None or block.tag in INLINE:
         return False
     if any(other.filled >= MOST and other.place.is_under(block) for other in draft.fields):
         return False
@@ -116,7 +121,9 @@ def _text_worth(field: Candidate, draft: Draft) -> float:
         value.rstrip("s:：").casefold() == field.label.rstrip("s").casefold() for value in field.distinct
     ):
         return 0  # the label itself, in the singular and the plural
-    if len(field.distinct) == 1:
+    # One value here, where the grammar has seen others, is what widening by a single page looks like.
+    varies = isinstance(place.term, Text) and place.term.literal is None and not any(field.cut)
+    if len(field.distinct) == 1 and not varies:
         value = field.present[0]
         if field.label and not value.casefold().startswith(field.label.casefold()):
             return 2.5 if _is_labelled_constant(field, draft) else TOLERATED / 2
