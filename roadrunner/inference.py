@@ -110,7 +110,8 @@ def _look_at(sources: Iterable[Input], how: Parsing, least: int, account: Accoun
         key = source.html if isinstance(source, Given) else PurePath(source.name).name
         return blake2b(key if isinstance(key, bytes) else key.encode("utf-8", "replace"), digest_size=8).digest()
 
-    numbered, unusable, nodes = {}, {}, 0
+    numbered: dict[int, _Seen] = {}
+    unusable, nodes = {}, 0
     for number, source in heapq.nsmallest(max(least, MOST_LOOKED_AT), enumerate(sources, 1), key=lot):
         if len(numbered) >= least and nodes > NODES_LOOKED_AT:
             break

@@ -9,6 +9,7 @@ from roadrunner import wrapper_file
 from roadrunner.batch import Extracts, Job, Result
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
 from roadrunner.extraction.extractor import Extractor, Style
+from roadrunner.extraction.shortcut import Shortcut
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
 from roadrunner.io.pages import PageLike, Pages, many_pages, one_page, open_page
@@ -212,7 +213,7 @@ class Wrapper:
             from roadrunner.extraction.pairs import PairFinder
 
             return PairFinder(self._grammar, self._schema)
-        return Extractor(self._grammar, self._schema, style, self._schema.table() if form == ROWS else None)
+        return (Shortcut if form == ROWS else Extractor)(self._grammar, self._schema, style)
 
 
 def _as_dicts(results: Iterator[Result], keys: list[str], strict: bool) -> Iterator[dict[str, Any]]:

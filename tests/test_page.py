@@ -14,7 +14,7 @@ UNTIDY = {
     "table": "<table>stray<tr><td>a<td><p>b<tr><th>c</table><table><form><tr><td>d</form></table>",
     "case and quotes": "<DIV CLASS=box ID='top'><A HREF=/x?a=1&b=2>Go</A></DIV>",
     "entities": "<p>caf&eacute; &amp co&nbsp;&#x20AC;5 &notanentity; a < b</p>",
-    "not content": "<script>if (a<b) x('</p>')</script><style>p{}</style><!-- no --><p>a<!-- no -->b<noscript>c</noscript>",
+    "not content": "<script>a<b('</p>')</script><style>p{}</style><!-- no --><p>a<!-- no -->b<noscript>c</noscript>",
     "foreign": '<p><svg viewBox="0 0 1 1"><title>icon</title><path d="M0"/></svg>after<o:p>office</o:p>',
 }
 EXAMPLES = sorted((Path(__file__).parent.parent / "examples").glob("*/*.html"))[::4]

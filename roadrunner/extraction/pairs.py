@@ -17,7 +17,7 @@ from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE, OPAQUE, TEXT, Dom, children, marks_of, strings, text_between, text_of
 from roadrunner.page.kinds import FILLER, WORDS, is_filler, kind_of
 from roadrunner.page.parsing import Page
-from roadrunner.page.tables import COLUMN, square_up
+from roadrunner.page.tables import COLUMN, HEADER, square_up
 from roadrunner.page.tokens import LONGEST_LABEL, split_label
 from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.model import STRINGS, Schema, Source
@@ -119,7 +119,7 @@ class _Reader:
     def _among(self, parent: Dom, around: _Around) -> Iterator[tuple[Dom | _Pair, _Around]]:
         """The pairs that an element's children make, and the children to look into."""
         nodes = [node for node in children(parent) if node.tag in ("br", "hr") or any(strings(node))]
-        if COLUMN in parent.attributes and parent.tag == "tr":
+        if parent.tag == "tr" and parent.attributes.get(COLUMN) == HEADER:
             return
         if (cells := self._under_headers(parent, nodes)) is not None:
             yield from ((pair, around) for pair in cells)
@@ -150,7 +150,7 @@ class _Reader:
             return None
         if len(cells) == 2 and (label := self._label(cells[0], _Around())):
             return [_Pair(label[0], text_of(cells[1]), True)]
-        rows = (other for other in (row.parent or row).iter() if COLUMN not in other.attributes)
+        rows = (other for other in (row.parent or row).iter() if other.attributes.get(COLUMN) != HEADER)
         if not self._known.is_list and len(list(islice(rows, 2))) > 1:
             return []
         headers = [(cell.attributes.get(COLUMN) or "").strip(_EDGE) for cell in cells]

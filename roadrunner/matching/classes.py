@@ -1,11 +1,12 @@
 """Sorts pages into classes, one a template, in time about linear in their number.
 
-First by their markup and their recurring text, which tell sites apart. Then, within a site, by the places that hold varying text,
-which tells a product page from an error page in the same frame.
+First by their markup and their recurring text, which tell sites apart. Then, within a site, by the places that
+hold varying text, which tells a product page from an error page in the same frame.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
@@ -51,21 +52,26 @@ def signature_of(root: Dom) -> Signature:
             if text and place != _TITLE:
                 texts[place] = crc32(text, texts.get(place, 0))
             continue
-        attributes, name = node.attributes, tag.encode()
-        marks = sorted(marks_of(attributes))
+        attributes = node.attributes
+        name, marks = _checksums(tag, marks_of(attributes))
         digest.update(f"<{tag}{marks}{attributes.get('href')}{attributes.get('src')}>".encode())
-        path = crc32(name, path)
-        place = crc32(f"{tag}{marks[0]}".encode()) if marks and tag not in ("html", "body") else crc32(name, place)
-        markup.update((path, *(crc32(f"{tag}{mark}".encode()) for mark in marks)))
+        markup.add(path := crc32(name, path))
+        markup.update(marks)
+        place = marks[0] if marks and tag not in ("html", "body") else crc32(name, place)
         if tag not in OPAQUE:
             stack += [(child, path, place) for child in reversed(children(node))]
     return Signature(digest.digest(), frozenset(markup), texts, looks_like_refusal(root), size)
 
 
+@lru_cache(maxsize=4096)
+def _checksums(tag: str, marks: frozenset[str]) -> tuple[bytes, tuple[int, ...]]:
+    return tag.encode(), tuple(crc32(f"{tag}{mark}".encode()) for mark in sorted(marks))
+
+
 def sort_into_classes(pages: Sequence[Signature]) -> list[list[int]]:
     """The indexes of each class's pages, the largest class first. The order of the pages does not matter."""
     order = sorted(range(len(pages)), key=lambda index: pages[index].digest)
-    classes = []
+    classes: list[list[int]] = []
     kinds = _groups({index: pages[index].markup for index in order}, SAME_SITE)
     for site in [site for kind in kinds for site in _by_wording(pages, kind)]:
         seen: dict[int, set[int]] = defaultdict(set)

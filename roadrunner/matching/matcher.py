@@ -136,7 +136,7 @@ class Matcher:
         token, node, text = member
         is_text = token.tag == TEXT
         traits = text_traits(text, self._landmarks) if is_text else node.traits(self._landmarks)
-        link = next((each for each in node.walk() if each.tag == "a"), None) if node.strings == 1 else None
+        link = next((each for each in node.walk() if each.tag == "a"), None) if node.strings == 1 and node.children else None
         if not is_text and node.strings <= 1:
             traits |= node.marks | _destination(link)
         # A cell that is one link, or a whole card, may be an item of a grid.

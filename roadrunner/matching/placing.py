@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from roadrunner.grammar.automaton import Alignment, Automaton
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, slots_of, walk
-from roadrunner.matching.symbols import RICH
 from roadrunner.page.dom import (
     INLINE,
     MARK_ATTRIBUTES,
@@ -25,7 +24,7 @@ from roadrunner.page.dom import (
 )
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tokens import Item, Token, labelled, lead_of, may_melt, read_items, text_class
-from roadrunner.page.tree import Node, text_traits
+from roadrunner.page.tree import RICH, Node, text_traits
 
 # What a match is worth, on the scale where a missing slot costs 100.
 SURE = 400  # a label, template text or marks agree
@@ -37,6 +36,7 @@ CONTENT = 150  # added for content that is just like the slot's
 CONVINCING = 0.6
 # Tokens remembered for one element. Ids that differ on every page must not fill memory.
 TOKENS_REMEMBERED = 2000
+_PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
 
 
 class Placement(NamedTuple):
@@ -105,38 +105,42 @@ class Placer:
         self._likeness = likeness
         self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}
         self._label_tags = {tag for tag, _ in self._labels}
-        self._literals = {slot.literal for slot in slots if isinstance(slot, Text)}
+        literals = [slot.literal for slot in slots if isinstance(slot, Text) and slot.literal]
+        self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
         self._positions: dict[str, list[int]] = {}
         for position, slot in enumerate(slots):
             self._positions.setdefault(tag_of(slot), []).append(position)
         marks = [mark for slot in slots if isinstance(slot, Element) for mark in slot.marks]
         self._all_marks = frozenset(marks)
-        self._reads_attributes = any(mark[0] == "[" for mark in marks) or any("[" in each for each in element.keeps)
-        self._tokens: dict[object, Token] = {}
+        selectors = " ".join((*marks, *element.keeps, *element.opens))
+        # The attributes that can matter here. Others, such as an id that differs on every page, would spoil the caches.
+        self._marking = ("class", *["id"] * ("#" in selectors), *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors))
+        self._tokens: dict[object, tuple[Token, bool]] = {}
         self._gains: dict[Token, dict[int, int]] = {}
 
     def token(self, node: Dom) -> Token:
+        """Called for every child on the way to the data, so what depends on the tag alone is remembered."""
         tag = node.tag or ""
         if tag == TEXT:
             text = " ".join(string_at(node).split())
-            token = Token(TEXT, text='"' + text if text in self._literals and not is_filler(text) else text_class(text))
-        else:
-            attributes = node.attributes
-            key: tuple[str | None, ...] = (tag, attributes.get("class"), attributes.get("id"))
-            if self._reads_attributes:
-                key += tuple(map(attributes.get, MARK_ATTRIBUTES))
-            token = self._tokens.get(key) or self._remember(key, tag, attributes)
-            if token.text and not next(strings(node), ""):
-                token = Token(tag, token.marks)
-        return labelled(token, lead_of(node), self._labels) if tag in self._label_tags else token
+            token = self._strings.get(text) or _PLAIN_STRINGS[text_class(text)]
+            return labelled(token, lead_of(node), self._labels) if TEXT in self._label_tags else token
+        attributes = node.attributes
+        key: object = (tag, *map(attributes.get, self._marking)) if attributes else tag
+        token, look_for_label = self._tokens.get(key) or self._remember(key, tag, attributes)
+        if token.text and not next(strings(node), ""):
+            token = Token(tag, token.marks)
+        return labelled(token, lead_of(node), self._labels) if look_for_label else token
 
-    def _remember(self, key: object, tag: str, attributes: dict[str, str | None]) -> Token:
+    def _remember(self, key: object, tag: str, attributes: dict[str, str | None]) -> tuple[Token, bool]:
         if len(self._tokens) > TOKENS_REMEMBERED:
             self._tokens, self._gains = {}, {}
-        marks = frozenset(mark for mark in marks_of(attributes) if self._reads_attributes or mark[0] != "[")
+        marks = marks_of({name: attributes.get(name) for name in self._marking})
         melts = may_melt(tag, self.element.flow, self.element.keeps)
-        token = self._tokens[key] = Token(tag, marks, WORDS if melts else "")
-        return token
+        fitting = [slot for at in self._positions.get(tag, ()) if isinstance(slot := self.slots[at], Element) and slot.marks <= marks]
+        is_plainly_unlabelled = any(slot.marks for slot in fitting) and not any(slot.label for slot in fitting)
+        known = self._tokens[key] = Token(tag, marks, WORDS if melts else ""), tag in self._label_tags and not is_plainly_unlabelled
+        return known
 
     def place(
         self, nodes: Sequence[Dom], tokens: Sequence[Token], known: dict[int, Node], look: bool = False

@@ -10,12 +10,10 @@ from dataclasses import dataclass, field
 
 from roadrunner.page.dom import INLINE, TEXT
 from roadrunner.page.kinds import FILLER
-from roadrunner.page.tables import COLUMN
+from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tokens import Token
-from roadrunner.page.tree import Node, resemblance
+from roadrunner.page.tree import RICH, Node, resemblance
 
-# A shape of this many features is evidence by itself; a bare `<span>text</span>` looks like any other.
-RICH = 5
 # How alike shapes must be when the marks are the same, when they overlap, and when they say nothing.
 SHAPE_WITH_SAME_MARKS = 0.25
 SHAPE_WITH_LIKE_MARKS = 0.4
@@ -45,7 +43,7 @@ def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]]) -> list[list[i
     families: dict[object, list[tuple[int, int]]] = defaultdict(list)
     for place, string in enumerate(strings):
         for index, (token, node) in enumerate(string):
-            is_header = token.tag == "tr" and COLUMN in node.attributes
+            is_header = token.tag == "tr" and node.attributes.get(COLUMN) == HEADER
             families[token.tag, token.label, token.after, is_header].append((place, index))
     symbols = [[0] * len(string) for string in strings]
     count = 0

@@ -26,6 +26,7 @@ HEADINGS = _tags("h1 h2 h3 h4 h5 h6")
 _UNSPACED = INLINE - {"br"}
 
 MARK_ATTRIBUTES = ("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
+_OTHER_MARKING = frozenset(("id", *MARK_ATTRIBUTES))
 # Classes that tell an item's position or state, never what it is.
 _STATE = re.compile(
     r"(?:^|[-_])(?:odd|even|first|last|active|selected|current|alt|alternate|light|dark|shaded|striped?|zebra|open|hover|lazyloaded|clearfix)$",
@@ -42,7 +43,7 @@ def children(parent: Dom) -> list[Dom]:
     """Child elements and strings. A string that comments cut in pieces is listed once, by its first piece."""
     found = []
     in_string = False
-    for child in parent.iter(include_text=True, skip_empty=True):
+    for child in parent.iter(True, True):
         tag = child.tag
         if tag == TEXT:
             if not in_string:
@@ -112,23 +113,31 @@ def _gather(element: Dom, parts: list[str]) -> None:
 
 def strings(node: Dom) -> Iterator[str]:
     """The visible strings under a node, in order, lazily."""
-    stack = [iter((node,))]
-    while stack:
-        for child in stack[-1]:
-            tag = child.tag
-            if tag == TEXT:
-                if text := " ".join(string_at(child).split()):
-                    yield text
-            elif tag not in OPAQUE:
-                stack.append(iter(children(child)))
-                break
-        else:
-            stack.pop()
+    if node.is_text_node:
+        yield from filter(None, [text_of(node)])
+        return
+    # By hand, with no lists of children: callers mostly want the first string or two of a large subtree.
+    above: list[Dom] = []
+    child, in_string = None if node.tag in OPAQUE else node.first_child, False
+    while child is not None or above:
+        if child is None:
+            child, in_string = above.pop(), False
+        elif child.is_text_node:
+            if not in_string and (text := " ".join(string_at(child).split())):
+                yield text
+            in_string = True
+        elif (tag := child.tag) not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
+            above.append(child)
+            child, in_string = None if tag in OPAQUE else child.first_child, False
+            continue
+        child = child.next
 
 
 def marks_of(attributes: Mapping[str, str | None]) -> frozenset[str]:
     """What may identify a tag: `.class`, `#id` and `[itemprop=name]`, with numbers levelled to 0."""
     marks = _class_marks(attributes.get("class") or "")
+    if _OTHER_MARKING.isdisjoint(attributes):
+        return marks
     extra = [f"[{name}={_DIGITS.sub('0', value)}]" for name in MARK_ATTRIBUTES if (value := attributes.get(name))]
     if identifier := attributes.get("id"):
         extra.append("#" + _DIGITS.sub("0", identifier))

@@ -13,6 +13,10 @@ from roadrunner.page.limits import Limits, check_page
 PARSERS = ("lexbor", "html5lib")
 _AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
 
+# glibc hands each parsed page's memory back to the system and faults it in again, which costs a third of the parse.
+# Once it has seen a block this large freed, it keeps that much. The block is never touched, so this is free.
+bytes(16 * 1024 * 1024)
+
 
 class ReadOptions(TypedDict, total=False):
     """`Parsing`, as the library's keyword arguments."""

@@ -3,8 +3,9 @@
 from roadrunner.page.dom import Dom, children, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 
-# Set on the cells of a data table to their header, and on the header's rows to nothing.
+# Set on the cells of a data table to their header, and on its rows to HEADER or RECORD.
 COLUMN = "data-roadrunner-column"
+HEADER, RECORD = "header", "record"
 # Longer cells are content, not headers.
 _LONGEST_HEADER = 60
 # Browsers allow 1,000; wider spans than this are layout tricks, and would multiply the page.
@@ -30,12 +31,13 @@ def square_up(table: Dom) -> None:
         for i in range(max(map(len, grid)))
     ]
     for row in rows[:depth]:
-        row.attrs[COLUMN] = ""
+        row.attrs[COLUMN] = HEADER
     for row in rows[depth:]:
         cells = _cells(row)
         if _is_header(row) or (len(cells) == 1 and _span(cells[0], "colspan") > 1 and not above):
-            row.attrs[COLUMN] = ""  # a repeated header, a section title or a note
+            row.attrs[COLUMN] = HEADER  # a repeated header, a section title or a note
             continue
+        row.attrs[COLUMN] = RECORD
         for cell, name in zip(_spread(row, above, header=False), names, strict=False):
             cell.attrs[COLUMN] = name
 

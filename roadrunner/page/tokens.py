@@ -7,6 +7,7 @@ label before it. The second step sees tokens only, so its result can be cached o
 
 import re
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from roadrunner.page.dom import INLINE, TEXT, Dom, strings
@@ -19,6 +20,7 @@ UNKNOWN_LABEL = "?"
 # A label is a few words.
 LONGEST_LABEL = 50
 _COLON = re.compile(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d))\s*")
+_COLONS = (":", "：")
 _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_EDGE = " :：|•·*-–—,;"
 
@@ -27,12 +29,9 @@ class Lead(NamedTuple):
     """The words that a node starts with, which may be its label."""
 
     words: str
+    key: str  # the words, casefolded
     explicit: bool  # a colon or a table header says so
     bare: bool  # nothing follows them inside the node
-
-    @property
-    def key(self) -> str:
-        return self.words.casefold()
 
 
 class Token(NamedTuple):
@@ -54,7 +53,7 @@ class Item(NamedTuple):
 
 def split_label(text: str) -> tuple[str, str] | None:
     """`ISBN: 123` as its label and its value."""
-    found = _COLON.match(text)
+    found = (":" in text or "：" in text) and _COLON.match(text)
     if found and _LETTER.search(found[1]):
         return found[1].strip(_LABEL_EDGE), text[found.end() :]
     return None
@@ -63,20 +62,33 @@ def split_label(text: str) -> tuple[str, str] | None:
 def lead_of(node: Dom) -> Lead | None:
     tag = node.tag
     if tag in ("td", "th") and (header := node.attributes.get(COLUMN)) is not None:
-        return Lead(header.strip(_LABEL_EDGE), True, False) if header.strip(_LABEL_EDGE) else None
-    if tag == "tr" and any(COLUMN in cell.attributes for cell in (node, *node.iter()) if cell.is_element_node):
+        header = header.strip(_LABEL_EDGE)
+        return Lead(header, header.casefold(), True, False) if header else None
+    if tag == "tr" and COLUMN in node.attributes:
         return None
     texts = strings(node)
-    first = next((text for text in texts if not is_filler(text)), "")
+    first = next(texts, "")
+    while first and not first[0].isupper() and is_filler(first):
+        first = next(texts, "")
     second = next(texts, "")
+    if second:
+        rest = "colon alone" if second in _COLONS and not next(texts, "") else "colon" if second[0] in _COLONS else "more"
+    else:
+        beside = None if tag == TEXT else node.next
+        is_set_off = beside is not None and beside.is_text_node and (beside.text_content or "").lstrip()[:1] in _COLONS
+        rest = "colon beside" if is_set_off else ""
+    return _lead(first[: 2 * LONGEST_LABEL], rest)
+
+
+@lru_cache(maxsize=1024)
+def _lead(first: str, rest: str) -> Lead | None:
+    """`rest` tells what follows the first string."""
     if parts := split_label(first):
-        return Lead(parts[0], True, not parts[1] and not second)
+        return Lead(parts[0], parts[0].casefold(), True, not parts[1] and rest in ("", "colon beside"))
     if len(first) > LONGEST_LABEL or not _LETTER.search(first):
         return None
-    if tag != TEXT and not second and (beside := node.next) is not None and beside.is_text_node:
-        return Lead(first.strip(_LABEL_EDGE), (beside.text_content or "").lstrip().startswith((":", "：")), True)
-    bare = not second or (second in (":", "：") and not next(texts, ""))
-    return Lead(first.strip(_LABEL_EDGE), second.startswith((":", "：")), bare)
+    words = first.strip(_LABEL_EDGE)
+    return Lead(words, words.casefold(), rest.startswith("colon"), rest not in ("colon", "more"))
 
 
 def known_label(tag: str, lead: Lead, known: Container[tuple[str, str]]) -> str:

@@ -12,6 +12,8 @@ from roadrunner.page.tokens import Lead, lead_of
 
 # Deeper markup is read as text. Real templates end near 40 levels, and this keeps recursion safe.
 DEEPEST_STRUCTURE = 90
+# A shape of this many features is evidence by itself; a bare `<span>text</span>` looks like any other.
+RICH = 5
 # Attributes that can hold data.
 DATA_ATTRIBUTES = (
     *("href", "src", "data-src", "data-lazy-src", "data-original"),
@@ -88,9 +90,12 @@ class Node:
 
     def forget_traits(self) -> dict[int, "Node"]:
         """Readies the tree for other landmarks, and gives its elements by their place in memory."""
+        elements = {}
         for node in self.walk():
             node._traits = None
-        return {node.dom.mem_id: node for node in self.walk() if node.tag != TEXT}
+            if node.tag != TEXT:
+                elements[node.dom.mem_id] = node
+        return elements
 
     @cached_property
     def lead(self) -> Lead | None:
@@ -101,7 +106,8 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(reversed(node.children))
+            if node.children:
+                stack += node.children[::-1]
 
 
 def text_traits(text: str, landmarks: Container[str]) -> frozenset[str]:

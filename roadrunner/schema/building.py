@@ -16,14 +16,15 @@ from roadrunner.schema.main_table import is_about_list, is_layout, main_list, ma
 from roadrunner.schema.mark_names import MarkNames
 from roadrunner.schema.merging import join_alternatives, mark_duplicates
 from roadrunner.schema.model import ITEM_TEXT, Field, RawRecord, Ref, Schema, Source, Table
-from roadrunner.schema.names import CLASS, LABEL, Namer
+from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, Namer
 from roadrunner.schema.places import Place
 from roadrunner.schema.profiles import describe
 from roadrunner.schema.settling import settle_names, title_of
 from roadrunner.schema.worth import TOLERATED, WANTED, Zones, choose_shown, favour_near_heading, worth_of
 
-# A page or record is known by this many fields, which nearly all samples have.
-CORE_FIELDS_OF_PAGE = 8
+# A page or record is known by this many fields, which nearly all samples have. They are read on every page,
+# wanted or not, so they are few, and short ones come first.
+CORE_FIELDS_OF_PAGE = 5
 CORE_FIELDS_OF_RECORD = 3
 # Columns that a row takes from the record around it.
 INHERITED = 4
@@ -110,7 +111,7 @@ def _judge_list(draft: Draft, cell: Candidate, namer: Namer, zones: Zones) -> No
     # Items with links and several fields are other things than this one, not a value of it.
     is_card = len(lone) > 2 or any(field.is_url and field.read != "@href" for field in own)
     if is_card and any(field.is_url for field in own) and cell.evidence < LABEL:
-        cell.worth *= 0.6
+        cell.worth = min(cell.worth, WANTED / 2)
 
 
 def _table(draft: Draft, is_main: bool, zones: Zones) -> Table:
@@ -136,7 +137,7 @@ def _core(draft: Draft) -> list[Candidate]:
     steady = [field for field in steady if field.worth >= WANTED] or steady
     if draft.repeat and top < 1 / 2:
         return []
-    steady.sort(key=lambda field: (len(field.distinct) < 2, -field.worth))
+    steady.sort(key=lambda field: (len(field.distinct) < 2, not field.is_heading, field.length > LONG_TEXT, -field.worth))
     return steady[: CORE_FIELDS_OF_RECORD if draft.repeat else CORE_FIELDS_OF_PAGE]
 
 

@@ -13,6 +13,8 @@ from roadrunner.schema.places import Place
 # A column has a kind when this share of its values has it.
 USUAL = 0.7
 NEARLY_ALWAYS = 0.9
+# A label speaks for a constant this many elements down.
+LABEL_REACH = 3
 
 
 @dataclass(eq=False)
@@ -110,7 +112,7 @@ def sources_of(places: Iterable[Place]) -> Iterator[tuple[Place, Source]]:
     for place in places:
         term = place.term
         if isinstance(term, Text):
-            if not _is_paragraph(term, place.ancestors[-1]) and (term.literal is None or term.kind != FILLER):
+            if not _is_paragraph(term, place.ancestors[-1]) and (term.literal is None or _may_be_value(place)):
                 yield place, Source(term.id)
         elif isinstance(term, Element):
             if any(_is_paragraph(slot, term) for slot in slots_of(term.content)):
@@ -118,6 +120,16 @@ def sources_of(places: Iterable[Place]) -> Iterator[tuple[Place, Source]]:
             yield from ((place, Source(term.id, "@" + name)) for name in term.attributes)
             if term.marks and term.tag != "img" and not _has_text(term):
                 yield place, Source(term.id, "@class")
+
+
+def _may_be_value(place: Place) -> bool:
+    """Whether template text could be a value that happened not to vary. Most of it is the links of menus."""
+    assert isinstance(place.term, Text)
+    if place.term.kind == FILLER:
+        return False
+    is_labelled = any(element.label or element.after for element in place.ancestors[-LABEL_REACH:])
+    is_labelled = is_labelled or (place.before is not None and place.before.literal.endswith((":", "：")))
+    return place.optional or bool(place.repeats) or is_labelled or not place.is_in(("a", "option"))
 
 
 def _is_paragraph(slot: object, parent: Element) -> bool:

@@ -96,7 +96,7 @@ def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
         return _metadata_worth(field)
     worth = _text_worth(field, draft) if field.is_text else _attribute_worth(field, draft)
     if not draft.repeat and zones.is_aside(field.place):
-        worth *= 0.65 if field.evidence == LABEL and field.sources else 0.1
+        worth *= 0.65 if field.evidence == LABEL and field.sources and (len(field.distinct) > 1 or not field.place.is_in(("a",))) else 0.1
     if draft.repeat and field.filled < MOST and _is_insert(field, draft):
         return TOLERATED / 2
     # A label vouches for a rare value; otherwise a column that is mostly empty is mostly noise.

@@ -1,0 +1,63 @@
+"""Invented pages for the speed benchmark."""
+
+import random
+from pathlib import Path
+
+_SYLLABLES = ["ka", "lo", "mi", "ren", "tu", "vas", "or", "eli", "sun", "dar", "bi", "nox"]
+
+
+def _words(chance: random.Random, count: int) -> str:
+    return " ".join("".join(chance.choices(_SYLLABLES, k=3)) for _ in range(count)).capitalize()
+
+
+def _frame(links: int) -> str:
+    chance = random.Random(0)
+    items = [f'<li class="entry"><a href="/browse/section/{n}">{_words(chance, 2)}</a></li>\n' for n in range(links)]
+    return "".join(f'<div class="menu"><ul>{"".join(items[n : n + 20])}</ul></div>\n' for n in range(0, links, 20))
+
+
+def _card(chance: random.Random) -> str:
+    number = chance.randrange(10**8)
+    badge = '<span class="badge">New</span>' * (chance.random() < 0.2)
+    return (
+        f'<div class="product"><img src="/covers/{number}.jpg"><h4><a href="/book/{number}">{_words(chance, 3)}</a></h4>'
+        f'{badge}<span class="price">${chance.randrange(5, 90)}.{chance.randrange(100):02}</span></div>\n'
+    )
+
+
+def _book(chance: random.Random, frame: str) -> str:
+    title = _words(chance, 4)
+    authors = " and ".join(f'<a href="/by/{n}">{_words(chance, 2)}</a>' for n in range(chance.choice([1, 1, 1, 2, 3])))
+    facts = {
+        "ISBN-13": chance.randrange(978 * 10**10, 979 * 10**10),
+        "Publisher": _words(chance, 2),
+        "Date": f"{chance.choice(['May', 'June', 'July'])} {chance.randrange(1990, 2020)}",
+    } | ({"Pages": chance.randrange(90, 900)} if chance.random() < 0.8 else {})
+    rows = "".join(f"<li><strong>{label}</strong>: {value}</li>\n" for label, value in facts.items())
+    story = "".join(f"<p>{_words(chance, 40)}.</p>\n" for _ in range(chance.randint(1, 4)))
+    return (
+        f'<!doctype html><html><head><meta charset="utf-8"><title>{title}</title></head><body><nav>{frame}</nav>\n'
+        f'<main><div class="details"><h2>{title}</h2><h3 class="author">by {authors}</h3>'
+        f'<p class="price">${chance.randrange(5, 90)}.95</p><div class="story">{story}</div>'
+        f'<ul class="overview-details">{rows}</ul></div>'
+        f'<div class="related">{"".join(_card(chance) for _ in range(20))}</div></main></body></html>'
+    )
+
+
+def write_books(folder: Path, count: int, kilobytes: int) -> Path:
+    """Pages about one book each, padded to size with menus, as real pages are."""
+    folder.mkdir()
+    frame = _frame(max(20, (kilobytes - 5) * 13))
+    for number in range(count):
+        (folder / f"{number:05}.html").write_text(_book(random.Random(number), frame), encoding="utf-8")
+    return folder
+
+
+def write_lists(folder: Path, records: int) -> Path:
+    """Two result pages."""
+    folder.mkdir()
+    for number in range(2):
+        chance = random.Random(number)
+        cards = "".join(_card(chance) for _ in range(records + number))
+        (folder / f"{number}.html").write_text(f'<h1>Books</h1><div class="results">{cards}</div>', encoding="utf-8")
+    return folder
