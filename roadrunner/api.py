@@ -8,8 +8,8 @@ from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import Input, PageLike, Pages, as_given, many_pages, one_page, open_page
 from roadrunner.learning import learn
 from roadrunner.matching.classes import signature_of, sort_into_classes
-from roadrunner.page.parsing import Parsing, ReadOptions
-from roadrunner.wrapper import Wrapper
+from roadrunner.page.parsing import Page, Parsing, ReadOptions
+from roadrunner.wrapper import Wrapper, warn_of_guess
 
 if TYPE_CHECKING:
     from roadrunner.transfer.assigning import Pairing
@@ -39,7 +39,7 @@ def infer(
     earlier = None if update is None else (_wrapper(update)._grammar, update._schema)
     wrapper = Wrapper(*infer_from(many_pages(pages, how), how, account, sample, earlier, explain))
     for encoding, name in account.guessed.items():
-        warn(f"{name}: its encoding was guessed to be {encoding}; pass encoding= if that is wrong")
+        warn_of_guess(encoding, name)
     for name, cause in account.left_out:
         warn(f"{name} was left out: {cause}")
     if models:
@@ -63,8 +63,15 @@ def named_like(
 
 def match(wrapper: Wrapper, page: PageLike, **options: Unpack[ReadOptions]) -> Wrapper:
     """One step of the matcher: a wrapper that accepts this page too. Its fields keep their names."""
-    how = Parsing(**options)
-    return Wrapper(*learn([open_page(one_page(page, how), how)], (_wrapper(wrapper)._grammar, wrapper._schema)))
+    earlier = _wrapper(wrapper)._grammar, wrapper._schema
+    return Wrapper(*learn([_open_one(page, Parsing(**options))], earlier))
+
+
+def _open_one(page: PageLike, how: Parsing) -> Page:
+    opened = open_page(one_page(page, how), how)
+    if opened.guessed_encoding:
+        warn_of_guess(opened.guessed_encoding, opened.name or "the page")
+    return opened
 
 
 def _wrapper(given: object) -> Wrapper:
@@ -95,5 +102,4 @@ def normalize(page: PageLike, **options: Unpack[ReadOptions]) -> str:
     """The page as well-formed XHTML, without scripts, styles and comments."""
     from roadrunner.page.xhtml import to_xhtml
 
-    how = Parsing(**options)
-    return to_xhtml(open_page(one_page(page, how), how).root)
+    return to_xhtml(_open_one(page, Parsing(**options)).root)

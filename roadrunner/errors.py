@@ -1,6 +1,8 @@
 """The errors that roadrunner raises. Each message is one line: the cause, then the remedy."""
 
+import sys
 import warnings
+from types import FrameType
 
 
 class RoadrunnerError(Exception):
@@ -20,4 +22,9 @@ class RoadrunnerWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, RoadrunnerWarning, stacklevel=3)
+    """Points at the caller's line, however deep in the package this is called."""
+    level = 1
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("roadrunner."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, RoadrunnerWarning, stacklevel=level)

@@ -1,18 +1,18 @@
 """The `Wrapper` that users hold: a grammar and a schema, and everything that can be done with the two."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
 from roadrunner import wrapper_file
-from roadrunner.batch import Extracts, Job, Result
+from roadrunner.batch import Extracts, Faults, Job, Result, check_base_url
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
 from roadrunner.extraction.extractor import Extractor, Style
 from roadrunner.extraction.shortcut import Shortcut
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
-from roadrunner.io.pages import PageLike, Pages, many_pages, one_page, open_page
+from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, open_page
 from roadrunner.page.parsing import Parsing, ReadOptions
 from roadrunner.schema.editing import edited
 from roadrunner.schema.model import Schema
@@ -98,9 +98,14 @@ class Wrapper:
     ) -> dict[str, Any]:
         """One page as a nested record. A page that cannot be read or does not fit has `_error`, and no data."""
         how = Parsing(**options)
+        check_base_url(base_url, absolute_urls)
         style = Style(typed=typed, absolute_urls=absolute_urls, base_url=base_url)
         result = Job(self, RECORDS, style, how)(one_page(page, how))
-        _pass_on(result, result.name or "the page", set())
+        name, faults = result.name or "the page", Faults()
+        if result.guessed_encoding:
+            warn_of_guess(result.guessed_encoding, name)
+        for line in (*faults.to_report(name, result), *faults.unreported()):
+            warn(line)
         return result.record()
 
     def rows(
@@ -124,24 +129,32 @@ class Wrapper:
         or a Dask client.
         """
         how, view = Parsing(**options), self._view(table, fields)
+        check_base_url(base_url, absolute_urls)
         style = Style(list_separator, typed, absolute_urls, base_url)
         results = Job(view, ROWS, style, how).results(many_pages(pages, how), jobs, executor)
         return _as_dicts(results, ["_source", *view.columns()], strict)
 
     def check(self, pages: Pages, **options: Unpack[ReadOptions]) -> Iterator[dict[str, Any]]:
         """For each page: `source`, `fit`, `error`, `rows`, `empty_fields`, `changed_text` and `unplaced`."""
-        from roadrunner.extraction.checking import Checker
+        how = Parsing(**options)
+        return self._check(many_pages(pages, how), how, warn_of_guess)
 
-        how, checker = Parsing(**options), Checker(self._grammar, self._schema)
+    def _check(
+        self, sources: Iterable[Input], how: Parsing, announce_guess: Callable[[str, str], None]
+    ) -> Iterator[dict[str, Any]]:
+        from roadrunner.extraction.checking import Checker, unreadable
 
-        def check_one(source: Any) -> dict[str, Any]:
+        checker, said = Checker(self._grammar, self._schema), set()
+        for number, source in enumerate(sources, 1):
             try:
-                return {"source": source.name} | checker.check(open_page(source, how))
+                page = open_page(source, how)
             except PageError as error:
-                nothing: dict[str, list[str]] = {"empty_fields": [], "changed_text": [], "unplaced": []}
-                return {"source": source.name, "fit": 0.0, "error": str(error), "rows": 0} | nothing
-
-        return map(check_one, many_pages(pages, how))
+                yield {"source": source.name} | unreadable(str(error))
+                continue
+            if page.guessed_encoding and page.guessed_encoding not in said:
+                said.add(page.guessed_encoding)
+                announce_guess(page.guessed_encoding, source.name or f"page {number}")
+            yield {"source": source.name} | checker.check(page)
 
     def edit(
         self,
@@ -190,14 +203,22 @@ class Wrapper:
 
         return xpaths(self._grammar, self._schema)
 
-    def report(self, pages: Pages, **options: Unpack[ReadOptions]) -> str:
-        """A self-contained HTML page that shows the pages beside what is extracted from them."""
-        from roadrunner.report.building import build_report
+    def report(self, pages: Pages, *, sample: int | None = None, **options: Unpack[ReadOptions]) -> str:
+        """A self-contained HTML page that shows the pages beside what is extracted from them.
 
+        `sample` is the number of pages to show.
+        """
+        from roadrunner.report.building import build_report
+        from roadrunner.report.sampling import SHOWN
+
+        if sample is not None and sample < 1:
+            raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
         how = Parsing(**options)
-        return build_report(self._grammar, self._schema, many_pages(pages, how), how)
+        return build_report(self._grammar, self._schema, many_pages(pages, how), how, sample=sample or SHOWN)
 
     def _view(self, table: str | None, fields: Sequence[str] | None) -> "Wrapper":
+        if fields is not None and not isinstance(fields, str):
+            fields = [name for name in fields if name != "_source"]  # every row has it anyway
         return self if table is None and fields is None else self.edit(main=table, keep=fields)
 
     def _extractor(self, form: str, style: Style) -> Extracts:
@@ -218,23 +239,26 @@ class Wrapper:
 
 def _as_dicts(results: Iterator[Result], keys: list[str], strict: bool) -> Iterator[dict[str, Any]]:
     said: set[str] = set()
+    faults = Faults()
     for number, result in enumerate(results, 1):
         name = result.name or f"page {number}"
         if strict and (fault := result.error or next(iter(result.problems), None)):
             raise PageError(f"{name}: {fault}")
         if result.error:
             warn(f"{name} was skipped: {result.error}")
-        _pass_on(result, name, said)
+        if result.guessed_encoding and result.guessed_encoding not in said:
+            said.add(result.guessed_encoding)
+            warn_of_guess(result.guessed_encoding, name)
+        for line in faults.to_report(name, result):
+            warn(line)
         for row in result.data or ():
             yield dict(zip(keys, (result.name, *row), strict=True))
+    for line in faults.unreported():
+        warn(line)
 
 
-def _pass_on(result: Result, name: str, said: set[str]) -> None:
-    if result.guessed_encoding and result.guessed_encoding not in said:
-        said.add(result.guessed_encoding)
-        warn(f"{name}: its encoding was guessed to be {result.guessed_encoding}; pass encoding= if that is wrong")
-    for problem in dict.fromkeys(result.problems):
-        warn(f"{name}: {problem}")
+def warn_of_guess(encoding: str, name: str) -> None:
+    warn(f"{name}: its encoding was guessed to be {encoding}; pass encoding= if that is wrong")
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:

@@ -44,6 +44,8 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
+        if data.lstrip().startswith(b"<"):
+            raise WrapperError(f"{name} is a page, not a wrapper; name the wrapper first, or use `run`") from None
         raise WrapperError(f"{name} is not a whole JSON file ({error}); {_REMEDY}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise WrapperError(f"{name} is not a wrapper file; make one with `roadrunner infer PAGES -o FILE`")

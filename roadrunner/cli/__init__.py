@@ -62,9 +62,10 @@ def _run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         say("interrupted; no output file was written")
         return INTERRUPTED
+    except MemoryError:
+        say("error: out of memory; use fewer --jobs, or a smaller --sample or --max-page-size")
+        return FAILED
     except OSError as error:
-        # Python flushes standard output again as it exits, which would fail again, aloud.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return PIPE_CLOSED
         say(
@@ -75,8 +76,20 @@ def _run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    # A scheduler may start us with a stream closed. Messages then go nowhere, and writing data fails.
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     # As an exception, so that unfinished files are removed.
     signal.signal(signal.SIGTERM, _interrupt)
     # Page trees are many small objects that live long; the default has the collector scan them over and over.
     gc.set_threshold(100_000, 10, 10)
-    sys.exit(_run(sys.argv[1:]))
+    status = _run(sys.argv[1:])
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes again as it exits, which would fail again, aloud and with another status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, say, show, with_progress
+from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, show, with_progress
 from roadrunner.cli.options import (
     PATH,
     find_sources,
@@ -77,11 +77,12 @@ def check(wrapper_path: Path, pages: tuple[str, ...], output: Path | None, forma
     from roadrunner.io.outputs import record_writer
     from roadrunner.wrapper import load
 
-    format = format or ("text" if output is None else "jsonl" if output.suffix.lower() == ".jsonl" else "json")
+    by_extension = {"": "json", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+    format = format or (by_extension.get(output.suffix.lower(), "text") if output else "text")
     if output and format == "text":
-        raise click.UsageError("-o takes JSON or JSON Lines; redirect standard output to keep the text")
+        raise click.UsageError("-o takes .json or .jsonl; redirect standard output to keep the text")
     refuse_to_replace(wrapper_path, [output])
-    reports = load(wrapper_path).check(find_sources(pages, how, [output]), **vars(how))
+    reports = load(wrapper_path)._check(find_sources(pages, how, [output]), how, guessed)
     counts: Counter[bool] = Counter()
     with ExitStack() as stack:
         write = _show_report if format == "text" else stack.enter_context(record_writer(output, format)).write

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from roadrunner.page.parsing import Parsing
     from roadrunner.wrapper import Wrapper
 
-# `run` goes over its pages twice. Up to this many are remembered, since a pipe cannot be read again.
+# `run` goes over its pages twice. Up to this many are remembered, or all if a pipe, which cannot be reread, gives any.
 REMEMBERED = 1000
 COLUMNS_NAMED = 8
 
@@ -70,10 +70,11 @@ def _describe(wrapper: "Wrapper", account: "Account") -> None:
 def run(pages: tuple[str, ...], sample: int | None, how: "Parsing", **options: Any) -> int:
     """Infer a wrapper and extract a table, in one step."""
     from roadrunner.cli.writing import Request, write_output
+    from roadrunner.io.sources import names_a_pipe
 
     request = Request(**options)
     sources = find_sources(pages, how, [request.output])
-    first = list(sources if "-" in pages else islice(sources, REMEMBERED + 1))
+    first = list(sources if any(map(names_a_pipe, pages)) else islice(sources, REMEMBERED + 1))
     wrapper, account = _infer(chain(first, sources), how, sample)
     _describe(wrapper, account)
 
@@ -106,10 +107,16 @@ def infer(
 ) -> int:
     """Infer a wrapper from pages of one template."""
     from roadrunner.api import named_like
+    from roadrunner.io.files import check_writable
+    from roadrunner.io.sniffing import kind_by_name
     from roadrunner.wrapper import load
 
     if like and update:
         raise click.UsageError("--update keeps the wrapper's own names, so it cannot be combined with --like")
+    # With `-o pages/*.html` the shell makes the first page the output, and no input.
+    if kind_by_name(output.name) in ("page", "archive") and output.is_file():
+        raise RoadrunnerError(f"the output {output} holds pages, which would be lost; name a file such as wrapper.json")
+    check_writable(output)
     earlier, models = load(update) if update else None, [load(path) for path in like]
     wrapper, account = _infer(find_sources(pages, how, [output]), how, sample, earlier, explain)
     _name_left_out(account)
@@ -134,8 +141,11 @@ def cluster(pages: tuple[str, ...], output: Path | None, format: str, how: "Pars
     class-1.pages lists its pages: roadrunner extract class-1.json class-1.pages
     """
     from roadrunner.api import group_sources
+    from roadrunner.io.files import check_writable
     from roadrunner.io.outputs import Layout, table_writer
 
+    if output:
+        check_writable(output, folder=True)
     skipped = []
 
     def skip(name: str, cause: str) -> None:
@@ -159,12 +169,15 @@ def _write_classes(classes: dict[str, list["Source"]], folder: Path, how: "Parsi
     from roadrunner.io.sources import list_entry
 
     files = {}
+    encodings: dict[str, str] = {}
     for name, group in classes.items():
         files[folder / f"{name}.pages"] = "".join(list_entry(source) + "\n" for source in group)
         try:
-            files[folder / f"{name}.json"] = wrapper_file.dumps(*infer_from(group, how, Account()))
+            files[folder / f"{name}.json"] = wrapper_file.dumps(*infer_from(group, how, Account(guessed=encodings)))
         except RoadrunnerError as error:
             say(f"{name} gets no wrapper: {error}")
+    for encoding, name in encodings.items():
+        guessed(encoding, name)
     existing = [path for path in files if path.exists()]
     list(guarded(chain.from_iterable(classes.values()), existing))
     with output_folder(folder):

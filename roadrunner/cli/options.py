@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
@@ -58,11 +59,13 @@ def reading_options(command: Command) -> Command:
         from roadrunner.page.limits import MB, Limits
         from roadrunner.page.parsing import Parsing
 
+        if any(size and math.isnan(size) for size in (max_page_size, max_unpacked_size)):
+            raise click.UsageError("a size is a number of megabytes, such as 64")
         usual = Limits()
         limits = Limits(
-            int(max_page_size * MB) if max_page_size else usual.page_bytes,
+            math.ceil(max_page_size * MB) if max_page_size else usual.page_bytes,
             max_depth or usual.depth,
-            int(max_unpacked_size * MB) if max_unpacked_size else usual.unpacked_bytes,
+            math.ceil(max_unpacked_size * MB) if max_unpacked_size else usual.unpacked_bytes,
         )
         try:
             how = Parsing(parser, encoding, limits)

@@ -29,6 +29,10 @@ def show(wrapper_path: Path, everything: bool, grammar: bool, xpath: bool, forma
     """List a wrapper's tables, fields and example values."""
     from roadrunner.wrapper import load
 
+    if everything + grammar + xpath > 1:
+        raise click.UsageError("give one of --all, --grammar and --xpath")
+    if format == "json" and not xpath:
+        raise click.UsageError("--format json is for --xpath; the wrapper file itself is JSON")
     wrapper = load(wrapper_path)
     if grammar:
         messages.show(wrapper.grammar)

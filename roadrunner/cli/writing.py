@@ -7,13 +7,22 @@ from pathlib import Path
 
 import click
 
-from roadrunner.batch import Job, Result
+from roadrunner.batch import Faults, Job, Result, check_base_url
 from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, with_progress
 from roadrunner.errors import RoadrunnerError
 from roadrunner.extraction.checking import expected_columns
 from roadrunner.extraction.extractor import Style, column_types
 from roadrunner.extraction.linking import LinkedTables
-from roadrunner.io.outputs import Layout, choose_format, output_paths, record_writer, table_writer
+from roadrunner.io.files import check_writable
+from roadrunner.io.outputs import (
+    BINARY_FORMATS,
+    CONTAINER_FORMATS,
+    Layout,
+    choose_format,
+    output_paths,
+    record_writer,
+    table_writer,
+)
 from roadrunner.io.sources import Source
 from roadrunner.io.workers import scheduler_client
 from roadrunner.page.parsing import Parsing
@@ -51,10 +60,20 @@ class Request:
         if self.base_url and not self.absolute_urls:
             raise click.UsageError("--base-url is for --absolute-urls; add that, or leave it out")
         try:
+            check_base_url(self.base_url, self.absolute_urls)
             is_folder = self.all_tables and self.output is not None and self.output.is_dir()
             self.chosen_format = choose_format(None if is_folder else self.output, self.format)
         except RoadrunnerError as error:
             raise click.UsageError(str(error)) from None
+        if self.output is None and self.chosen_format in BINARY_FORMATS:
+            raise click.UsageError(f"{self.chosen_format} cannot go to standard output; name a file with -o")
+        needs_folder = self.all_tables and self.chosen_format not in CONTAINER_FORMATS
+        if needs_folder and self.output and not is_folder and self.output.suffix.lower() == f".{self.chosen_format}":
+            raise click.UsageError(
+                f"one {self.chosen_format} file holds one table; name a folder and add --format {self.chosen_format}"
+            )
+        if self.output:
+            check_writable(self.output, folder=needs_folder)
 
 
 def write_output(
@@ -72,7 +91,7 @@ def write_output(
     layouts = [Layout(*each) for each in linked.layouts()] if request.all_tables else [_layout(view, request)]
     sources = find(output_paths(path, format, layouts, folder=request.all_tables) if path else [])
     style = Style(request.list_separator, request.typed, request.absolute_urls, request.base_url)
-    tally = _Tally(request.strict, set(said), expected_columns(view._schema) if form == ROWS else {})
+    tally = _Tally(request, set(said), expected_columns(view._schema) if form == ROWS else {})
     with ExitStack() as stack:
         client = stack.enter_context(scheduler_client(request.scheduler)) if request.scheduler else None
         found = stack.enter_context(closing(Job(view, form, style, how).results(sources, request.jobs, client)))
@@ -105,9 +124,10 @@ def _layout(view: Wrapper, request: Request) -> Layout:
 
 
 class _Tally:
-    def __init__(self, strict: bool, encodings: set[str], expected: dict[int, str]) -> None:
-        self._strict, self._encodings, self._unseen = strict, encodings, expected
-        self._pages = self._skipped = self._doubtful = self._rows = self._empty = 0
+    def __init__(self, request: Request, encodings: set[str], expected: dict[int, str]) -> None:
+        self._request, self._encodings, self._unseen = request, encodings, expected
+        self._pages = self._skipped = self._rows = self._empty = 0
+        self._faults = Faults()
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
         for result in results:
@@ -120,14 +140,13 @@ class _Tally:
             yield result
 
     def _complain(self, result: Result) -> None:
-        if self._strict:
+        if self._request.strict:
             raise RoadrunnerError(f"{result.name}: {result.error or result.problems[0]} (stopped by --strict)")
         if result.error:
             self._skipped += 1
             say(f"skipped {result.name}: {result.error}")
-        for problem in dict.fromkeys(result.problems):
-            self._doubtful += 1
-            say(f"warning: {result.name}: {problem}")
+        for line in self._faults.to_report(str(result.name), result):
+            say(f"warning: {line}")
 
     def count_rows(self, rows: Sequence[Sequence[object]]) -> None:
         self._rows += len(rows)
@@ -136,14 +155,21 @@ class _Tally:
             self._unseen = {at: name for at, name in self._unseen.items() if all(row[at] is None for row in rows)}
 
     def sum_up(self, view: Wrapper | None, path: Path | None) -> int:
+        for line in self._faults.unreported():
+            say(f"warning: {line}")
+        if self._faults.counts and self._request.typed and self._request.chosen_format == "parquet":
+            say(
+                "warning: in Parquet, a value that stays text is null in its typed column; leave out --typed to keep it"
+            )
         if self._unseen and self._rows >= ROWS_TO_MISS_A_COLUMN:
             say(f"warning: no row has {', '.join(self._unseen.values())}, which the sample had; see `roadrunner check`")
         summary = counted(self._pages - self._skipped, "page")
         if view:
             unit = "page" if view.main_table == view.tables[0] else f"record of {view.main_table}"
             summary = f"{counted(self._rows, 'row')}, one a {unit}, from {summary}"
-        summary += f"; {self._empty:,} had no records" * bool(self._empty) + f"; {self._skipped:,} skipped" * bool(
-            self._skipped
-        )
+        if self._empty:
+            summary += f"; {self._empty:,} had no records"
+        if self._skipped:
+            summary += f"; {self._skipped:,} skipped"
         say(f"wrote {path}: {summary}" if path else summary)
-        return SOME_PAGES_SKIPPED if self._skipped or self._doubtful else 0
+        return SOME_PAGES_SKIPPED if self._skipped or self._faults.counts else 0

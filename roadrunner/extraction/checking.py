@@ -53,5 +53,10 @@ class Checker:
         }
 
 
+def unreadable(cause: str) -> dict[str, Any]:
+    """The report on a page that cannot be read."""
+    return {"fit": 0.0, "error": cause, "rows": 0, "empty_fields": [], "changed_text": [], "unplaced": []}
+
+
 def _path(place: Place) -> str:
     return " > ".join(element.tag + min(element.marks, default="") for element in place.elements[-PATH_STEPS:])

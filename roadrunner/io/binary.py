@@ -114,6 +114,9 @@ class _ParquetTable:
         self._writer.write_table(self._arrow.Table.from_arrays(arrays, schema=schema))
 
     def _array(self, cells: Sequence[Any], field: Any) -> Any:
+        if field.type != self._arrow.string():
+            # A column holds one type. A value that did not parse has been reported, and must not stop the batch.
+            cells = [None if isinstance(cell, str) else cell for cell in cells]
         try:
             return self._arrow.array(cells, field.type)
         except UnicodeError:

@@ -51,6 +51,25 @@ def whole_files(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
             draft.discard()
 
 
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Fail now as writing would fail later, and leave nothing behind."""
+    with reporting(path):
+        exists, is_folder = path.exists(), path.is_dir()
+        if exists and not is_folder and not path.is_file():
+            return  # Opening a pipe would wait for its reader, and closing it would send that away.
+    if folder and exists and not is_folder:
+        raise _not_a_folder(path)
+    draft = _Draft(path / "table" if folder and is_folder else path)
+    try:
+        draft.open()
+    finally:
+        draft.discard()
+
+
+def _not_a_folder(path: Path) -> RoadrunnerError:
+    return RoadrunnerError(f"Cannot write tables into {path}: it is not a folder. Give the name of a folder.")
+
+
 @contextmanager
 def output_folder(path: Path) -> Iterator[None]:
     """Make the folder if it is missing, and take it away again if the block fails."""
@@ -59,7 +78,7 @@ def output_folder(path: Path) -> Iterator[None]:
         if made:
             path.mkdir()
         elif not path.is_dir():
-            raise RoadrunnerError(f"Cannot write tables into {path}: it is not a folder. Give the name of a folder.")
+            raise _not_a_folder(path)
     try:
         yield
     except BaseException:

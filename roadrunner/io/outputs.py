@@ -18,8 +18,8 @@ from roadrunner.io.files import output_folder, reporting, whole_file, whole_file
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "sqlite")
 _EXTENSIONS = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", ".db": "sqlite", ".sqlite3": "sqlite"}
-_BINARY_FORMATS = ("parquet", "xlsx", "sqlite")
-_CONTAINER_FORMATS = ("xlsx", "sqlite")
+BINARY_FORMATS = ("parquet", "xlsx", "sqlite")
+CONTAINER_FORMATS = ("xlsx", "sqlite")
 
 # Spreadsheets in East Asian locales also take the full-width signs.
 _FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -71,7 +71,7 @@ def choose_format(path: Path | None, format: str | None) -> str:
 
 def output_paths(path: Path, format: str, layouts: Sequence[Layout], *, folder: bool = False) -> list[Path]:
     """The files that `table_writer` writes for these arguments."""
-    if not folder or format in _CONTAINER_FORMATS:
+    if not folder or format in CONTAINER_FORMATS:
         return [path]
     # Table names come from a wrapper file, and must not lead out of the folder.
     names = [f"{_UNSAFE_IN_FILE_NAME.sub('_', layout.name)}.{format}" for layout in layouts]
@@ -94,19 +94,19 @@ def table_writer(
 ) -> Iterator[TableWriter]:
     """Write flat tables to a file, to a folder with one file a table, or (`path` None) to standard output."""
     format = choose_format(path, format)
-    if len(layouts) != 1 and not folder and format not in _CONTAINER_FORMATS:
+    if len(layouts) != 1 and not folder and format not in CONTAINER_FORMATS:
         raise ValueError(f"one {format} file holds one table")
-    if path is None and format in _BINARY_FORMATS:
+    if path is None and format in BINARY_FORMATS:
         raise RoadrunnerError(f"The {format} format cannot go to standard output. Name a file with -o.")
     if path is None and folder:
         raise RoadrunnerError("Several tables cannot go to standard output. Name a folder, .xlsx or .sqlite with -o.")
 
     with ExitStack() as stack:
         sinks: Sequence[Sink]
-        if path is not None and folder and format not in _CONTAINER_FORMATS:
+        if path is not None and folder and format not in CONTAINER_FORMATS:
             stack.enter_context(output_folder(path))
         paths = [] if path is None else output_paths(path, format, layouts, folder=folder)
-        if format in _BINARY_FORMATS:
+        if format in BINARY_FORMATS:
             from roadrunner.io import binary
 
             opener = {"parquet": binary.parquet_files, "xlsx": binary.workbook, "sqlite": binary.database}[format]

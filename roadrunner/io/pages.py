@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
-from roadrunner.io.sources import Source, find_pages
+from roadrunner.io.sources import Source, find_pages, names_many_pages
 from roadrunner.page.parsing import Page, Parsing, parse
 
 # HTML as bytes or str, a Path, or an lxml tree or element.
@@ -22,15 +22,19 @@ class Given(NamedTuple):
     original: PageLike
     name: None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker needs only the HTML, and an lxml tree cannot be pickled.
+        return Given, (self.html, None)
+
 
 Input: TypeAlias = Source | Given
 
 
-def open_page(source: Input, how: Parsing) -> Page:
+def open_page(source: Input, how: Parsing, *, quick: bool = False) -> Page:
     if isinstance(source, Given):
-        return parse(source.html, how)
+        return parse(source.html, how, quick=quick)
     data, charset, url = source.read(how.limits)
-    return parse(data, how, source.name, charset, url)
+    return parse(data, how, source.name, charset, url, quick=quick)
 
 
 def as_given(source: Input) -> PageLike:
@@ -52,7 +56,7 @@ def one_page(page: PageLike, how: Parsing) -> Input:
 
 def many_pages(pages: Pages, how: Parsing) -> Iterator[Input]:
     """Lazily. A Path may be a folder or an archive, alone or in the list."""
-    if isinstance(pages, os.PathLike) and os.path.isdir(pages):  # noqa: PTH112 (any PathLike)
+    if isinstance(pages, os.PathLike) and names_many_pages(os.fspath(pages)):
         return _inputs(pages, how)
     if (
         isinstance(pages, str | bytes | bytearray | os.PathLike | Mapping)
@@ -83,6 +87,9 @@ def _inputs(page: PageLike, how: Parsing) -> Iterator[Input]:
     elif _is_lxml(page):
         from lxml import etree
 
+        if hasattr(page, "getroot") and page.getroot() is None:
+            yield Given(b"", page)
+            return
         yield Given(etree.tostring(page, method="html", encoding="unicode", with_tail=False), page)
     else:
         raise RoadrunnerError(f"a {type(page).__name__} is not a page; {_PASS}")

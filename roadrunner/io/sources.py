@@ -21,7 +21,7 @@ from roadrunner.io.documents import CarriedSource, Document, FileSource, Place, 
 from roadrunner.io.globs import WILDCARD, expand
 from roadrunner.page.limits import Limits
 
-__all__ = ["Document", "Source", "find_pages", "list_entry"]
+__all__ = ["Document", "Source", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
 
 _LIST_SUFFIX = ".pages"
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
@@ -42,6 +42,18 @@ def list_entry(source: Source) -> str:
     """The line, without its line end, that stands for this page in a list of pages."""
     line = source.address
     return line if line.isprintable() and line == line.strip() and not line.startswith('"') else json.dumps(line)
+
+
+def names_many_pages(argument: str) -> bool:
+    """Whether it is a folder, or has the name of an archive or a list of pages."""
+    is_archive = sniffing.kind_by_name(os.path.basename(argument)) == "archive"
+    return is_archive or argument.lower().endswith(_LIST_SUFFIX) or stat.S_ISDIR(_mode(argument) or 0)
+
+
+def names_a_pipe(argument: str) -> bool:
+    """Whether it can be read only once."""
+    mode = _mode(argument) or _mode(argument.removeprefix("@"))
+    return argument == "-" or (mode is not None and not stat.S_ISREG(mode) and not stat.S_ISDIR(mode))
 
 
 class _Finder:

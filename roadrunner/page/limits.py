@@ -7,7 +7,8 @@ cannot be interrupted. Measuring the depth costs more than a parse, so pages tha
 import re
 from dataclasses import dataclass
 
-from roadrunner.errors import PageError
+from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.page.dom import Dom
 from roadrunner.page.nesting import EQUAL_FORMATTING, OpenElements
 
 MB = 1024 * 1024
@@ -43,6 +44,11 @@ class Limits:
     depth: int = DEFAULT_DEPTH
     unpacked_bytes: int = DEFAULT_UNPACKED_BYTES
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, int) or value < 1:
+                raise RoadrunnerError(f"the limit {name} cannot be {value!r}; give a whole number of 1 or more")
+
 
 def megabytes(size: int) -> str:
     """A size as messages give it."""
@@ -59,6 +65,13 @@ def check_page(utf8: bytes, limits: Limits) -> None:
     """Raise PageError if the page is too big, or nested so deeply that parsing it would be slow."""
     check_size(len(utf8), limits)
     if _needs_scan(utf8, limits.depth):
+        OpenElements(limits.depth).scan(utf8)
+
+
+def check_depth(root: Dom, utf8: bytes, limits: Limits) -> None:
+    """Raise PageError for a page that was quick to parse, but is too deep all the same."""
+    # The selector only spares shallow pages the scan, so it need not grow with a raised limit.
+    if root.css_matches(">".join("*" * min(limits.depth + 1, DEFAULT_DEPTH))):
         OpenElements(limits.depth).scan(utf8)
 
 

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.page.decoding import codec_name, decode
 from roadrunner.page.dom import Dom
-from roadrunner.page.limits import Limits, check_page
+from roadrunner.page.limits import Limits, check_depth, check_page
 
 PARSERS = ("lexbor", "html5lib")
 _AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
@@ -37,6 +37,8 @@ class Parsing:
     def __post_init__(self) -> None:
         if self.parser not in PARSERS:
             raise RoadrunnerError(f"there is no parser {self.parser!r}; use {' or '.join(PARSERS)}")
+        if not isinstance(self.limits, Limits):
+            raise RoadrunnerError(f"{self.limits!r} is not a set of limits; pass limits=roadrunner.Limits(...)")
         if self.encoding is not None:
             codec_name(self.encoding)
 
@@ -49,8 +51,15 @@ class Page(NamedTuple):
 
 
 def parse(
-    html: bytes | str, how: Parsing, name: str | None = None, charset: str | None = None, url: str | None = None
+    html: bytes | str,
+    how: Parsing,
+    name: str | None = None,
+    charset: str | None = None,
+    url: str | None = None,
+    *,
+    quick: bool = False,
 ) -> Page:
+    """With `quick`, a page is refused for its depth only if that would stall the parser."""
     guessed = None
     if isinstance(html, str):
         utf8 = html.removeprefix("\ufeff").encode("utf-8", "replace")
@@ -67,6 +76,8 @@ def parse(
         else LexborHTMLParser(utf8, False, options=_AS_WRITTEN, scripting=True)
     )
     assert tree.root is not None
+    if not quick:
+        check_depth(tree.root, utf8, how.limits)
     return Page(tree.root, name, url, guessed)
 
 
