@@ -107,7 +107,7 @@ class Extractor:
                 return None
             if absolute and context.base:
                 text = resolve(context.base, text)
-            elif absolute and ":" not in text.partition("/")[0]:
+            if absolute and ":" not in text.partition("/")[0]:
                 context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
             if reading:
                 try:

@@ -136,9 +136,9 @@ class Matcher:
         token, node, text = member
         is_text = token.tag == TEXT
         traits = text_traits(text, self._landmarks) if is_text else node.traits(self._landmarks)
-        link = next((each for each in node.walk() if each.tag == "a"), None) if node.strings == 1 and node.children else None
+        link = _lone_link(node)
         if not is_text and node.strings <= 1:
-            traits |= node.marks | _destination(link)
+            traits = traits.union(node.marks, _destination(link)) if node.marks or link else traits
         # A cell that is one link, or a whole card, may be an item of a grid.
         is_cell = token.tag in ("td", "th") and link is None and (node.strings <= 1 or "td>a" not in node.shape)
         is_filler = token.text == FILLER or (token.tag in INLINE and not node.size and not node.attributes)
@@ -209,6 +209,13 @@ class _Filling:
             if len(members) <= max(1, HARDLY_EVER * samples) and sizes[column] and not members[0].token.label
         ]
         return len(rare) >= IRREGULAR_PLACES and sum(rare) >= IRREGULAR_SHARE * sum(sizes.values())
+
+
+def _lone_link(node: Node) -> Node | None:
+    """The link around a node's only string."""
+    while node.strings == 1 and node.children and node.tag != "a":
+        node = next(child for child in node.children if child.strings)
+    return node if node.tag == "a" and node.strings == 1 else None
 
 
 def _destination(link: Node | None) -> set[str]:

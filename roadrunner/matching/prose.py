@@ -25,8 +25,8 @@ SENTENCE = 45
 # Prose is mostly paragraphs, and has far fewer titles than a list of results has.
 PARAGRAPH_SHARE = 0.4
 TITLES_PER_PARAGRAPH = 0.45
-# Enough samples to tell whether they are amounts.
-AMOUNTS_READ = 200
+# Enough samples to tell what sort of text an element holds.
+SAMPLES_JUDGED = 400
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "mark", "sup", "sub", "code", "abbr", "q", "tt", "font", "span"))
 _CONTAINERS = frozenset(("h1", "ul", "ol", "dl", "table"))
 _WORD = re.compile(r"[^\W\d_]")
@@ -35,9 +35,10 @@ _Labels = Container[tuple[str, str]]
 
 def choose_flow(parents: Sequence[Node], labels: _Labels) -> tuple[Flow, frozenset[str]]:
     """Which children melt into strings, and the selectors of those that are kept."""
-    if _is_amount(parents) or _is_run_on(parents):
+    judged = parents[:: 1 + len(parents) // SAMPLES_JUDGED]
+    if _is_amount(judged) or _is_run_on(judged):
         return "prose", frozenset()
-    if _is_prose(parents, labels):
+    if _is_prose(judged, labels):
         return "prose", regular_blocks(parents)
     if not any(child.text for parent in parents for child in parent.children):
         return "none", frozenset()
@@ -50,7 +51,7 @@ def _is_label(node: Node, labels: _Labels) -> bool:
 
 def _is_amount(parents: Sequence[Node]) -> bool:
     """`$<b>73</b><sup>.98</sup>` is one value."""
-    filled = [parent for parent in parents[:: 1 + len(parents) // AMOUNTS_READ] if parent.size]
+    filled = [parent for parent in parents if parent.size]
     if not any(parent.strings > 1 and len(parent.children) > 1 for parent in filled):
         return False
     if any(parent.size > SENTENCE for parent in filled):

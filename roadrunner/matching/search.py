@@ -18,8 +18,8 @@ from roadrunner.matching.squares import Square, candidates, fold
 
 # The work allowed for one element, in pairs of pieces compared, not seconds, so that results are repeatable. Past
 # the first bound runners-up are dropped, and past the second only the likeliest square is tried.
-BACKTRACKING_STEPS = 100_000
-STEPS = 600_000
+BACKTRACKING_STEPS = 50_000
+STEPS = 250_000
 CHOICES_FOLLOWED = 2
 # Candidates are ranked on this many strings, and the winner is then applied to all.
 STRINGS_RANKED = 24

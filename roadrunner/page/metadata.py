@@ -1,6 +1,7 @@
 """What a page says about itself: meta and OpenGraph values, JSON-LD and its own address."""
 
 import json
+import re
 from collections.abc import Iterator
 from html import unescape
 from urllib.parse import urljoin
@@ -9,6 +10,7 @@ from roadrunner.page.dom import Dom, collapse
 
 META = "meta:"
 LINKED_DATA = "ld:"
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")  # publishers paste HTML into JSON-LD
 # Below `offers.seller.name`, JSON-LD describes other things than the page's own.
 _DEEPEST_PROPERTY = 3
 
@@ -62,7 +64,7 @@ def _flatten(data: object, key: str, depth: int, values: dict[str, list[str]]) -
                 # Sections of a list hold more of the same list.
                 nested = name == "itemListElement" and depth
                 _flatten(value, key if nested else f"{key}.{name}", depth + (not nested), values)
-    elif isinstance(data, str) and (text := collapse(unescape(data))):
+    elif isinstance(data, str) and (text := collapse(_TAG.sub(" ", unescape(data)))):
         values.setdefault(key, []).append(text.encode("utf-8", "replace").decode())
 
 

@@ -1,9 +1,10 @@
 """A page as a tree of `Node`s, each of which knows the shape of all that is under it."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping, Sequence
 from copy import copy
-from functools import cached_property
+from functools import lru_cache
+from typing import Literal
 
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -22,6 +23,7 @@ DATA_ATTRIBUTES = (
 _LONGEST_WITH_CUES = 60
 _DIGIT = re.compile(r"\d")
 _CUE = re.compile(r"[^\W\d_]{2,}")
+_NO_ATTRIBUTES: Mapping[str, str | None] = {}
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -32,40 +34,42 @@ class Node:
     and `parent:` for each tag that holds a string. Subtrees with the same `digest` are the same.
     """
 
+    __slots__ = ("_lead", "_traits", "attributes", "children", "digest", "dom", "marks", "page", "shape", "size", "strings", "tag", "text")
+
     def __init__(self, dom: Dom, page: int = 0, depth: int = 0) -> None:
         self.dom = dom
         self.page = page
         self.tag = tag = dom.tag or ""
-        self.children: list[Node] = []
-        self.attributes: dict[str, str | None] = {}
+        self.children: Sequence[Node] = ()
+        self.attributes: Mapping[str, str | None] = _NO_ATTRIBUTES
         self.marks = self.shape = _NOTHING
         self._traits: frozenset[str] | None = None
-        self.text = ""
+        self._lead: Lead | Literal[False] | None = False
         if tag == TEXT or depth > DEEPEST_STRUCTURE:
             self.tag, self.text = TEXT, text_of(dom)
             self.size: int = len(self.text)
-            self.strings: int = int(bool(self.text))
+            self.strings: int = 1 if self.text else 0
             self.digest: int = hash(self.text)
             return
+        self.text = ""
         if tag == "table":
             square_up(dom)
-        self.attributes = attributes = dom.attributes
-        self.marks = marks_of(attributes) if attributes and tag not in ("html", "body") else _NOTHING
-        shape: set[str] = set()
-        self.size = self.strings = 0
-        for child_dom in () if tag in OPAQUE else children(dom):
-            child = Node(child_dom, page, depth + 1)
-            self.children.append(child)
-            self.size += child.size
-            self.strings += child.strings
-            if child.tag != TEXT:
-                shape.add(f"{tag}>{child.tag}")
-                shape.update(child.marks, child.shape)
-            elif child.text:
-                shape.add(f"{tag}:")
-        self.shape = frozenset(shape)
-        data = tuple(map(attributes.get, DATA_ATTRIBUTES)) if attributes else ()
-        self.digest = hash((tag, self.marks, data, *[child.digest for child in self.children]))
+        data = None
+        if attributes := dom.attributes:
+            self.attributes, data = attributes, tuple(map(attributes.get, DATA_ATTRIBUTES))
+            self.marks = marks_of(attributes) if tag not in ("html", "body") else _NOTHING
+        size = strings = 0
+        parts, digests = set(), []
+        self.children = () if tag in OPAQUE else [Node(child, page, depth + 1) for child in children(dom)]
+        for child in self.children:
+            size += child.size
+            strings += child.strings
+            digests.append(child.digest)
+            if child.tag != TEXT or child.text:
+                parts.add((child.tag, child.marks, child.shape))
+        self.size, self.strings = size, strings
+        self.shape = _shape(tag, frozenset(parts))
+        self.digest = hash((tag, self.marks, data, *digests))
 
     def traits(self, landmarks: Container[str]) -> frozenset[str]:
         """The shape, with the kinds of the strings, and the strings that are landmarks behind a `"`."""
@@ -73,7 +77,7 @@ class Node:
             if self.tag == TEXT:
                 self._traits = text_traits(self.text, landmarks)
             else:
-                self._traits = self.shape.union(*[child.traits(landmarks) for child in self.children])
+                self._traits = _union(self.shape, frozenset([child.traits(landmarks) for child in self.children]))
         return self._traits
 
     def opened(self, selectors: frozenset[str]) -> "Node":
@@ -97,9 +101,11 @@ class Node:
                 elements[node.dom.mem_id] = node
         return elements
 
-    @cached_property
+    @property
     def lead(self) -> Lead | None:
-        return lead_of(self.dom) if self.size or self.tag in ("td", "th") else None
+        if self._lead is False:
+            self._lead = lead_of(self.dom) if self.size or self.tag in ("td", "th") else None
+        return self._lead
 
     def walk(self) -> Iterator["Node"]:
         stack = [self]
@@ -108,6 +114,18 @@ class Node:
             yield node
             if node.children:
                 stack += node.children[::-1]
+
+
+# Like subtrees share one set, which saves most of the time and memory of a long list.
+@lru_cache(maxsize=4096)
+def _shape(tag: str, parts: frozenset[tuple[str, frozenset[str], frozenset[str]]]) -> frozenset[str]:
+    pairs = [f"{tag}:" if child == TEXT else f"{tag}>{child}" for child, _, _ in parts]
+    return frozenset(pairs).union(*[marks for _, marks, _ in parts], *[shape for _, _, shape in parts])
+
+
+@lru_cache(maxsize=4096)
+def _union(shape: frozenset[str], parts: frozenset[frozenset[str]]) -> frozenset[str]:
+    return shape.union(*parts)
 
 
 def text_traits(text: str, landmarks: Container[str]) -> frozenset[str]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from roadrunner.grammar.terms import Element
 from roadrunner.page.kinds import WORDS
-from roadrunner.schema.candidates import NEARLY_ALWAYS, Candidate, Draft, draft_tables, gathered, rows_under
+from roadrunner.schema.candidates import NEARLY_ALWAYS, USUAL, Candidate, Draft, draft_tables, gathered, rows_under
 from roadrunner.schema.cuts import cut_up
 from roadrunner.schema.main_table import is_about_list, is_layout, main_list, mass
 from roadrunner.schema.mark_names import MarkNames
@@ -110,7 +110,7 @@ def _judge_list(draft: Draft, cell: Candidate, namer: Namer, zones: Zones) -> No
     cell.worth = worth_of(cell, draft.parent, zones)
     # Items with links and several fields are other things than this one, not a value of it.
     is_card = len(lone) > 2 or any(field.is_url and field.read != "@href" for field in own)
-    if is_card and any(field.is_url for field in own) and cell.evidence < LABEL:
+    if is_card and any(field.read == "@href" and field.filled >= USUAL for field in own) and cell.evidence < LABEL:
         cell.worth = min(cell.worth, WANTED / 2)
 
 

@@ -9,6 +9,7 @@ import regex
 
 from roadrunner.grammar.terms import Text
 from roadrunner.schema.candidates import Candidate
+from roadrunner.schema.worth import TOLERATED
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT
 
 # Fields may differ in a few rows and still be the same.
@@ -66,7 +67,7 @@ def _words(text: str) -> tuple[str, ...]:
 def mark_duplicates(fields: Sequence[Candidate]) -> None:
     """Of fields that always agree, the one of most worth stays, with the best of their names."""
     kept: list[Candidate] = []
-    for field in sorted(fields, key=lambda field: -field.worth):
+    for field in sorted(fields, key=lambda field: (field.is_metadata or field.worth < TOLERATED, -field.worth)):
         original = next((other for other in kept if _repeats(field, other)), None)
         if original is None:
             for other in [other for other in kept if _repeats(other, field)]:

@@ -8,6 +8,7 @@ import regex
 
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE
+from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.mark_names import words_of
@@ -39,6 +40,8 @@ _BOILERPLATE = regex.compile(
     r"|potentialAction|(width|height|type|locale|robots|viewport)$|\.(review|comment|video|publisher|isPartOf)\b"
     r"|\.(url|sameAs|name|image)$(?<=Instructions\.\w+)"
 )
+_ABOUT_THE_DOCUMENT = regex.compile(r"^ld:\w*Page\.|wordCount|commentCount|dateModified|thumbnail|image|inLanguage")
+_USUAL_META = regex.compile(r"^meta:(description|author|keywords|canonical|og:(image|description)|product:.*|.*published_time)$")
 _TRACKER = regex.compile(r"(?i)^(javascript:|data:|#)|pixel|beacon|track|spacer|blank\.gif|1x1|doubleclick|[?&]ord=")
 _OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
 
@@ -46,6 +49,10 @@ _OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
 @lru_cache(maxsize=4096)
 def _zone_words(marks: frozenset[str]) -> frozenset[str]:
     return (ASIDE_WORDS | NAVIGATION_WORDS).intersection(word for mark in marks for word in words_of(mark))
+
+
+def _is_about_others(place: Place) -> bool:
+    return any(not OTHERS_WORDS.isdisjoint(_zone_words(element.marks)) for element in place.elements[2:])
 
 
 class Zones:
@@ -59,7 +66,8 @@ class Zones:
         # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or much of the data.
         heading = next((f.place for f in page.fields if f.place.is_in(("h1",)) and len(f.distinct) > 1), None)
         self._around_heading = {element.id for element in heading.elements} if heading else set()
-        total = max(mass.values(), default=0)
+        # Measured without comments and related items, which may dwarf the rest.
+        total = 1 + sum(text_mass(field) for field in fields if not (heading and _is_about_others(field.place)))
         self._shares = {identifier: size / total for identifier, size in mass.items() if size}
 
     def _is_exempt(self, element: Element, words: frozenset[str]) -> bool:
@@ -209,9 +217,17 @@ def _is_external(field: Candidate) -> bool:
 
 
 def _metadata_worth(field: Candidate) -> float:
-    if len(field.distinct) < 2 or _MACHINE_NAME.search(field.read) or all(map(_OPAQUE.fullmatch, field.distinct)):
+    is_constant = len(field.distinct) < 2 and len(field.present) != 1
+    if is_constant or field.filled == 1 == len(field.distinct) or _MACHINE_NAME.search(field.read):
         return 0
-    return (TOLERATED / 2 if _BOILERPLATE.search(field.read) else 1.9) * field.filled
+    if all(map(_OPAQUE.fullmatch, field.distinct)):
+        return 0
+    if _BOILERPLATE.search(field.read):
+        return TOLERATED / 2
+    # JSON-LD about the thing itself is data. What pages say about themselves as documents is mostly for crawlers.
+    if field.read.startswith(LINKED_DATA) and not _ABOUT_THE_DOCUMENT.search(field.read):
+        return (3.5 if field.length >= LONG_TEXT and not field.is_url else 2) * field.filled
+    return (1.9 if _USUAL_META.search(field.read) else 1.4) * field.filled
 
 
 def favour_near_heading(fields: Sequence[Candidate]) -> None:
