@@ -84,17 +84,26 @@ def against_peers(pages: Path, scratch: Path, repeat: int) -> None:
     for name, (cpu, wall, megabytes) in costs.items():
         print(f"  {name:25} {cpu:6.2f} {cpu / costs['lxml'].cpu:8.2f} {wall:7.2f} {megabytes:6.0f}")
     gain = costs["default table"].wall / costs["default table, --jobs 2"].wall
-    same = [(scratch / a).read_bytes() == (scratch / b).read_bytes() for a, b in [("five.csv", "lxml.csv"), ("one.csv", "two.csv")]]
-    print(f"five fields give lxml's bytes: {same[0]}; --jobs 2 is {gain:.2f} times as fast, with the same bytes: {same[1]}")
+    same = [
+        (scratch / a).read_bytes() == (scratch / b).read_bytes()
+        for a, b in [("five.csv", "lxml.csv"), ("one.csv", "two.csv")]
+    ]
+    print(
+        f"five fields give lxml's bytes: {same[0]}; --jobs 2 is {gain:.2f} times as fast, with the same bytes: {same[1]}"
+    )
 
 
 def growth(what: str, small: Path, large: Path, scratch: Path, repeat: int) -> None:
     folders = {"small": small, "large": large}
     infer = race({size: [*ROADRUNNER, "infer", each, "-o", scratch / size] for size, each in folders.items()}, repeat)
-    extract = race({size: [*ROADRUNNER, "extract", scratch / size, each, "--jobs", 1] for size, each in folders.items()}, repeat)
+    extract = race(
+        {size: [*ROADRUNNER, "extract", scratch / size, each, "--jobs", 1] for size, each in folders.items()}, repeat
+    )
     for name, costs in (("infer", infer), ("extract", extract)):
         a, b = costs["small"], costs["large"]
-        print(f"{what}, {name}: {a.cpu:.2f} to {b.cpu:.2f} s ({b.cpu / a.cpu:.1f} times), {a.megabytes:.0f} to {b.megabytes:.0f} MB")
+        print(
+            f"{what}, {name}: {a.cpu:.2f} to {b.cpu:.2f} s ({b.cpu / a.cpu:.1f} times), {a.megabytes:.0f} to {b.megabytes:.0f} MB"
+        )
 
 
 def main() -> None:
@@ -114,7 +123,10 @@ def main() -> None:
         lists = [generated.write_lists(scratch / f"list{records}", records) for records in (1000, 10_000)]
         growth("1,000 to 10,000 records a page", *lists, scratch, fewer)
         large = generated.write_books(scratch / "heavy", 20, 100)
-        rest = {"infer from 20 generated pages of 100 KB": ["infer", large, "-o", scratch / "w.json"], "--help": ["--help"]}
+        rest = {
+            "infer from 20 generated pages of 100 KB": ["infer", large, "-o", scratch / "w.json"],
+            "--help": ["--help"],
+        }
         for title, cost in race({title: [*ROADRUNNER, *rest[title]] for title in rest}, args.repeat).items():
             print(f"{title}: {cost.cpu:.2f} s")
 

@@ -2,6 +2,7 @@ import pytest
 from pages import each, grammar_of, listing, page, rows
 
 import roadrunner
+from roadrunner.matching import search
 
 CASES = {
     "a string mismatch is data": (
@@ -84,6 +85,17 @@ def test_grammar(bodies, expected):
     assert grammar_of(*bodies) == expected
 
 
+def test_backtracking_from_a_wrong_first_candidate(monkeypatch):
+    bodies = [
+        "<pre>a</pre><p>b</p><p>c</p><p>d</p><pre>e</pre><hr><pre>f</pre><hr><pre>g</pre><hr>",
+        "<pre>h</pre><p>i</p><p>j</p><p>k</p><pre>l</pre><hr><pre>m</pre><hr>",
+    ]
+    assert grammar_of(*bodies) == "<pre> #PCDATA </pre> ( <p> #PCDATA </p> )+ ( <pre> #PCDATA </pre> <hr/> )+"
+    # One list of all the <pre> is the cheapest first step, and a search that never goes back ends there.
+    monkeypatch.setattr(search, "CHOICES_FOLLOWED", 1)
+    assert grammar_of(*bodies).startswith("( <pre>")
+
+
 def test_a_block_that_nothing_explains_is_one_field_and_spares_the_rest():
     blocks = [
         "<h2>a</h2><ol><li>b</ol><pre>c</pre>",
@@ -121,6 +133,12 @@ class TestMatch:
         wider = roadrunner.match(wrapper, new)
         assert "( <dt> #PCDATA </dt> <dd> #PCDATA </dd> )+" in wider.grammar
         assert rows(wider, [new]) == [("4", "c | e", "d | f")]
+
+    def test_new_labelled_rows_become_fields_not_a_list(self):
+        row = "<li><b>{}:</b> {}</li>"
+        wrapper = roadrunner.infer([page(f"<h1>{n}</h1><ul>{row.format('Age', n + 5)}</ul>") for n in range(3)])
+        new = page(f"<h1>7</h1><ul>{row.format('Soil', 'wet')}{row.format('Bark', 'grey')}{row.format('Age', 9)}</ul>")
+        assert rows(roadrunner.match(wrapper, new), [new], fields=["soil", "bark", "age"]) == [("wet", "grey", "9")]
 
     def test_template_text_that_differs_becomes_data(self):
         wrapper = roadrunner.infer([page(f'<h1>{n}</h1><p class="status">Open</p>') for n in range(2)])

@@ -135,6 +135,16 @@ class TestValues:
         found = table([page(f"<ul>{''.join(items[:4])}</ul>"), page(f"<ul>{''.join(items[4:])}</ul>")])[1]
         assert [title for title, _ in found[:4]] == ["Oak beams 0", "Old oak table 1", "Seasoned oak 2", "Plain pine 3"]
 
+    @pytest.mark.parametrize("tag", ["i", "a"])
+    def test_markup_that_ends_one_sentence_stays_in_it(self, tag):
+        texts = [
+            "It grows in any soil, however poor.",
+            f"It is often taken for its cousin, the <{tag}>grey alder</{tag}>.",
+            "Hardy.",
+        ]
+        found = table([page(f"<h1>{n}</h1><div>{text}</div>") for n, text in enumerate(texts)])[1]
+        assert found[1] == ("1", "It is often taken for its cousin, the grey alder.")
+
     def test_a_price_in_pieces_is_one_value(self):
         columns, found = table(listing("<li><h3>{name}</h3><p>$<b>7{n}</b><sup>.9{n}</sup></p></li>", sizes=(3, 4)))
         assert (columns, found[3]) == (["title", "price"], ("Damson", "$73.93"))

@@ -10,7 +10,7 @@ import click
 from roadrunner.batch import Faults, Job, Result, check_base_url
 from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, with_progress
 from roadrunner.errors import RoadrunnerError
-from roadrunner.extraction.checking import expected_columns
+from roadrunner.extraction.checking import gone_empty
 from roadrunner.extraction.extractor import Style, column_types
 from roadrunner.extraction.linking import LinkedTables
 from roadrunner.io.files import check_writable
@@ -91,7 +91,7 @@ def write_output(
     layouts = [Layout(*each) for each in linked.layouts()] if request.all_tables else [_layout(view, request)]
     sources = find(output_paths(path, format, layouts, folder=request.all_tables) if path else [])
     style = Style(request.list_separator, request.typed, request.absolute_urls, request.base_url)
-    tally = _Tally(request, set(said), expected_columns(view._schema) if form == ROWS else {})
+    tally = _Tally(request, set(said), list(range(len(view.columns()))) if form == ROWS else [])
     with ExitStack() as stack:
         client = stack.enter_context(scheduler_client(request.scheduler)) if request.scheduler else None
         found = stack.enter_context(closing(Job(view, form, style, how).results(sources, request.jobs, client)))
@@ -124,8 +124,8 @@ def _layout(view: Wrapper, request: Request) -> Layout:
 
 
 class _Tally:
-    def __init__(self, request: Request, encodings: set[str], expected: dict[int, str]) -> None:
-        self._request, self._encodings, self._unseen = request, encodings, expected
+    def __init__(self, request: Request, encodings: set[str], columns: list[int]) -> None:
+        self._request, self._encodings, self._unseen = request, encodings, columns
         self._pages = self._skipped = self._rows = self._empty = 0
         self._faults = Faults()
 
@@ -152,7 +152,7 @@ class _Tally:
         self._rows += len(rows)
         self._empty += not rows
         if self._unseen:
-            self._unseen = {at: name for at, name in self._unseen.items() if all(row[at] is None for row in rows)}
+            self._unseen = [at for at in self._unseen if all(row[at] is None for row in rows)]
 
     def sum_up(self, view: Wrapper | None, path: Path | None) -> int:
         for line in self._faults.unreported():
@@ -161,8 +161,12 @@ class _Tally:
             say(
                 "warning: in Parquet, a value that stays text is null in its typed column; leave out --typed to keep it"
             )
-        if self._unseen and self._rows >= ROWS_TO_MISS_A_COLUMN:
-            say(f"warning: no row has {', '.join(self._unseen.values())}, which the sample had; see `roadrunner check`")
+        if (
+            view
+            and self._rows >= ROWS_TO_MISS_A_COLUMN
+            and (gone := gone_empty(view._schema, self._unseen, self._rows))
+        ):
+            say(f"warning: no row has {', '.join(gone)}, which the sample had; see `roadrunner check`")
         summary = counted(self._pages - self._skipped, "page")
         if view:
             unit = "page" if view.main_table == view.tables[0] else f"record of {view.main_table}"

@@ -1,5 +1,6 @@
 """What has changed on a page since its wrapper was inferred."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from roadrunner.extraction.extractor import Extractor, Style
@@ -10,18 +11,18 @@ from roadrunner.page.parsing import Page
 from roadrunner.schema.model import Schema
 from roadrunner.schema.places import Place, places_of
 
-# A field that this share of the sample's rows had is expected on every page.
-EXPECTED = 0.9
+# A field has gone empty if, at the sample's rate, so many empty cells would come by chance at most this often.
+BY_CHANCE = 0.1
 # Enough of a text, and of a path, to find it on the page.
 LONGEST_QUOTE = 120
 PATH_STEPS = 3
 
 
-def expected_columns(schema: Schema) -> dict[int, str]:
-    """The main table's columns that should not be empty, by position."""
+def gone_empty(schema: Schema, empty: Iterable[int], rows: int) -> list[str]:
+    """Of the main table's columns that are empty in all of so many rows, the names of those that should not be."""
     main = schema.table()
-    columns = enumerate(zip(schema.headers(main), main.columns, strict=True))
-    return {index: header for index, (header, ref) in columns if schema.field(ref).filled >= EXPECTED}
+    headers, shares = schema.headers(main), [schema.field(ref).filled for ref in main.columns]
+    return [headers[index] for index in empty if shares[index] >= 1 / 2 and (1 - shares[index]) ** rows <= BY_CHANCE]
 
 
 class Checker:
@@ -29,12 +30,13 @@ class Checker:
         self._places = places_of(root)
         self._surveyor = Surveyor(root, self._places)
         self._extractor = Extractor(root, schema, Style(), schema.table())
-        self._expected = expected_columns(schema)
+        self._schema = schema
 
     def check(self, page: Page) -> dict[str, Any]:
         fit, error, rows, _ = self._extractor.extract(page, even_if_unfit=True)
         survey = self._surveyor.survey(page.root)
-        empty = [name for index, name in self._expected.items() if not any(row[index] for row in rows)]
+        blank = [index for index in range(len(self._schema.table().columns)) if not any(row[index] for row in rows)]
+        empty = gone_empty(self._schema, blank, max(1, len(rows)))
         unplaced = [(element, text_between(nodes[0], nodes[-1])) for element, nodes in survey.unplaced]
         return {
             "fit": fit,

@@ -20,7 +20,11 @@ class Shortcut:
         self._root, self._schema, self._style = root, schema, style
         page = schema.tables[0]
         wanted = {ref.field for ref in schema.table().columns if ref.table == page.name}
-        steady = {f.name for f in page.fields if f.name in wanted and f.filled == 1 and f.sources and f.sources[0].slot != PAGE}
+        steady = {
+            f.name
+            for f in page.fields
+            if f.name in wanted and f.filled == 1 and f.sources and f.sources[0].slot != PAGE
+        }
         self._quick = None
         if page.core and len(steady) >= VOUCHERS and any(f.core and f.name not in wanted for f in page.fields):
             fields = tuple(replace(field, core=field.name in steady) for field in page.fields)

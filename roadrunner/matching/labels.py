@@ -48,7 +48,9 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
     for place, parent in enumerate(parents):
         is_value = False
         for index, child in enumerate(parent.children):
-            if (child.size and not (child.text and is_filler(child.text))) or (COLUMN in child.attributes and child.tag != "tr"):
+            if (child.size and not (child.text and is_filler(child.text))) or (
+                COLUMN in child.attributes and child.tag != "tr"
+            ):
                 peers[child.tag, child.marks].append((place, child))
                 peers[child.tag, None].append((place, child))
                 lead = child.lead

@@ -5,7 +5,7 @@ Where they leave doubt, the content of the children is compared with the content
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -98,12 +98,12 @@ def tag_of(slot: Slot) -> str:
 
 
 class Placer:
-    def __init__(self, element: Element, likeness: Likeness) -> None:
+    def __init__(self, element: Element, likeness: Likeness, new_labels: Iterable[tuple[str, str]] = ()) -> None:
         self.element = element
         self.automaton = Automaton(element.content)
         self.slots = slots = self.automaton.slots
         self._likeness = likeness
-        self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}
+        self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}.union(new_labels)
         self._label_tags = {tag for tag, _ in self._labels}
         literals = [slot.literal for slot in slots if isinstance(slot, Text) and slot.literal]
         self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
@@ -114,7 +114,11 @@ class Placer:
         self._all_marks = frozenset(marks)
         selectors = " ".join((*marks, *element.keeps, *element.opens))
         # The attributes that can matter here. Others, such as an id that differs on every page, would spoil the caches.
-        self._marking = ("class", *["id"] * ("#" in selectors), *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors))
+        self._marking = (
+            "class",
+            *["id"] * ("#" in selectors),
+            *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
+        )
         self._tokens: dict[object, tuple[Token, bool]] = {}
         self._gains: dict[Token, dict[int, int]] = {}
 
@@ -137,9 +141,16 @@ class Placer:
             self._tokens, self._gains = {}, {}
         marks = marks_of({name: attributes.get(name) for name in self._marking})
         melts = may_melt(tag, self.element.flow, self.element.keeps)
-        fitting = [slot for at in self._positions.get(tag, ()) if isinstance(slot := self.slots[at], Element) and slot.marks <= marks]
+        fitting = [
+            slot
+            for at in self._positions.get(tag, ())
+            if isinstance(slot := self.slots[at], Element) and slot.marks <= marks
+        ]
         is_plainly_unlabelled = any(slot.marks for slot in fitting) and not any(slot.label for slot in fitting)
-        known = self._tokens[key] = Token(tag, marks, WORDS if melts else ""), tag in self._label_tags and not is_plainly_unlabelled
+        known = self._tokens[key] = (
+            Token(tag, marks, WORDS if melts else ""),
+            tag in self._label_tags and not is_plainly_unlabelled,
+        )
         return known
 
     def place(

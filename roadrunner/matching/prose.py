@@ -29,6 +29,7 @@ TITLES_PER_PARAGRAPH = 0.45
 SAMPLES_JUDGED = 400
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "mark", "sup", "sub", "code", "abbr", "q", "tt", "font", "span"))
 _CONTAINERS = frozenset(("h1", "ul", "ol", "dl", "table"))
+_STOPS = (".", "!", "?", "。")
 _WORD = re.compile(r"[^\W\d_]")
 _Labels = Container[tuple[str, str]]
 
@@ -178,7 +179,11 @@ def _structural_inline(parents: Sequence[Node], labels: _Labels) -> frozenset[st
                     kind = (node.tag, max(sorted(node.marks), key=marks.__getitem__, default=""))
                     usages[kind].nodes.append(node)
                     usages[kind].places.add(place)
-                    sides[kind].append((free(line, index - 1), free(line, index + 1)))
+                    before = free(line, index - 1)
+                    ends_sentence = 2 * before >= SENTENCE and any(
+                        n.text[:1] in _STOPS for n in line[index + 1 : index + 2]
+                    )
+                    sides[kind].append((before, free(line, index + 1) or ends_sentence))
             for kind, around in sides.items():
                 usages[kind].lines.append(tuple(around))
     melted = {kind for kind, usage in usages.items() if _melts(usage, len(with_text))}

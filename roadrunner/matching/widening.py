@@ -11,10 +11,11 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from roadrunner.grammar.automaton import Automaton
-from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text, last_id, slots_of
+from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text, last_id, slots_of, walk
 from roadrunner.matching.matcher import Matcher, Member, members_of, strings_of, usual_kind, varying_attributes
 from roadrunner.matching.placing import PLAIN, WEAK, Likeness, Placement, Placer, tag_of
-from roadrunner.page.kinds import WORDS
+from roadrunner.page.kinds import FILLER, WORDS
+from roadrunner.page.tokens import UNKNOWN_LABEL
 from roadrunner.page.tree import DATA_ATTRIBUTES, Node
 
 # The longest block, in terms, that new siblings are tried as a repetition of.
@@ -59,9 +60,10 @@ class _Widener:
         element = replace(
             element, marks=element.marks.intersection(*(node.marks for node in nodes)), attributes=attributes
         )
+        labels = self._new_labels(element, nodes)
         for node in nodes:
-            element = self._with_squares(element, node)
-        placer = Placer(element, self._likeness)
+            element = self._with_squares(element, node, labels)
+        placer = Placer(element, self._likeness, labels)
         filling: dict[int, list[Member]] = defaultdict(list)
         missing: set[int] = set()
         extra: dict[int, list[list[Member]]] = defaultdict(list)  # runs of new children, by the position before them
@@ -78,6 +80,19 @@ class _Widener:
         content = _rebuilt(element.content, count(), widened, missing, added)
         return replace(element, content=(*added.get(-1, ()), *content))
 
+    def _new_labels(self, element: Element, nodes: Sequence[Node]) -> set[tuple[str, str]]:
+        """A new row among labelled rows has a label too."""
+        placer = Placer(element, self._likeness)
+        tags = {tag_of(slot) for slot in placer.slots if slot.label}
+        tags -= {tag_of(slot) for slot in placer.slots if not slot.label and not slot.after and _holds_data(slot)}
+        return {
+            (child.tag, child.lead.key)
+            for node in nodes
+            for child in node.children
+            if child.tag in tags and child.lead and (child.lead.explicit or child.tag in ("tr", "dt"))
+            if not placer.token(child.dom).label.strip(UNKNOWN_LABEL)
+        }
+
     def _place(self, placer: Placer, node: Node) -> Placement:
         doms = [child.dom for child in node.children]
         return placer.place(doms, list(map(placer.token, doms)), self._known)
@@ -92,10 +107,10 @@ class _Widener:
             slot, literal=None, kind=slot.kind if slot.literal is None or usual_kind(texts) == slot.kind else WORDS
         )
 
-    def _with_squares(self, element: Element, node: Node) -> Element:
+    def _with_squares(self, element: Element, node: Node, labels: set[tuple[str, str]]) -> Element:
         """Folds each block of the wrapper that the page repeats."""
         while True:
-            placer = Placer(element, self._likeness)
+            placer = Placer(element, self._likeness, labels)
             placement = self._place(placer, node)
             best, best_count = None, len(placement.alignment.steps)
             for position, run in _unplaced_runs(placement):
@@ -111,12 +126,16 @@ class _Widener:
                         continue
                     candidate = replace(element, content=_folded(element.content, square[0].id, square[-1].id, 0))
                     # The square is confirmed if, repeated, it places more of the page and misses nothing more.
-                    alignment = self._place(Placer(candidate, self._likeness), node).alignment
+                    alignment = self._place(Placer(candidate, self._likeness, labels), node).alignment
                     if len(alignment.steps) > best_count and len(alignment.missing) <= len(placement.alignment.missing):
                         best, best_count = (square[0].id, square[-1].id), len(alignment.steps)
             if best is None:
                 return element
             element = replace(element, content=_folded(element.content, *best, next(self._matcher.ids)))
+
+
+def _holds_data(slot: Slot) -> bool:
+    return any(isinstance(term, Text) and term.kind != FILLER for term in walk(slot))
 
 
 def _unplaced_runs(placement: Placement) -> list[tuple[int, list[int]]]:

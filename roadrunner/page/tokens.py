@@ -72,7 +72,9 @@ def lead_of(node: Dom) -> Lead | None:
         first = next(texts, "")
     second = next(texts, "")
     if second:
-        rest = "colon alone" if second in _COLONS and not next(texts, "") else "colon" if second[0] in _COLONS else "more"
+        rest = (
+            "colon alone" if second in _COLONS and not next(texts, "") else "colon" if second[0] in _COLONS else "more"
+        )
     else:
         beside = None if tag == TEXT else node.next
         is_set_off = beside is not None and beside.is_text_node and (beside.text_content or "").lstrip()[:1] in _COLONS

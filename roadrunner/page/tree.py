@@ -34,7 +34,21 @@ class Node:
     and `parent:` for each tag that holds a string. Subtrees with the same `digest` are the same.
     """
 
-    __slots__ = ("_lead", "_traits", "attributes", "children", "digest", "dom", "marks", "page", "shape", "size", "strings", "tag", "text")
+    __slots__ = (
+        "_lead",
+        "_traits",
+        "attributes",
+        "children",
+        "digest",
+        "dom",
+        "marks",
+        "page",
+        "shape",
+        "size",
+        "strings",
+        "tag",
+        "text",
+    )
 
     def __init__(self, dom: Dom, page: int = 0, depth: int = 0) -> None:
         self.dom = dom

@@ -137,7 +137,9 @@ def _core(draft: Draft) -> list[Candidate]:
     steady = [field for field in steady if field.worth >= WANTED] or steady
     if draft.repeat and top < 1 / 2:
         return []
-    steady.sort(key=lambda field: (len(field.distinct) < 2, not field.is_heading, field.length > LONG_TEXT, -field.worth))
+    steady.sort(
+        key=lambda field: (len(field.distinct) < 2, not field.is_heading, field.length > LONG_TEXT, -field.worth)
+    )
     return steady[: CORE_FIELDS_OF_RECORD if draft.repeat else CORE_FIELDS_OF_PAGE]
 
 

@@ -9,8 +9,8 @@ import regex
 
 from roadrunner.grammar.terms import Text
 from roadrunner.schema.candidates import Candidate
-from roadrunner.schema.worth import TOLERATED
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT
+from roadrunner.schema.worth import TOLERATED
 
 # Fields may differ in a few rows and still be the same.
 SAME_ROWS = 0.95

@@ -8,8 +8,8 @@ import regex
 
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE
-from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.page.kinds import FILLER, WORDS
+from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY
@@ -41,7 +41,9 @@ _BOILERPLATE = regex.compile(
     r"|\.(url|sameAs|name|image)$(?<=Instructions\.\w+)"
 )
 _ABOUT_THE_DOCUMENT = regex.compile(r"^ld:\w*Page\.|wordCount|commentCount|dateModified|thumbnail|image|inLanguage")
-_USUAL_META = regex.compile(r"^meta:(description|author|keywords|canonical|og:(image|description)|product:.*|.*published_time)$")
+_USUAL_META = regex.compile(
+    r"^meta:(description|author|keywords|canonical|og:(image|description)|product:.*|.*published_time)$"
+)
 _TRACKER = regex.compile(r"(?i)^(javascript:|data:|#)|pixel|beacon|track|spacer|blank\.gif|1x1|doubleclick|[?&]ord=")
 _OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
 
@@ -104,7 +106,11 @@ def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
         return _metadata_worth(field)
     worth = _text_worth(field, draft) if field.is_text else _attribute_worth(field, draft)
     if not draft.repeat and zones.is_aside(field.place):
-        worth *= 0.65 if field.evidence == LABEL and field.sources and (len(field.distinct) > 1 or not field.place.is_in(("a",))) else 0.1
+        worth *= (
+            0.65
+            if field.evidence == LABEL and field.sources and (len(field.distinct) > 1 or not field.place.is_in(("a",)))
+            else 0.1
+        )
     if draft.repeat and field.filled < MOST and _is_insert(field, draft):
         return TOLERATED / 2
     # A label vouches for a rare value; otherwise a column that is mostly empty is mostly noise.
