@@ -20,7 +20,8 @@ def _card(chance: random.Random) -> str:
     number = chance.randrange(10**8)
     badge = '<span class="badge">New</span>' * (chance.random() < 0.2)
     return (
-        f'<div class="product"><img src="/covers/{number}.jpg"><h4><a href="/book/{number}">{_words(chance, 3)}</a></h4>'
+        f'<div class="product"><img src="/covers/{number}.jpg">'
+        f'<h4><a href="/book/{number}">{_words(chance, 3)}</a></h4>'
         f'{badge}<span class="price">${chance.randrange(5, 90)}.{chance.randrange(100):02}</span></div>\n'
     )
 

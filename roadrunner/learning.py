@@ -43,7 +43,10 @@ def learn(
     keys = dict.fromkeys(key for page in pages for key in (*meta_values(page.root), *linked_values(page.root)))
     metadata = [Source(PAGE, key) for key in keys]
     repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
+    is_repaired = any(isinstance(place.term, Element) and place.term.repairs for place in places.values())
     # Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree.
     walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
-    schema = build_schema(places, metadata, [walker.walk(tree.dom, tree).record for tree in trees])
+    schema = build_schema(
+        places, metadata, [walker.walk(tree.dom, None if is_repaired else tree).record for tree in trees]
+    )
     return grammar, carry_over(earlier[1], schema, places) if earlier else schema

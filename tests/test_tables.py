@@ -57,6 +57,22 @@ class TestRows:
         found = table(listing('<b>{name}</b> grows {n} m <a href="/{n}">map</a><br>', "<p>{}</p>"))[1]
         assert found == [(NAMES[n], f"grows {n} m", f"/{n}") for n in range(15)]
 
+    @pytest.mark.parametrize(
+        "record, around",
+        [
+            ('<a href="/{n}">{name}</a> <i>{n} m</i><p>', "<h2>Trees</h2>{}"),
+            ('<a href="/{n}">{name}</a>\nHeight: {n} m\n\n', "<pre>{}</pre>"),
+            ('<font size=2><a href="/{n}">{name}</a> <i>{n} m</i><br>', "{}"),
+            ('<div class="tree"><a href="/{n}">{name}</a> <i>{n} m</i>', "<section>{}</section>"),
+        ],
+        ids=["p between records", "lines in pre", "unclosed font", "unclosed div"],
+    )
+    def test_markup_that_hides_its_records(self, record, around):
+        *sample, unseen = listing(record, around, sizes=(4, 6, 20))
+        wrapper = roadrunner.infer(sample)
+        assert all(map(wrapper.accepts, sample))
+        assert rows(wrapper, [unseen]) == [(NAMES[n], f"{n} m", f"/{n}") for n in range(10, 30)]
+
     def test_headers_advertisements_and_a_styled_first_item(self):
         def results(start):
             first = each(CARD, [start]).replace("<li>", '<li class="featured">')

@@ -14,6 +14,7 @@ from roadrunner.matching.placing import Likeness, Placement, Placer, only_text
 from roadrunner.page.dom import TEXT, Dom, children, text_between, text_of
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values
+from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
 from roadrunner.page.tokens import Token
 from roadrunner.page.tree import Node
@@ -134,7 +135,7 @@ class Walker:
         elif self.trace or Source(element.id, STRINGS) in own or any(map(self._is_wanted, element.content)):
             visit = _Visit(element, self)
         joint = " " if element.tag == "p" else AND
-        is_table, trace = element.tag == "table", self.trace
+        is_table, repairs, trace = element.tag == "table", element.repairs, self.trace
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             node = nodes[start]
@@ -154,6 +155,8 @@ class Walker:
             if visit:
                 if is_table:
                     square_up(node)
+                if repairs:
+                    repair(node, repairs)
                 visit.run(children(node), record, walk)
 
         return read

@@ -10,7 +10,7 @@ T = TypeVar("T")
 # Elements, optionals and iterators together. The matcher stays far below; deeper files would exhaust the stack.
 DEEPEST = 200
 _KEYS = {
-    "tag": "depth tag id marks label after attributes flow keeps opens",
+    "tag": "depth tag id marks label after attributes flow keeps opens repairs",
     "text": "depth text id kind label after cues",
     "optional": "depth optional",
     "repeat": "depth repeat",
@@ -56,7 +56,7 @@ def to_records(term: Term, depth: int = 0) -> Iterator[dict[str, Any]]:
     else:
         record = {"tag": term.tag, "id": term.id, "marks": sorted(term.marks), "label": term.label, "after": term.after}
         record |= {"attributes": list(term.attributes), "flow": term.flow, "keeps": sorted(term.keeps)}
-        record["opens"] = sorted(term.opens)
+        record |= {"opens": sorted(term.opens), "repairs": list(term.repairs)}
     defaults: dict[str, object] = {"label": "", "after": "", "flow": "none", "kind": "words"}
     yield {"depth": depth} | {key: value for key, value in without_defaults(record, defaults).items() if value != []}
     for part in inside(term):
@@ -103,4 +103,16 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
         raise ValueError(f"{record.where} has no proper 'flow' or 'marks'")
     attributes = record.items("attributes", str)
     keeps, opens = frozenset(record.items("keeps", str)), frozenset(record.items("opens", str))
-    return Element(identifier, record.get("tag", str), parts, marks, label, after, attributes, flow, keeps, opens)
+    return Element(
+        identifier,
+        record.get("tag", str),
+        parts,
+        marks,
+        label,
+        after,
+        attributes,
+        flow,
+        keeps,
+        opens,
+        record.items("repairs", str),
+    )

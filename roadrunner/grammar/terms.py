@@ -34,6 +34,7 @@ class Element:
     flow: Literal["none", "inline", "prose"] = "none"  # which children melt into its strings
     keeps: frozenset[str] = frozenset()  # and which of those do not
     opens: frozenset[str] = frozenset()  # children, by tag and mark, that some pages wrap its content in
+    repairs: tuple[str, ...] = ()  # what its markup needs first, by the names of `page.repairs`
 
 
 @dataclass(frozen=True, slots=True)

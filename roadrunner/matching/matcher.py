@@ -27,7 +27,7 @@ from roadrunner.matching.pieces import Piece, Pieces, String
 from roadrunner.matching.prose import choose_flow, regular_blocks
 from roadrunner.matching.search import Layout, Unexplained, search
 from roadrunner.matching.symbols import name_symbols
-from roadrunner.matching.wrappings import added_wrappers
+from roadrunner.matching.reshaping import added_wrappers, needed_repairs
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
@@ -91,6 +91,8 @@ class Matcher:
         fixed = len(nodes) > 1 and len({node.digest for node in nodes}) == 1
         if fixed:
             nodes = (nodes[0], nodes[-1])
+        repairs = () if fixed else needed_repairs(nodes)
+        nodes = [node.repaired(repairs) for node in nodes]
         opens = frozenset[str]() if fixed else added_wrappers(nodes)
         nodes = [node.opened(opens) for node in nodes]
         labels: frozenset[tuple[str, str]] = frozenset()
@@ -111,7 +113,7 @@ class Matcher:
                 flow, keeps = "prose", regular_blocks(nodes) if flow != "prose" else frozenset()
                 content = self.sequence(strings_of(nodes, labels if keeps else frozenset(), flow, keeps), "", flow)
         self._path.pop()
-        return Element(identifier, tag, content, marks, label, after, attributes, flow, keeps, opens)
+        return Element(identifier, tag, content, marks, label, after, attributes, flow, keeps, opens, repairs)
 
     def sequence(self, strings: Sequence[Sequence[Member]], own_label: str = "", flow: Flow | None = None) -> Terms:
         """The expression that covers these strings of siblings. With no `flow`, however irregular they are."""

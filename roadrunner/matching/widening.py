@@ -33,7 +33,7 @@ def accepts(element: Element, node: Node) -> bool:
         return False
     automaton = Automaton(element.content)
     labels = frozenset((tag_of(slot), slot.label) for slot in automaton.slots if slot.label)
-    [members] = strings_of([node.opened(element.opens)], labels, element.flow, element.keeps)
+    [members] = strings_of([node.repaired(element.repairs).opened(element.opens)], labels, element.flow, element.keeps)
     # Each item is worth more than any number of missing slots, so an exact alignment wins if there is one.
     gain = PLAIN * (1 + len(automaton.slots))
     gains = [{at: gain for at, slot in enumerate(automaton.slots) if _fills(member, slot)} for member in members]
@@ -52,7 +52,7 @@ class _Widener:
         self._matcher, self._likeness, self._known = matcher, likeness, known
 
     def element(self, element: Element, nodes: Sequence[Node]) -> Element:
-        nodes = [node.opened(element.opens) for node in nodes if not accepts(element, node)]
+        nodes = [node.repaired(element.repairs).opened(element.opens) for node in nodes if not accepts(element, node)]
         if not nodes:
             return element
         varying = {*element.attributes, *varying_attributes(nodes)}

@@ -8,6 +8,7 @@ from typing import Literal
 
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
 from roadrunner.page.tokens import Lead, lead_of
 
@@ -39,6 +40,7 @@ class Node:
         "_traits",
         "attributes",
         "children",
+        "depth",
         "digest",
         "dom",
         "marks",
@@ -52,7 +54,7 @@ class Node:
 
     def __init__(self, dom: Dom, page: int = 0, depth: int = 0) -> None:
         self.dom = dom
-        self.page = page
+        self.page, self.depth = page, depth
         self.tag = tag = dom.tag or ""
         self.children: Sequence[Node] = ()
         self.attributes: Mapping[str, str | None] = _NO_ATTRIBUTES
@@ -93,6 +95,13 @@ class Node:
             else:
                 self._traits = _union(self.shape, frozenset([child.traits(landmarks) for child in self.children]))
         return self._traits
+
+    def repaired(self, names: Sequence[str]) -> "Node":
+        """The node after these repairs, which change the page itself."""
+        if not names:
+            return self
+        repair(self.dom, names)
+        return Node(self.dom, self.page, self.depth)
 
     def opened(self, selectors: frozenset[str]) -> "Node":
         """The node with the children that match a selector replaced by their own children."""

@@ -2,6 +2,7 @@
 
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.metadata import LINKED_DATA, META
+from roadrunner.page.repairs import REPAIRS
 from roadrunner.schema.model import PAGE, STRINGS, Field, Schema, Table
 from roadrunner.schema.places import Place, places_of
 from roadrunner.schema.readings import is_reading
@@ -21,6 +22,9 @@ def name_fault(name: str) -> str | None:
 def check_schema(schema: Schema, grammar: Element) -> None:
     """Raises ValueError, saying what is wrong."""
     places = places_of(grammar)
+    repairs = {name for place in places.values() if isinstance(place.term, Element) for name in place.term.repairs}
+    if not repairs <= REPAIRS.keys():
+        raise ValueError(f"there is no repair {min(repairs - REPAIRS.keys())!r}")
     tables: dict[str, Table] = {}
     for table in schema.tables:
         parent = tables.get(table.parent or "")

@@ -19,6 +19,8 @@ from roadrunner.schema.vocabulary import FUNCTION_WORDS, RECORD_WORDS
 # The strength of a name's evidence.
 LABEL, PROPERTY, CLASS, HINT, KIND, TAG = 6, 5, 4, 3, 2, 1
 # Characters from which a text is a description, not a title.
+LONGEST_TITLE = 65
+# Characters from which a text is prose.
 LONG_TEXT = 90
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
@@ -113,6 +115,12 @@ class Namer:
             is_heading = other is place.before and other.is_in(
                 (*HEADINGS, "dt", "label", "legend", "caption") + ("th",) * bool(field.sources)
             )
+            cell = other.elements[place.shared_depth(other) :][:1]
+            if cell and cell[0].tag == "td" and field.sources:
+                # In a row of cells, words name the cell after them, and are no unit of the one before.
+                is_heading = other is place.before and shared.tag == "tr"
+                if not is_heading:
+                    continue
             is_link = any(element.tag in ("a", "button") for element in other.elements[place.shared_depth(other) :])
             if not is_link and (
                 is_heading or (field.sources and (self._crowd[shared.id] <= 1 or other.ancestors == place.ancestors))
@@ -198,7 +206,11 @@ def _as_written(key: str, place: Place) -> str:
 def _kind_name(field: Candidate) -> str:
     numbers = [int(digits) for value in field.present if (digits := value.strip("#.")).isdecimal() and len(digits) < 9]
     if field.kind != "number" or len(numbers) < len(field.present):
-        return "percent" if field.kind == "number" and field.present[0].endswith("%") else field.kind
+        return (
+            "percent"
+            if field.kind == "number" and field.present[0].endswith("%")
+            else field.kind.replace("url", "website")
+        )
     if 2 * sum(b == a + 1 for a, b in pairwise(numbers)) > len(numbers):
         return "rank"
     return "year" if all(1400 < number < 2100 for number in numbers) else "number"
@@ -214,7 +226,7 @@ def _plain_name(field: Candidate) -> str:
         return "image" if isinstance(term, Element) and term.tag in ("img", "source") else "url"
     if not field.is_text:
         return {"@alt": "caption", "@datetime": "datetime", "@class": "status"}.get(field.read, "tooltip")
-    if field.length >= LONG_TEXT:
+    if field.length >= LONGEST_TITLE:
         return "description"
     if isinstance(term, Text) and term.literal:
         return (len(field.present) > 1 and field.filled < 1 and field.kind == WORDS and snake(term.literal)) or "note"
