@@ -88,9 +88,8 @@ def against_peers(pages: Path, scratch: Path, repeat: int) -> None:
         (scratch / a).read_bytes() == (scratch / b).read_bytes()
         for a, b in [("five.csv", "lxml.csv"), ("one.csv", "two.csv")]
     ]
-    print(
-        f"five fields give lxml's bytes: {same[0]}; --jobs 2 is {gain:.2f} times as fast, with the same bytes: {same[1]}"
-    )
+    print(f"five fields give lxml's bytes: {same[0]}")
+    print(f"--jobs 2 is {gain:.2f} times as fast, with the same bytes: {same[1]}")
 
 
 def growth(what: str, small: Path, large: Path, scratch: Path, repeat: int) -> None:
@@ -101,9 +100,8 @@ def growth(what: str, small: Path, large: Path, scratch: Path, repeat: int) -> N
     )
     for name, costs in (("infer", infer), ("extract", extract)):
         a, b = costs["small"], costs["large"]
-        print(
-            f"{what}, {name}: {a.cpu:.2f} to {b.cpu:.2f} s ({b.cpu / a.cpu:.1f} times), {a.megabytes:.0f} to {b.megabytes:.0f} MB"
-        )
+        memory = f"{a.megabytes:.0f} to {b.megabytes:.0f} MB"
+        print(f"{what}, {name}: {a.cpu:.2f} to {b.cpu:.2f} s ({b.cpu / a.cpu:.1f} times), {memory}")
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 """Description length, in bits: what a wrapper costs to write down, and the data under it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
 from math import fsum, log2
 
 from roadrunner.matching.optionals import Column
@@ -63,9 +65,10 @@ def _entropy(count: int, total: int) -> float:
     return 0.0 if count in (0, total) else -share * log2(share) - (1 - share) * log2(1 - share)
 
 
-def presence_cost(column: Column, total: int) -> float:
-    """Saying, for each sample, whether an optional is there."""
-    return 0.0 if column.count == total else OPTIONAL + min(total, EVIDENCE) * _entropy(column.count, total)
+def presence_cost(columns: Sequence[Column], total: int) -> float:
+    """Saying, for each sample, whether each optional is there. Neighbours that are as frequent share one."""
+    counts = [count for count, _ in groupby(column.count for column in columns) if count < total]
+    return fsum(OPTIONAL + min(total, EVIDENCE) * _entropy(count, total) for count in counts)
 
 
 def content_cost(column: Column, pieces: Pieces) -> float:

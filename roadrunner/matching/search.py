@@ -129,7 +129,7 @@ class _Search:
             distinct = {column.symbol for column in columns}
             return sum(map(self._column_cost, columns)) + 2 * cost.EVIDENCE * (len(columns) - len(distinct))
         columns, _ = line_up(sample, self.pieces)
-        return sum(self._column_cost(column) + cost.presence_cost(column, sample.total()) for column in columns)
+        return sum(map(self._column_cost, columns)) + cost.presence_cost(columns, sample.total())
 
     def _column_cost(self, column: Column) -> float:
         if column.symbol >= 0:
