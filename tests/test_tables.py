@@ -259,3 +259,74 @@ class TestDataTables:
         pages = listing("<tr><td>{name}<td>{n}.5<td>19{n}0", "<table><tr><th>Tree<th>Height<th>Planted</tr>{}</table>")
         unseen = page("<table><tr><th>Planted<th>Soil<th>Tree<tr><td>1999<td>wet<td>Yew</table>")
         assert table(pages, [unseen])[1] == [("Yew", None, "1999")]
+
+
+def card(number, inner):
+    return each(f'<div class="item"><h3>{{name}}</h3>{inner}</div>', [number])
+
+
+def pages_of(record, around="<div>{}</div>"):
+    """Three sample pages and an unseen one, which has records 12 and 13."""
+    spans = (range(4), range(4, 8), range(8, 12), range(12, 14))
+    *sample, unseen = [page(around.format("".join(map(record, span)))) for span in spans]
+    return sample, [unseen]
+
+
+PRICE = '<span class="price">${n}.50</span>'
+SIBLINGS = {
+    "an old price": (
+        lambda n: card(n, '<span class="price old">${n}9.00</span>' * (n % 2) + PRICE),
+        {"old_price": [None, "$139.00"], "price": ["$12.50", "$13.50"]},
+    ),
+    "a rare old price": (
+        lambda n: card(n, '<p class="price">' + "<s>${n}9.00</s> " * (n in (2, 13)) + "${n}.50</p>"),
+        {"price": ["$12.50", "$13.50"]},
+    ),
+    "an old price that the sample lacked": (
+        lambda n: card(n, '<span class="price old">$99.00</span>' * (n == 13) + PRICE),
+        {"price": ["$12.50", "$13.50"]},
+    ),
+    "a price that the sample had constant": (
+        lambda n: card(n, f'<span class="price">${2 if n == 13 else 1}.00</span>'),
+        {"price": ["$1.00", "$2.00"]},
+    ),
+    "like siblings of different kinds": (
+        lambda n: card(n, "<p>Farm {name}</p>" * (n % 3 > 0) + "<p>2024-01-{n:02}</p>"),
+        {"date": ["2024-01-12", "2024-01-13"]},
+    ),
+    "an optional line": (
+        lambda n: each("<b>{name}</b><br>Farm {name}<br>" + "Tel: 555-10{n}<br>" * (n % 3 > 0) + "<br>", [n]),
+        {"title": ["Red Alder", "Red Birch"], "tel": [None, "555-1013"]},
+    ),
+    "small numbers that agreed by chance": (
+        lambda n: card(n, f'<i class="beds">{n % 2}</i><i class="baths">{3 if n > 11 else n % 2}</i>'),
+        {"beds": ["0", "1"], "baths": ["3", "3"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("record, expected", SIBLINGS.values(), ids=SIBLINGS)
+def test_like_siblings_get_their_own_columns(record, expected):
+    columns, found = table(*pages_of(record))
+    assert {name: [row[columns.index(name)] for row in found] for name in expected} == expected
+
+
+def test_a_total_is_no_record_and_a_tick_is_a_value():
+    def row(n):
+        return each("<tr><td>{name}<td>{n}<td>" + '<i class="icon tick"></i>' * (n % 2), [n])
+
+    around = "<table><tr><th>Tree<th>Count<th>Native</tr>{}<tr><td>Total<td>99<td></table>"
+    assert table(*pages_of(row, around))[1] == [("Red Alder", "12", None), ("Red Birch", "13", "tick")]
+
+
+def test_a_category_with_an_introduction_is_a_list_and_a_product_with_reviews_is_not():
+    words = "<p>All our {name} stock is raised from seed in the open, and lifted in the winter of year {n}.</p>"
+    categories = [
+        page(each("<h1>{name}</h1>" + words, [n]) + "".join(card(6 * n + k, PRICE) for k in range(6))) for n in range(4)
+    ]
+    assert len(table(categories)[1]) == 24
+    review = '<div class="review"><b>user{n}</b>' + words + "</div>"
+    products = [
+        page(each("<h1>{name}</h1>" + PRICE + words, [n]) + each(review, range(9 * n, 10 * n + 6))) for n in range(4)
+    ]
+    assert len(table(products)[1]) == 4

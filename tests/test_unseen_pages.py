@@ -121,6 +121,12 @@ def test_a_result_page_with_no_results_fits(wrappers, content):
     assert wrappers["list"].extract(html)["_fit"] >= 0.5
 
 
+def test_no_results_may_be_said_in_the_markup_of_a_record():
+    item = '<li><a href="/{n}">{name}</a> in plot {n}</li>'
+    wrapper = roadrunner.infer([framed(f"<ul>{each(item, numbers)}</ul>") for numbers in (range(4), range(4, 9))])
+    assert rows(wrapper, [framed("<ul><li>No results found</li></ul>")]) == []
+
+
 def test_fit_is_the_same_whichever_fields_are_extracted(wrappers):
     html = re.sub(r'<span class="price">.*?</span>', "", detail(7))
     assert wrappers["detail"].edit(keep=["soil"]).extract(html)["_fit"] == wrappers["detail"].extract(html)["_fit"] < 1

@@ -74,6 +74,9 @@ class Judge:
         value *= len(rows) / (len(rows) + max(0, strangers - STRANGERS_AMONG_RECORDS))
         if value <= SUSPECT and looks_like_refusal(root):
             value = min(value / 2, FITS / 2)
+        if value < FITS and self.table.repeat and len(rows) == 1 and any(map(says_no_results, strings(root))):
+            rows[0].clear()  # the message stood in a record's markup
+            return self._fit_without_records(root)
         if value >= FITS:
             return Fit(round(value, 2), None)
         absent = [field.name for index, field in enumerate(self._fields) if not any(row[index] for row in found)]

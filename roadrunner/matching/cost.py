@@ -25,8 +25,12 @@ COMMON = 0.25
 STEADY = 0.85
 # Among more siblings than this, text that all samples have is a record that they share, and marks no place.
 FEW_SIBLINGS = 12
-# Text or an id that stands once in each sample marks a place of its own, and weighs this much more.
+# What stands once in each sample marks a place of its own, and weighs this much more. So does, even more, a date or
+# price that no sibling ever has, as a real list is of one kind. Text and ids show that from two samples, and
+# other traits from three.
 LANDMARK = 3
+ODD_KIND = 6
+ROLE_SAMPLES = 3
 # Burying in a list what each sample has once, such as the recipe between two advertisements.
 BURIED = 60
 # Lists vary in length; if this share have one length, they count as all the same.
@@ -55,8 +59,11 @@ def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
             trait: 1 for trait, count in counts[symbol].items() if count >= COMMON * size and trait[0] != "~"
         }
         for trait, count in steady[symbol].items() if size <= FEW_SIBLINGS * sample.total() else ():
-            if count >= max(2, STEADY * sample.total()):
-                weights[symbol][trait] = LANDMARK if trait.startswith(('"', "#", "~")) else 1
+            is_single = count == counts[symbol][trait] and count >= max(ROLE_SAMPLES, COMMON * sample.total())
+            if trait[0] == "=" and is_single:
+                weights[symbol][trait] = ODD_KIND
+            elif count >= max(2, STEADY * sample.total()):
+                weights[symbol][trait] = LANDMARK if count >= ROLE_SAMPLES or trait[0] in '"#~' else 1
     return weights
 
 
@@ -104,6 +111,14 @@ def repeat_cost(column: Column, pieces: Pieces) -> float:
         symbols = Counter(pieces[number].symbol for square in squares for number in square if not pieces[number].filler)
         singles.update({symbol: weight for symbol, count in symbols.items() if count == 1 < len(squares)})
     bits += BURIED * sum(count >= max(2, STEADY * column.count) for count in singles.values()) / length
+    # Squares that share only their separator are lines of a record, not records.
+    shared = Counter(
+        symbol
+        for squares, _ in runs
+        for square in squares
+        for symbol in {pieces[number].symbol for number in square if not pieces[number].filler}
+    )
+    bits += BURIED * (len(shared) > 1 and 2 * max(shared.values()) <= sum(len(squares) for squares, _ in runs))
     # An optional that every run starts with is a heading over groups, which is a list of lists.
     openers = {pieces[squares[0][0]].symbol for squares, _ in runs}
     is_optional = any(pieces[square[0]].symbol not in openers for squares, _ in runs for square in squares)

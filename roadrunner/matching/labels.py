@@ -74,7 +74,7 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
         if page_count == places == 1:
             found += _on_a_lone_page(rows, len(group))
         if marks is not None:
-            found += _lone(rows, places)
+            found += _lone(rows, places, is_mixed=any(other != tag for other, _ in peers))
         labels.update((tag, key) for key in found)
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
@@ -131,13 +131,17 @@ def _on_a_lone_page(rows: dict[str, list[_Led]], peers: int) -> list[str]:
     return keys if len(keys) > max(1, FAMILY_SHARE * peers) else []
 
 
-def _lone(rows: dict[str, list[_Led]], places: int) -> Iterator[str]:
+def _lone(rows: dict[str, list[_Led]], places: int, is_mixed: bool) -> Iterator[str]:
     """Labels that a colon vouches for, whatever their siblings are."""
     for key, same in rows.items():
         if len(same) < 2 or not all(row.lead.explicit and COLUMN not in row.node.attributes for row in same):
             continue
-        if all(row.lead.bare for row in same) or (
-            _once_each(same) and _support(same) >= FAMILY_SHARE * places and all(map(_is_one_row, same))
+        # A line among records that have no element of their own stands once a record, not once a sample.
+        is_line = same[0].node.tag == TEXT and len(same) > _support(same) > 1 and is_mixed
+        if (
+            is_line
+            or all(row.lead.bare for row in same)
+            or (_once_each(same) and _support(same) >= FAMILY_SHARE * places and all(map(_is_one_row, same)))
         ):
             yield key
 
@@ -208,7 +212,11 @@ def _implied(recurring: dict[str, list[_Led]], members: list[_Led], bare: bool, 
     if fmean(_is_plain_row(row) or _is_section(row.node) for row in members) < FAMILY_SHARE:
         return False
     per_parent = median(Counter(row.place for row in members).values())
-    if per_parent <= LIKE_SECTIONS or median(row.node.strings for row in members) <= STRINGS_IN_A_ROW:
+    if (
+        per_parent <= LIKE_SECTIONS
+        or median(row.node.strings for row in members) < STRINGS_IN_A_ROW
+        or tags & {"dt", "th"}
+    ):
         return True
     shapes = [same[0].node.shape for same in recurring.values()]
     return fmean(map(resemblance, shapes, shapes[1:])) < LIKE_SHAPE

@@ -25,9 +25,9 @@ from roadrunner.matching.labels import find_labels
 from roadrunner.matching.optionals import Column
 from roadrunner.matching.pieces import Piece, Pieces, String
 from roadrunner.matching.prose import choose_flow, regular_blocks
+from roadrunner.matching.reshaping import added_wrappers, needed_repairs
 from roadrunner.matching.search import Layout, Unexplained, search
 from roadrunner.matching.symbols import name_symbols
-from roadrunner.matching.reshaping import added_wrappers, needed_repairs
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class

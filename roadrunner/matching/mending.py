@@ -105,7 +105,11 @@ def _is_copy(placer: Placer, token: Token, position: int) -> bool:
         return False
     if placer.automaton.repeats[position]:
         return False
-    return slot.tag in ("li", "p", "dd", "a") or bool(slot.after or (slot.marks and only_text(slot))) or _has_list(slot)
+    return (
+        slot.tag in ("li", "p", "dd", "a")
+        or bool(slot.after or (slot.marks and slot.marks == token.marks and only_text(slot)))
+        or _has_list(slot)
+    )
 
 
 def _has_list(slot: Slot) -> bool:

@@ -202,7 +202,14 @@ class Placer:
                 return SURE
             return WEAK if slot.literal or token.text != WORDS else PLAIN
         if slot.marks <= token.marks:
-            return SURE + len(slot.marks) if slot.marks or slot.label else WEAK if token.marks else PLAIN
+            # Of `price` and `price old`, the one with nothing extra is the slot's.
+            return (
+                SURE + 2 * len(slot.marks) + (slot.marks == token.marks)
+                if slot.marks or slot.label
+                else WEAK
+                if token.marks
+                else PLAIN
+            )
         return WEAK if slot.label or (slot.after and slot.tag not in INLINE) else DOUBTFUL
 
     def _traits(self, nodes: Sequence[Dom], item: Item, known: dict[int, Node]) -> frozenset[str]:

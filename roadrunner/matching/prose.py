@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
 
-from roadrunner.page.dom import HEADINGS, INLINE, TEXT, text_of
+from roadrunner.page.dom import HEADINGS, INLINE, STRUCK, TEXT, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import Flow, known_label
 from roadrunner.page.tree import Node
@@ -28,6 +28,7 @@ TITLES_PER_PARAGRAPH = 0.45
 # Enough samples to tell what sort of text an element holds.
 SAMPLES_JUDGED = 400
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "mark", "sup", "sub", "code", "abbr", "q", "tt", "font", "span"))
+_OF_PROSE = frozenset(("p", "blockquote", "figure", "pre", "h2", "h3", "h4"))
 _CONTAINERS = frozenset(("h1", "ul", "ol", "dl", "table"))
 _STOPS = (".", "!", "?", "。")
 _WORD = re.compile(r"[^\W\d_]")
@@ -55,7 +56,7 @@ def _is_amount(parents: Sequence[Node]) -> bool:
     filled = [parent for parent in parents if parent.size]
     if not any(parent.strings > 1 and len(parent.children) > 1 for parent in filled):
         return False
-    if any(parent.size > SENTENCE for parent in filled):
+    if any(parent.size > SENTENCE or any(child.tag in STRUCK for child in parent.children) for parent in filled):
         return False
     return fmean(map(_reads_as_one_number, filled)) >= REGULAR_SHARE
 
@@ -130,7 +131,13 @@ def _is_prose(parents: Sequence[Node], labels: _Labels) -> bool:
     if len(parents) > 2 and len({tuple(child.tag for child in parent.children) for parent in parents}) == 1:
         return False
     # Lines that all carry the same markup are records.
-    markup = Counter(tag for nodes in paragraphs for tag in {n.tag for n in nodes if n.tag != TEXT and n.size})
+    markup = Counter(
+        tag
+        for nodes in paragraphs
+        for tag in {
+            n.tag for n in nodes if n.tag != TEXT and n.size and (n is nodes[0] or n.marks or n.tag not in _EMPHASIS)
+        }
+    )
     return len(paragraphs) <= 2 * len(parents) or max(markup.values(), default=0) < REGULAR_SHARE * len(paragraphs)
 
 
@@ -142,7 +149,8 @@ def regular_blocks(parents: Sequence[Node]) -> frozenset[str]:
             child.tag + mark
             for child in parent.children
             for mark in ("", *child.marks)
-            if child.tag != TEXT and (mark or child.tag in _CONTAINERS or (len(parents) > 2 and child.tag != "p"))
+            if child.tag != TEXT
+            and (mark or child.tag in _CONTAINERS or (len(parents) > 2 and child.tag not in _OF_PROSE))
             if mark or child.tag not in INLINE
         )
         once.update(selector for selector, count in selectors.items() if count == 1)

@@ -26,7 +26,7 @@ def wrap_first_paragraph(parent: Dom) -> None:
 def break_lines(parent: Dom) -> None:
     """In `<pre>`, the end of a line is a `<br>`."""
     for node in [
-        node for node in parent.iter(include_text=True) if "\n" in (node.is_text_node and node.text_content or "")
+        node for node in parent.iter(include_text=True) if "\n" in ((node.is_text_node and node.text_content) or "")
     ]:
         for index, line in enumerate((node.text_content or "").split("\n")):
             if index:

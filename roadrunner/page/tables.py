@@ -1,11 +1,14 @@
 """Data tables: find the header, undo row and column spans, and tell each cell its header."""
 
+import re
+
 from roadrunner.page.dom import Dom, children, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 
 # Set on the cells of a data table to their header, and on its rows to HEADER or RECORD.
 COLUMN = "data-roadrunner-column"
 HEADER, RECORD = "header", "record"
+_TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|итого|合计|合計):?")
 # Longer cells are content, not headers.
 _LONGEST_HEADER = 60
 # Browsers allow 1,000; wider spans than this are layout tricks, and would multiply the page.
@@ -34,8 +37,12 @@ def square_up(table: Dom) -> None:
         row.attrs[COLUMN] = HEADER
     for row in rows[depth:]:
         cells = _cells(row)
-        if _is_header(row) or (len(cells) == 1 and _span(cells[0], "colspan") > 1 and not above):
-            row.attrs[COLUMN] = HEADER  # a repeated header, a section title or a note
+        if (
+            _is_header(row)
+            or (row is rows[-1] and _is_total(cells))
+            or (len(cells) == 1 and _span(cells[0], "colspan") > 1 and not above)
+        ):
+            row.attrs[COLUMN] = HEADER  # a repeated header, a sum, a section title or a note
             continue
         row.attrs[COLUMN] = RECORD
         for cell, name in zip(_spread(row, above, header=False), names, strict=False):
@@ -56,6 +63,10 @@ def _is_header(row: Dom) -> bool:
         return True
     heads = sum(cell.tag == "th" for cell in cells)
     return heads > 1 and all(cell.tag == "th" or not text_of(cell) for cell in cells)
+
+
+def _is_total(cells: list[Dom]) -> bool:
+    return bool(_TOTAL.fullmatch(next(filter(None, map(text_of, cells)), "")))
 
 
 def _starts_with_header(rows: list[Dom]) -> bool:

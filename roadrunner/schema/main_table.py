@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from roadrunner.page.kinds import WORDS
 from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.names import LABEL
@@ -30,6 +31,7 @@ FILLS_LONE_PAGE = 2.5
 # In characters: a label marks a fact about one thing, and an article is worth no more than its first page.
 LABEL_WEIGHT = 40
 LONGEST_WEIGHED = 1000
+INTRODUCTION = 400
 
 
 def _own_fields(draft: Draft) -> list[Candidate]:
@@ -82,7 +84,7 @@ def main_list(page: Draft, zones: Zones) -> Draft | None:
         own, theirs = (sum(field.is_text for field in _own_fields(each)) for each in (best, inner))
         if (
             mass(inner) < INNER_SHARE * mass(best)
-            or (own > 1 and theirs < 2)
+            or (theirs < 2 and (own > 1 or not any(field.is_url for field in _own_fields(inner))))
             or (own > 2 and len(_own_fields(inner)) < own)
         ):
             break
@@ -113,7 +115,10 @@ def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
     if zones.is_aside(top.place) or not ASIDE_HEADINGS.isdisjoint(heading):
         weight *= ASIDE
         facts += sum(map(_weight, own))
-    return weight > (OUTWEIGHS_A_THING if _has_own_name(page) else OUTWEIGHS) * (facts + OTHER_LISTS * others)
+    # A heading and a few words of introduction, and nothing else, describe no thing.
+    is_introduction = facts <= INTRODUCTION * len(page.rows) and all(f.kind == WORDS and not f.label for f in own)
+    times = 1 if is_introduction else OUTWEIGHS_A_THING if _has_own_name(page) else OUTWEIGHS
+    return weight > times * (facts + OTHER_LISTS * others)
 
 
 def _fills_lone_page(page: Draft, top: Draft, zones: Zones) -> bool:

@@ -9,7 +9,7 @@ import regex
 
 from roadrunner.grammar.terms import Text
 from roadrunner.schema.candidates import Candidate
-from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT
+from roadrunner.schema.names import CLASS, HINT, LABEL, LONG_TEXT
 from roadrunner.schema.worth import TOLERATED
 
 # Fields may differ in a few rows and still be the same.
@@ -108,6 +108,13 @@ def _repeats(field: Candidate, other: Candidate) -> bool:
         return False
     if field.label and field.label.casefold() != other.label.casefold() and len(field.distinct) < 3:
         return False  # two labelled values that agree in so few ways agree by chance
+    if (
+        min(field.evidence, other.evidence) >= HINT
+        and field.names[0] != other.names[0]
+        and field.kind == "number"
+        and len(field.distinct) < 3
+    ):
+        return False
     if isinstance(field.place.term, Text) and field.place.literal and field.values != other.values:
         return False
     allowed = int((1 - SAME_ROWS) * len(field.present))

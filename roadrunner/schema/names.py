@@ -7,14 +7,14 @@ from itertools import pairwise
 import regex
 
 from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
-from roadrunner.page.dom import HEADINGS
+from roadrunner.page.dom import HEADINGS, STRUCK
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.metadata import META
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.mark_names import DECLARED, KNOWN_WORD, UNKNOWN_WORD, MarkNames, words_of
 from roadrunner.schema.model import LONGEST_NAME
 from roadrunner.schema.places import Place
-from roadrunner.schema.vocabulary import FUNCTION_WORDS, RECORD_WORDS
+from roadrunner.schema.vocabulary import FORMER_WORDS, FUNCTION_WORDS, RECORD_WORDS
 
 # The strength of a name's evidence.
 LABEL, PROPERTY, CLASS, HINT, KIND, TAG = 6, 5, 4, 3, 2, 1
@@ -24,10 +24,10 @@ LONGEST_TITLE = 65
 LONG_TEXT = 90
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_SAYS_LITTLE = ("name", "detail", "items", "note")
+SAYS_LITTLE = ("name", "detail", "items", "note")
 _UNIT = regex.compile(r"[\d.,]+k? ?(\p{L}{3}[\p{L} ]*?)(s?)")
 _TAG_NAMES = {"title": "page_title", "time": "date", "address": "address", "cite": "source", "blockquote": "quote"}
-_TAG_NAMES |= {"figcaption": "caption", "caption": "caption", "s": "old_price", "del": "old_price"}
+_TAG_NAMES |= {"figcaption": "caption", "caption": "caption", "dt": "term", "dd": "definition"}
 
 
 def snake(text: str, longest: int = LONGEST_NAME) -> str:
@@ -142,7 +142,7 @@ class Namer:
             others = [
                 name
                 for evidence, name in found[1:]
-                if evidence >= TAG and name not in (*_SAYS_LITTLE, "image", "url") and label not in name
+                if evidence >= TAG and name not in (*SAYS_LITTLE, "image", "url") and label not in name
             ]
             qualified = [f"{key}_{label}" for key in outer if key not in ("", label)][-1:]
             found[1:] = [(LABEL, name) for name in (*qualified, *(f"{label}_{other}" for other in others[:1]))]
@@ -155,6 +155,8 @@ class Namer:
             return
         yield LABEL, snake(field.label)
         around = list(self._around(place))
+        if field.kind == "price" and any(_is_former(element) for element in around):
+            yield PROPERTY, "old_price"
         hint = self._hint(field)
         hint = "price" if hint and kind_of(f"1 {hint}") == "price" else snake(hint)
         is_telling = not FUNCTION_WORDS.issuperset(hint.split("_")) and not any(map(str.isdigit, hint))
@@ -188,6 +190,10 @@ class Namer:
         if name.rpartition("_")[2] in same.get(ending, (ending,)) or (field.read == "@datetime" and "date" in name):
             return name
         return f"{name[: LONGEST_NAME - len(ending) - 1]}_{ending}"
+
+
+def _is_former(element: Element) -> bool:
+    return element.tag in STRUCK or any(not FORMER_WORDS.isdisjoint(words_of(mark)) for mark in element.marks)
 
 
 def _varies(field: Candidate) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from roadrunner.page.kinds import WORDS
 from roadrunner.schema.candidates import NEARLY_ALWAYS, Candidate, Draft
 from roadrunner.schema.model import LONGEST_NAME, numbered
-from roadrunner.schema.names import CLASS, LABEL, PROPERTY, TAG, snake
+from roadrunner.schema.names import CLASS, LABEL, PROPERTY, SAYS_LITTLE, TAG, snake
 
 # A workbook takes no sheet name over 31 characters, and a number may be added.
 LONGEST_TABLE_NAME = 26
@@ -79,6 +79,10 @@ def _link_names(field: Candidate, draft: Draft) -> list[str]:
 
 def _free_name(field: Candidate, taken: Collection[str]) -> str:
     """The best name that is free. A number is better than a name that says little."""
-    names = field.names if field.evidence == LABEL else field.names[:2]
+    names = (
+        field.names
+        if field.evidence == LABEL
+        else [field.names[0], *(name for name in field.names[1:2] if name not in SAYS_LITTLE)]
+    )
     free = [name for name in names if name not in taken and len(name) <= LONGEST_NAME]
     return free[0] if free else numbered(field.names[0], taken)

@@ -18,7 +18,7 @@ DATA_WORDS = _words(
 EMPTY_WORDS = _words(
     "text txt value val field item items data div span content contents inner outer wrap wrapper container box"
     " block list main body cell info label lbl link links module section element component view entry the and for"
-    " with has holder group area panel default primary secondary new ctl root page"
+    " card with has holder group area panel default primary secondary new ctl root page"
 )
 # They say how something looks or where it is, so the whole class is of no use as a name.
 STYLE_WORDS = _words(
@@ -31,6 +31,9 @@ STYLE_WORDS = _words(
 )
 RECORD_WORDS = _words("product result post article story listing offer job book event entry review movie recipe")
 ACTION_WORDS = _words("see view read add search show create buy get click visit learn write more")
+# They mark a value that changes with time, even if it did not in the sample.
+CHANGING_WORDS = _words("price cost stock availability")
+FORMER_WORDS = _words("old was")
 FUNCTION_WORDS = _words("a an the by on of from at in to for and or with is are was per out de la le")
 # They mark the parts of a page that are about something else than the page, and those that only lead elsewhere.
 OTHERS_WORDS = _words("related similar recommended recommendations recs comment comments commentlist")
@@ -42,4 +45,6 @@ NAVIGATION_WORDS = _words(
     "nav navbar navigation menu breadcrumb breadcrumbs crumbs pagination pager paging toolbar dropdown"
 )
 # Headings over a list of other things than the page's own.
-ASIDE_HEADINGS = _words("related similar recommended recommendations also like popular trending comments references")
+ASIDE_HEADINGS = _words(
+    "related similar recommended recommendations also like popular trending comments reviews references"
+)

@@ -14,7 +14,7 @@ from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY
 from roadrunner.schema.places import Place
-from roadrunner.schema.vocabulary import ACTION_WORDS, ASIDE_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
+from roadrunner.schema.vocabulary import ACTION_WORDS, ASIDE_WORDS, CHANGING_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
 
 # Worth is on a scale where a plain value that varies and is always there has 2.
 WANTED = 1.5
@@ -141,6 +141,16 @@ def _text_worth(field: Candidate, draft: Draft) -> float:
         value = field.present[0]
         if field.label and not value.casefold().startswith(field.label.casefold()):
             return 2.5 if _is_labelled_constant(field, draft) else TOLERATED / 2
+        is_changing = field.kind == "price" or (
+            field.evidence >= CLASS and not CHANGING_WORDS.isdisjoint(field.names[0].split("_"))
+        )
+        if (
+            is_changing
+            and len(value) <= LONGEST_FLAG
+            and not value.endswith(":")
+            and not place.is_in(("a", "th", *HEADINGS))
+        ):
+            return WANTED if field.evidence >= CLASS or draft.repeat else TOLERATED
         if field.filled == 1 or field.label or value.endswith((":", "：")) or place.is_in(("a", "label", "th", "dt")):
             return 0
         if len(field.present) == 1:
@@ -156,6 +166,8 @@ def _text_worth(field: Candidate, draft: Draft) -> float:
     is_labelled = field.evidence == LABEL and (not field.sources or _follows_label(field))
     if not draft.repeat and not is_labelled and _is_boilerplate(field):
         return TOLERATED
+    if not draft.repeat and field.evidence < CLASS and field.kind in ("number", "time"):
+        return 2 * TOLERATED  # a figure that nothing explains
     worth = 2.0 + (2 if is_labelled else 1 if field.evidence >= CLASS else 0)
     worth += 4 if place.is_in(("h1",)) else 0.5 if place.is_in(HEADINGS) else 0
     worth += 1 if field.kind not in (WORDS, "number") or field.length >= LONG_TEXT else 0
@@ -195,6 +207,8 @@ def _follows_label(field: Candidate) -> bool:
 def _attribute_worth(field: Candidate, draft: Draft) -> float:
     element = field.place.term
     assert isinstance(element, Element)
+    if field.read == "@class" and field.evidence == LABEL and field.filled < 1 and field.place.is_in(("td",)):
+        return 2 if draft.repeat else TOLERATED  # a tick under a header
     if len(field.distinct) < 2 or element.tag in _CONTROLS or element.tag == "area":
         return 0
     if 2 * sum(
