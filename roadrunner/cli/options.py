@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -88,8 +89,12 @@ def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | 
 
 
 def guarded(sources: Iterable["Source"], outputs: Sequence[Path]) -> Iterator["Source"]:
+    inodes = {output.stat().st_ino for output in outputs if output.is_file()}
     for source in sources:
-        refuse_to_replace(source.path, outputs)
+        # One cheap look at each of millions of pages; a page that cannot be looked at is reported when it is read.
+        with suppress(OSError):
+            if source.place and os.stat(source.place.absolute).st_ino in inodes:  # noqa: PTH116
+                refuse_to_replace(source.path, outputs)
         yield source
 
 

@@ -119,6 +119,7 @@ class Placer:
             *["id"] * ("#" in selectors),
             *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
         )
+        self._has_ids, self._has_others = "id" in self._marking, self._marking[-1] in MARK_ATTRIBUTES
         self._tokens: dict[object, tuple[Token, bool]] = {}
         self._gains: dict[Token, dict[int, int]] = {}
 
@@ -130,7 +131,11 @@ class Placer:
             token = self._strings.get(text) or _PLAIN_STRINGS[text_class(text)]
             return labelled(token, lead_of(node), self._labels) if TEXT in self._label_tags else token
         attributes = node.attributes
-        key: object = (tag, *map(attributes.get, self._marking)) if attributes else tag
+        key: object = tag
+        if attributes:
+            key = (tag, attributes.get("class"), attributes.get("id") if self._has_ids else None)
+            if self._has_others:
+                key = (tag, *map(attributes.get, self._marking))
         token, look_for_label = self._tokens.get(key) or self._remember(key, tag, attributes)
         if token.text and not next(strings(node), ""):
             token = Token(tag, token.marks)

@@ -45,12 +45,11 @@ def children(parent: Dom) -> list[Dom]:
     found = []
     in_string = False
     for child in parent.iter(True, True):
-        tag = child.tag
-        if tag == TEXT:
+        if child.is_text_node:
             if not in_string:
                 found.append(child)
             in_string = True
-        elif tag not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
+        elif (tag := child.tag) not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
             found.append(child)
             in_string = False
     return found

@@ -114,7 +114,7 @@ def labelled(token: Token, lead: Lead | None, known: Container[tuple[str, str]])
 
 
 def text_class(text: str) -> str:
-    return "" if not text else FILLER if is_filler(text) else WORDS
+    return "" if not text else WORDS if text[0].isupper() or not is_filler(text) else FILLER
 
 
 def may_melt(tag: str, flow: Flow, keeps: frozenset[str]) -> bool:
