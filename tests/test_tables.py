@@ -132,6 +132,14 @@ class TestLabels:
             ("6 m", None, "Roses", "south"),
         ]
 
+    def test_a_block_of_rows_is_not_known_by_its_first_label(self):
+        def block(**facts):
+            return "<div>" + "".join(f"<p><b>{label}:</b> {value}</p>" for label, value in facts.items()) + "</div>"
+
+        pages = [page(f"<h1>{n}</h1>" + block(Was=f"${n}9", Now=f"${n}5") + block(Age=n + 3, Soil=NAMES[n])) for n in range(3)]
+        unseen = page("<h1>8</h1>" + block(Now="$85") + block(Soil="wet"))
+        assert rows(roadrunner.infer(pages), [unseen], fields=["now", "soil"]) == [("$85", "wet")]
+
     def test_names_keep_their_script(self):
         assert table(details("<h1>{name}</h1><p>Цена: {n}00 ₽</p><p>出版社：第{n}社</p>"))[0] == [
             "title",

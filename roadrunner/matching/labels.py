@@ -97,6 +97,9 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
     is_titled = not (HEADINGS.isdisjoint(tags[1:]) and _TITLE_TAGS.isdisjoint(tags[1:3]))
     if node.strings > STRINGS_IN_A_LONG_ROW and not is_titled and not (lead.explicit and _labels_in(node) <= 1):
         return False
+    is_one_line = node.tag in ("tr", "li", "p", TEXT) and not {"table", "ul", "dl"}.intersection(tags[2:])
+    if lead.explicit and not is_titled and not is_one_line and _labels_in(node) > 1:
+        return False  # a block of labelled rows: the first of them may be absent on another page
     if not lead.explicit and lead.words[:1].isdigit() and not is_titled:
         return False
     if "a" not in tags:
