@@ -212,3 +212,13 @@ def test_a_failing_command_writes_nothing(shop, tmp_path):
     assert "also an input" in command(wrapper, page, "a=NT-6800", "-o", page).stderr
     assert not output.exists()
     assert page.read_bytes() == SHOP[0].read_bytes()
+
+
+def test_a_visible_value_is_preferred_to_a_hidden_copy():
+    def book(number, hidden, shown):
+        popup = f'<div style="display: none"><p class="other">{hidden}</p></div>'
+        return f'<h1>Book {number}</h1>{popup}<p class="own">{shown} (edition {number})</p>'
+
+    pages = [book(1, "Heron", "Heron"), book(2, "Otter", "Stoat"), book(3, "Vole", "Wren")]
+    mine = roadrunner.infer(pages).pick(pages[0], {"press": "Heron"})
+    assert [row["press"] for row in mine.rows(pages)] == ["Heron", "Stoat", "Wren"]

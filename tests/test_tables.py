@@ -136,7 +136,10 @@ class TestLabels:
         def block(**facts):
             return "<div>" + "".join(f"<p><b>{label}:</b> {value}</p>" for label, value in facts.items()) + "</div>"
 
-        pages = [page(f"<h1>{n}</h1>" + block(Was=f"${n}9", Now=f"${n}5") + block(Age=n + 3, Soil=NAMES[n])) for n in range(3)]
+        pages = [
+            page(f"<h1>{n}</h1>" + block(Was=f"${n}9", Now=f"${n}5") + block(Age=n + 3, Soil=NAMES[n]))
+            for n in range(3)
+        ]
         unseen = page("<h1>8</h1>" + block(Now="$85") + block(Soil="wet"))
         assert rows(roadrunner.infer(pages), [unseen], fields=["now", "soil"]) == [("$85", "wet")]
 

@@ -8,6 +8,7 @@ from statistics import fmean
 
 import regex
 
+from roadrunner.extraction.walker import Located
 from roadrunner.grammar.terms import Element, Text, walk
 from roadrunner.picking.cutting import likeness
 from roadrunner.picking.examples import Wish
@@ -29,6 +30,8 @@ CONSTANT = -1.5
 NAMED = 1.5
 # The user copies what is visible.
 UNSEEN = -0.5
+# Text that the markup hides, as in a pop-up about something else, is as good as never meant.
+FOLDED_AWAY = -3.0
 # An element's whole text takes in whatever else a page puts there.
 CONTAINER = -0.3
 # An example that stands in a side list is more likely a copy of the record's own value; the more so if the list
@@ -60,11 +63,22 @@ def score(match: Match, wish: Wish, catalogue: Catalogue) -> float:
         points += UNSEEN
     elif origin.is_new and isinstance(origin.place.term, Element):
         points += CONTAINER
+    points += FOLDED_AWAY * any(_is_folded_away(origin.uncut(row)) for row in match.rows)
     is_repeated = origin.place is not None and bool(origin.place.repeats)
     if is_repeated and origin.table not in {table.name for table in schema.lineage(schema.table())[1:]}:
         is_one_of_many = sum(bool(cell.text) for cell in catalogue.cells(match.offer)) > 1 == len(match.rows)
         points += SIDE_LIST + AMONG_OTHERS * (is_one_of_many and not named and match.table == origin.table)
     return points + _on_other_pages(match, wish, catalogue)
+
+
+def _is_folded_away(value: str) -> bool:
+    node = value.runs[0][0] if isinstance(value, Located) and value.runs else None
+    while node is not None:
+        attributes = node.attributes if node.is_element_node else {}
+        if "hidden" in attributes or "display:none" in (attributes.get("style") or "").replace(" ", "").lower():
+            return True
+        node = node.parent
+    return False
 
 
 def _filled(offer: Offer, schema: Schema) -> float:
