@@ -96,7 +96,7 @@ def growth(what: str, small: Path, large: Path, scratch: Path, repeat: int) -> N
     folders = {"small": small, "large": large}
     infer = race({size: [*ROADRUNNER, "infer", each, "-o", scratch / size] for size, each in folders.items()}, repeat)
     extract = race(
-        {size: [*ROADRUNNER, "extract", scratch / size, each, "--jobs", 1] for size, each in folders.items()}, repeat
+        {size: [*ROADRUNNER, "extract", scratch / "small", each, "--jobs", 1] for size, each in folders.items()}, repeat
     )
     for name, costs in (("infer", infer), ("extract", extract)):
         a, b = costs["small"], costs["large"]
@@ -117,7 +117,9 @@ def main() -> None:
         pages = args.pages or generated.write_books(scratch / "books", 2000, 40)
         against_peers(pages, scratch, args.repeat)
         files, fewer = sorted(pages.iterdir()), min(2, args.repeat)
-        growth(f"{len(files):,} to {10 * len(files):,} pages", pages, linked(scratch / "many", files * 10), scratch, 1)
+        growth(
+            f"{len(files):,} to {10 * len(files):,} pages", pages, linked(scratch / "many", files * 10), scratch, fewer
+        )
         lists = [generated.write_lists(scratch / f"list{records}", records) for records in (1000, 10_000)]
         growth("1,000 to 10,000 records a page", *lists, scratch, fewer)
         large = generated.write_books(scratch / "heavy", 20, 100)

@@ -16,12 +16,12 @@ from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values
 from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
-from roadrunner.page.tokens import Token
+from roadrunner.page.tokens import Item, Token
 from roadrunner.page.tree import Node
 from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
 # Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
-PLANS_KEPT = 64
+PLANS_KEPT = 128
 CHILDREN_IN_KEPT_PLAN = 400
 # Joins the values of a field that stands several times where the sample had it once.
 AND = " | "
@@ -171,7 +171,8 @@ class _Visit:
     def __init__(self, element: Element, walker: Walker) -> None:
         self._element, self._walker = element, walker
         self._placer = Placer(element, walker.likeness)
-        self._plans: dict[tuple[Token, ...], _Plan] = {}
+        self._plans: dict[object, _Plan] = {}
+        self._in_doubt: dict[tuple[Token, ...], list[Item]] = {}  # the items whose content must be in the key too
         self._actions: dict[int, _Action | None] = {}
         # Prose goes on wherever it likes between the blocks in it.
         self._prose = [source for source in walker.sources.get(element.id, ()) if source.read == STRINGS]
@@ -182,6 +183,8 @@ class _Visit:
             nodes = [inner for node in nodes for inner in (children(node) if self._is_opened(node) else [node])]
         tokens = tuple(map(self._placer.token, nodes))
         plan = self._plans.get(tokens)
+        if plan is None and tokens in self._in_doubt:
+            plan = self._plans.get(self._key(nodes, tokens, self._in_doubt.get(tokens, []), walk))
         if plan is None:
             nodes, plan = self._plan(nodes, tokens, walk)
         if plan.missing or plan.unplaced:
@@ -202,7 +205,7 @@ class _Visit:
     def _plan(self, nodes: Sequence[Dom], tokens: tuple[Token, ...], walk: Walk) -> tuple[Sequence[Dom], _Plan]:
         placer = self._placer
         placement = placer.place(nodes, tokens, walk.known)
-        reusable = not placement.looked_inside and len(nodes) <= CHILDREN_IN_KEPT_PLAN
+        reusable = len(nodes) <= CHILDREN_IN_KEPT_PLAN
         if self._may_hide_something(placement):
             reusable = False
             if inner := unwrapped(placer, nodes, placement, walk.known):
@@ -210,19 +213,22 @@ class _Visit:
         plan = self._spell_out(placement, mend(placer, placement))
         if reusable:
             if len(self._plans) >= PLANS_KEPT:
-                self._plans = {}
-            self._plans[tokens] = plan
+                self._plans, self._in_doubt = {}, {}
+            if placement.inspected:
+                self._in_doubt[tokens] = placement.inspected
+            self._plans[self._key(nodes, tokens, placement.inspected, walk)] = plan
         return nodes, plan
+
+    def _key(self, nodes: Sequence[Dom], tokens: tuple[Token, ...], inspected: list[Item], walk: Walk) -> object:
+        return (tokens, *[self._placer.traits(nodes, item, walk.known) for item in inspected]) if inspected else tokens
 
     def _may_hide_something(self, placement: Placement) -> bool:
         if not self._placer.slots or not suspects(self._placer, placement):
             return False
         automaton = self._placer.automaton
         filled = {step.position for step in placement.alignment.steps}
-        return (
-            placement.looked_inside
-            or bool(placement.alignment.missing)
-            or any(position not in filled or automaton.repeats[position] for position in range(len(automaton.slots)))
+        return bool(placement.inspected or placement.alignment.missing) or any(
+            position not in filled or automaton.repeats[position] for position in range(len(automaton.slots))
         )
 
     def _spell_out(self, placement: Placement, mended: Mended) -> _Plan:

@@ -43,7 +43,7 @@ class Placement(NamedTuple):
     items: list[Item]
     alignment: Alignment
     gains: list[dict[int, int]]
-    looked_inside: bool  # if not, the same tokens always give this placement
+    inspected: list[Item]  # the same tokens, and the same traits of these items, always give this placement
 
 
 class Likeness:
@@ -169,7 +169,7 @@ class Placer:
         doubtful = any(gains[step.item][step.position] == DOUBTFUL for step in alignment.steps)
         exact = not alignment.missing and len(alignment.steps) == len(items)
         if exact and not (alignment.tied or doubtful or look):
-            return Placement(items, alignment, gains, False)
+            return Placement(items, alignment, gains, [])
         contested = [
             index
             for index, options in enumerate(gains)
@@ -180,12 +180,12 @@ class Placer:
             )
         ]
         if not contested:
-            return Placement(items, alignment, gains, False)
+            return Placement(items, alignment, gains, [])
         renamed = self._all_renamed(items)
         for index in contested:
-            traits = self._traits(nodes, items[index], known)
+            traits = self.traits(nodes, items[index], known)
             gains[index] = self._weighed(items[index].token, gains[index], traits, renamed)
-        return Placement(items, self.automaton.align(gains), gains, True)
+        return Placement(items, self.automaton.align(gains), gains, [items[index] for index in contested])
 
     def gains(self, token: Token) -> dict[int, int]:
         """The positions where a token may stand, and what each is worth."""
@@ -217,7 +217,7 @@ class Placer:
             )
         return WEAK if slot.label or (slot.after and slot.tag not in INLINE) else DOUBTFUL
 
-    def _traits(self, nodes: Sequence[Dom], item: Item, known: dict[int, Node]) -> frozenset[str]:
+    def traits(self, nodes: Sequence[Dom], item: Item, known: dict[int, Node]) -> frozenset[str]:
         first = nodes[item.start]
         if item.token.tag == TEXT:
             return text_traits(text_between(first, nodes[item.stop - 1]), self._likeness.literals)
