@@ -3,7 +3,8 @@
     speed.py [PAGES] [--repeat N]
 
 PAGES is the folder of book pages that `peers.py` has XPaths for; without it, 2,000 such pages are generated.
-Commands that are compared take turns, and each one's best run counts. Needs the `benchmarks` extra, and Unix.
+Commands that are compared take turns, and each one's best run counts (of two, for the long ones).
+Needs the `benchmarks` extra, and Unix.
 """
 
 import argparse
@@ -117,9 +118,11 @@ def main() -> None:
         pages = args.pages or generated.write_books(scratch / "books", 2000, 40)
         against_peers(pages, scratch, args.repeat)
         files, fewer = sorted(pages.iterdir()), min(2, args.repeat)
-        growth(
-            f"{len(files):,} to {10 * len(files):,} pages", pages, linked(scratch / "many", files * 10), scratch, fewer
-        )
+        many = linked(scratch / "many", files * 10)
+        growth(f"{len(files):,} to {10 * len(files):,} pages", pages, many, scratch, fewer)
+        extract = [*ROADRUNNER, "extract", scratch / "w.json", many, "--jobs"]
+        one, two = race({"one": [*extract, 1], "two": [*extract, 2]}, fewer).values()
+        print(f"--jobs 2 on {10 * len(files):,} pages: {one.wall / two.wall:.2f} times as fast")
         lists = [generated.write_lists(scratch / f"list{records}", records) for records in (1000, 10_000)]
         growth("1,000 to 10,000 records a page", *lists, scratch, fewer)
         large = generated.write_books(scratch / "heavy", 20, 100)
