@@ -3,7 +3,8 @@
     speed.py [PAGES] [--repeat N]
 
 PAGES is the folder of book pages that `peers.py` has XPaths for; without it, 2,000 such pages are generated.
-Commands that are compared take turns, and each one's best run counts (of two, for the long ones).
+Commands that are compared take turns, and each one's median run counts (of three, for the long ones). Not the best:
+on a machine whose speed drifts, a short run can be lucky throughout, and a long one cannot.
 Needs the `benchmarks` extra, and Unix.
 """
 
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import generated
@@ -43,7 +45,7 @@ def run(command: list[object]) -> Cost:
 
 def race(commands: dict[str, list[object]], repeat: int) -> dict[str, Cost]:
     rounds = [{name: run(command) for name, command in commands.items()} for _ in range(repeat)]
-    return {name: Cost(*map(min, zip(*(each[name] for each in rounds), strict=True))) for name in commands}
+    return {name: Cost(*map(median, zip(*(each[name] for each in rounds), strict=True))) for name in commands}
 
 
 def linked(folder: Path, pages: list[Path]) -> Path:
@@ -117,7 +119,7 @@ def main() -> None:
         os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
         pages = args.pages or generated.write_books(scratch / "books", 2000, 40)
         against_peers(pages, scratch, args.repeat)
-        files, fewer = sorted(pages.iterdir()), min(2, args.repeat)
+        files, fewer = sorted(pages.iterdir()), min(3, args.repeat)
         many = linked(scratch / "many", files * 10)
         growth(f"{len(files):,} to {10 * len(files):,} pages", pages, many, scratch, fewer)
         extract = [*ROADRUNNER, "extract", scratch / "w.json", many, "--jobs"]

@@ -92,4 +92,5 @@ def main() -> NoReturn:
         except OSError:
             # Python flushes again as it exits, which would fail again, aloud and with another status.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # Spares the collections on the way out, which cost a tenth of a short run.
     sys.exit(status)
