@@ -1,7 +1,7 @@
 """The default table is the one that a person would have made."""
 
 import pytest
-from pages import NAMES, each, listing, page, rows, table
+from pages import NAMES, each, grammar_of, listing, page, rows, table
 
 import roadrunner
 
@@ -29,6 +29,31 @@ class TestRows:
     def test_one_list_page_is_enough(self):
         [first, second] = listing(CARD, MENU + "<ul>{}</ul>", sizes=(5, 3))
         assert table([first], [second]) == (["title", "price", "url"], cards(range(5, 8)))
+
+    @pytest.mark.parametrize(
+        ("around", "entry", "size"),
+        [
+            ("<ul>{}</ul>", '<li><a href="/c/{n}">{name} aisle {n}</a></li>', 400),
+            ("<ol>{}</ol>", '<li><a href="?f={n}">{name} kind {n}</a> <span>{n}</span></li>', 200),
+            ("<form><select>{}</select></form>", "<option>{name} grower {n}</option>", 1000),
+        ],
+    )
+    def test_one_list_page_with_a_huge_unmarked_menu(self, around, entry, size):
+        menu = f"<div>{around.format(each(entry, range(100, 100 + size)))}</div>"
+        record = CARD.replace("</li>", " <p>{name} is sold in pots of {n} litres, and likes a sunny wall.</p></li>")
+        [first, second] = listing(record, menu + '<ul class="stock">{}</ul>', sizes=(24, 3))
+        assert [row[:2] for row in table([first], [second])[1]] == [card[:2] for card in cards(range(24, 27))]
+
+    def test_one_page_of_nothing_but_links_is_a_list(self):
+        [index] = listing('<li><a href="/t/{n}">{name}</a></li>', sizes=(30,))
+        assert table([index])[1] == [(NAMES[n], f"/t/{n}") for n in range(30)]
+
+    @pytest.mark.parametrize("order", [1, -1])
+    def test_records_with_classes_of_their_own_are_one_list_beside_a_like_block(self, order):
+        card = CARD.replace("<li>", '<li class="card id-{name} by-{name} in-{name}">')
+        first, second = (f'<div class="box"><ul>{each(card, range(n, n + 6))}</ul></div>' for n in (0, 6))
+        bodies = [first, '<div class="box"><p><b>Try our app</b></p></div>' + second]
+        assert grammar_of(*bodies[::order]).count("<li.card>") == 1
 
     def test_one_detail_page_asks_for_more(self):
         body = "<h1>Alder</h1><p><b>Height:</b> 20 m</p><p><b>Soil:</b> wet</p><p>It likes to stand by rivers.</p>"

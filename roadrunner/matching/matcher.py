@@ -27,7 +27,7 @@ from roadrunner.matching.pieces import Piece, Pieces, String
 from roadrunner.matching.prose import choose_flow, regular_blocks
 from roadrunner.matching.reshaping import added_wrappers, needed_repairs
 from roadrunner.matching.search import Layout, Unexplained, search
-from roadrunner.matching.symbols import name_symbols
+from roadrunner.matching.symbols import accidental_marks, name_symbols
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
@@ -80,6 +80,7 @@ class Matcher:
         self.ids = count(first_id)
         self._page_count = len(pages)
         self._landmarks = _landmarks(pages)
+        self._accidents = accidental_marks(pages)
         self._explain = explain
         self._path: list[str] = []
 
@@ -120,7 +121,9 @@ class Matcher:
         if not any(strings):
             return ()
         pieces = Pieces()
-        symbols = name_symbols([[(member.token, member.node) for member in string] for string in strings])
+        symbols = name_symbols(
+            [[(member.token, member.node) for member in string] for string in strings], self._accidents
+        )
         numbered = [
             tuple(pieces.number(self._piece(symbol, member)) for symbol, member in zip(names, string, strict=True))
             for names, string in zip(symbols, strings, strict=True)

@@ -38,8 +38,14 @@ class _Group:
         return len(self.members) > len(self.places)
 
 
-def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]]) -> list[list[int]]:
-    """A symbol for each item of each string."""
+def accidental_marks(pages: Sequence[Node]) -> frozenset[str]:
+    """Marks that stand once in several pages, such as records' own ids. Enough of them would drown a list's shape."""
+    counts = Counter(mark for page in pages for node in page.walk() for mark in node.marks)
+    return frozenset(mark for mark, times in counts.items() if times == 1 < len(pages))
+
+
+def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]], accidents: frozenset[str]) -> list[list[int]]:
+    """A symbol for each item of each string. Shapes are compared without the `accidents`."""
     families: dict[object, list[tuple[int, int]]] = defaultdict(list)
     for place, string in enumerate(strings):
         for index, (token, node) in enumerate(string):
@@ -48,14 +54,16 @@ def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]]) -> list[list[i
     symbols = [[0] * len(string) for string in strings]
     count = 0
     for members in families.values():
-        for group in _split(members, strings):
+        for group in _split(members, strings, accidents):
             for place, index in group.members:
                 symbols[place][index] = count
             count += 1
     return symbols
 
 
-def _split(members: list[tuple[int, int]], strings: Sequence[Sequence[tuple[Token, Node]]]) -> list[_Group]:
+def _split(
+    members: list[tuple[int, int]], strings: Sequence[Sequence[tuple[Token, Node]]], accidents: frozenset[str]
+) -> list[_Group]:
     found = [strings[place][index] for place, index in members]
     token = found[0][0]
     if token.label or len(members) == 1:
@@ -69,7 +77,7 @@ def _split(members: list[tuple[int, int]], strings: Sequence[Sequence[tuple[Toke
             # A mark seen once names one item, unless it is all that the item has.
             marks = frozenset(mark for mark in each.marks if seen[mark] > 1)
             variants[marks or each.marks, node.shape].append(member)
-    groups = [_Group(marks, shape, own) for (marks, shape), own in variants.items()]
+    groups = [_Group(marks, shape - accidents, own) for (marks, shape), own in variants.items()]
     # Like marks first, so that the second round knows which groups repeat.
     for across_marks in (False, True):
         merged: list[_Group] = []

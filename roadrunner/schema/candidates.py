@@ -15,6 +15,9 @@ USUAL = 0.7
 NEARLY_ALWAYS = 0.9
 # A label speaks for a constant this many elements down.
 LABEL_REACH = 3
+# In characters, on average: a menu's entries are shorter than headlines, and a count is such as `(1,204)`.
+LONGEST_CHOICE = 35
+LONGEST_COUNT = 8
 
 
 @dataclass(eq=False)
@@ -35,6 +38,7 @@ class Candidate:
     shown: bool = False
     duplicate: bool = False
     is_heading: bool = False  # it is what the page calls its subject
+    in_menu: bool = False  # on a lone page, it looks like what further pages would repeat
 
     @property
     def read(self) -> str:
@@ -163,7 +167,20 @@ def draft_tables(places: dict[int, Place], metadata: Sequence[Source], records: 
             for place, source in own
             if source in seen
         ]
+        if repeat and len(records) == 1 and _looks_like_menu(draft.fields):
+            for each in draft.fields:
+                each.in_menu = True
     return drafts[PAGE]
+
+
+def _looks_like_menu(fields: Sequence[Candidate]) -> bool:
+    """Whether each record is a short link or choice, with at most a count beside it."""
+    usual = [each for each in fields if each.filled > 1 / 2 and len(each.distinct) > 1]
+    if any(each.kind in ("price", "date") or (each.is_url and each.read != "@href") for each in usual):
+        return False
+    choices = [each for each in usual if each.is_text and each.place.is_in(("a", "select", "label"))]
+    beside = sum(each.length for each in usual if each.is_text and each not in choices)
+    return bool(choices) and sum(each.length for each in choices) <= LONGEST_CHOICE and beside <= LONGEST_COUNT
 
 
 def rows_under(row: RawRecord, through: Sequence[int]) -> list[RawRecord]:

@@ -8,7 +8,7 @@ from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.names import LABEL
 from roadrunner.schema.vocabulary import ASIDE_HEADINGS
-from roadrunner.schema.worth import WANTED, Zones, text_mass
+from roadrunner.schema.worth import WANTED, Zones, mass_of
 
 # A list inside the records takes their place when it holds this share of their data.
 INNER_SHARE = 0.7
@@ -28,6 +28,8 @@ OTHER_LISTS = 0.1
 # On a lone page, the list has this many records at least, and this many times the text of all the rest.
 RECORDS_ON_LONE_PAGE = 3
 FILLS_LONE_PAGE = 2.5
+# Its records have this share of their fields in common. The sections of a page about one thing have less.
+SHARED_FIELDS = 0.25
 # In characters: a label marks a fact about one thing, and an article is worth no more than its first page.
 LABEL_WEIGHT = 40
 LONGEST_WEIGHED = 1000
@@ -39,7 +41,7 @@ def _own_fields(draft: Draft) -> list[Candidate]:
 
 
 def _own_mass(draft: Draft) -> float:
-    return sum(text_mass(f) if not f.is_url else 10 * len(f.distinct) for f in _own_fields(draft))
+    return sum(map(mass_of, _own_fields(draft)))
 
 
 def mass(draft: Draft) -> float:
@@ -57,7 +59,7 @@ def is_layout(draft: Draft, lengths: Sequence[int]) -> bool:
         repeated = sum(sum(map(bool, field.values[start:end])) > 1 for start, end in several)
         return bool(several and field.present) and repeated <= HARDLY_EVER * len(several)
 
-    single: float = sum(text_mass(field) for field in fields if field.is_text and is_single(field))
+    single: float = sum(mass_of(field) for field in fields if field.is_text and is_single(field))
     single += sum(mass(child) for child in draft.children if child.cell and is_single(child.cell))
     if single > SINGLE_SHARE * mass(draft):
         return True
@@ -98,7 +100,9 @@ def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
     while top.parent is not page and top.parent is not None:
         top = top.parent
     if len(page.rows) == 1:
-        return len(records.rows) >= RECORDS_ON_LONE_PAGE and _fills_lone_page(page, top, zones)
+        fields = _own_fields(records)
+        are_alike = sum(field.filled >= USUAL for field in fields) >= SHARED_FIELDS * len(fields)
+        return len(records.rows) >= RECORDS_ON_LONE_PAGE and are_alike and _fills_lone_page(page, top, zones)
     own = [field for field in _own_fields(page) if field.is_text and not zones.is_aside(field.place)]
     # A heading may be just the query or the category, and text under the results is often there for crawlers.
     facts = sum(
@@ -136,7 +140,8 @@ def _fills_lone_page(page: Draft, top: Draft, zones: Zones) -> bool:
         if field.is_text
     ]
     said = sum(
-        len(value) + LABEL_WEIGHT * (field.place.before is not None and field.place.before.literal.endswith(":"))
+        (len(value) + LABEL_WEIGHT * (field.place.before is not None and field.place.before.literal.endswith(":")))
+        * (1 if field.place.order < top.place.order else AFTER_THE_LIST)
         for field in rest
         if not field.place.is_in(("a", "select", "button", "title", "h1", "header")) and not zones.is_aside(field.place)
         for value in field.present

@@ -32,6 +32,8 @@ NEAR_HEADING = 2
 FADING = 0.9
 # Text with one wording for more pages than this is the site talking.
 FEW_WORDINGS = 1.5
+# What looks like a menu gives way to richer records, but an index of links still beats a few lines of footer.
+IN_MENU = 0.2
 
 _CONTROLS = ("button", "select", "option", "input", "label", "iframe")
 _MACHINE_NAME = regex.compile(r"(?i)token|csrf|nonce|session|verif|track|pixel|request|trace|twitter:|^meta:(al|fb|ms)")
@@ -61,15 +63,18 @@ class Zones:
     """Tells the parts of a page that are about something else: menus, comments, advertisements."""
 
     def __init__(self, page: Draft) -> None:
-        fields = [field for draft in page.family() for field in draft.fields if field.is_text]
+        fields = [field for draft in page.family() for field in draft.fields if field.is_text and not field.in_menu]
+        # On a lone page no text is known to be template, so all of it counts.
+        is_lone = len(page.rows) == 1
+        sizes = {field: sum(map(len, field.distinct)) if is_lone else mass_of(field) for field in fields}
         mass: Counter[int] = Counter()
-        for field in fields:
-            mass.update(dict.fromkeys((element.id for element in field.place.elements), text_mass(field)))
+        for field, size in sizes.items():
+            mass.update(dict.fromkeys((element.id for element in field.place.elements), size))
         # A wrapper named `has-sidebar` is no sidebar: it holds the heading, or much of the data.
         heading = next((f.place for f in page.fields if f.place.is_in(("h1",)) and len(f.distinct) > 1), None)
         self._around_heading = {element.id for element in heading.elements} if heading else set()
         # Measured without comments and related items, which may dwarf the rest.
-        total = 1 + sum(text_mass(field) for field in fields if not (heading and _is_about_others(field.place)))
+        total = 1 + sum(size for field, size in sizes.items() if not (heading and _is_about_others(field.place)))
         self._shares = {identifier: size / total for identifier, size in mass.items() if size}
 
     def _is_exempt(self, element: Element, words: frozenset[str]) -> bool:
@@ -92,11 +97,15 @@ class Zones:
         return False
 
 
-def text_mass(field: Candidate) -> int:
+def mass_of(field: Candidate) -> int:
     """How much a field says: each different value once, and long ones no more than a few lines."""
-    if len(field.distinct) < 2:
-        return 0
-    return sum(1 if value in field.stock else min(len(value), 2 * LONG_TEXT) + 10 for value in field.distinct)
+    if field.is_url:
+        said = 10 * len(field.distinct)
+    elif len(field.distinct) < 2:
+        said = 0
+    else:
+        said = sum(1 if value in field.stock else min(len(value), 2 * LONG_TEXT) + 10 for value in field.distinct)
+    return round(said * IN_MENU) if field.in_menu else said
 
 
 def worth_of(field: Candidate, draft: Draft, zones: Zones) -> float:
