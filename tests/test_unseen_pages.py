@@ -4,7 +4,7 @@ import re
 import warnings
 
 import pytest
-from pages import NAMES, each, page, rows
+from pages import NAMES, each, listing, page, rows, table
 
 import roadrunner
 
@@ -80,6 +80,40 @@ def test_a_missing_value_is_empty_and_not_its_neighbour(wrappers):
     record = wrappers["detail"].extract(html)
     assert (record["price"], record["stock"], record["height"], record["soil"]) == (None, "7 left", None, "type 7")
     assert 0.5 <= record["_fit"] < 1
+
+
+@pytest.mark.parametrize("sale", ["<del>$9.00</del> $7.25", "$7.25 <s>$9.00</s>", "<strike>$7.25</strike><b>$7.25</b>"])
+def test_a_price_that_was_struck_out_is_not_the_price(sale):
+    card = '<li><a href="/t/{n}">{name}</a> <span class="price">${n}.50</span></li>'
+    [unseen] = listing(card, sizes=(2,))
+    found = table(listing(card), [unseen.replace("$0.50", sale)])[1]
+    assert found == [("Alder", "$7.25", "/t/0"), ("Birch", "$1.50", "/t/1")]
+
+
+def test_a_page_may_lack_a_block_of_facts_that_every_sample_had():
+    story = """<main><header><h1>{name}</h1></header><section><div><p class="intro">{name} is hardy.</p></div></section>
+        <section><div><p class="care">Water it {n} times.</p></div></section>
+        <section><div><p class="origin">From hill {n}</p></div></section>"""
+    facts = "".join(
+        f"<li><b>{label}:</b> {{n}}{label[0]}</li>" for label in ("Height", "Spread", "Age", "Zone", "Soil")
+    )
+    pages = [page(each(f"{story}<section><ul>{facts}</ul></section>", [n])) for n in (1, 2)]
+    assert table(pages, [page(each(story, [3]))])[1] == [
+        ("Damson", "Damson is hardy.", "Water it 3 times.", "From hill 3", *[None] * 5)
+    ]
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        '<table>{}<tr><td colspan="3"><form><input name="page"><button>Go to page</button></form></table>',
+        '<table><tr><td colspan="3"><form><input name="q"><button>Narrow down</button></form>{}</table>',
+    ],
+)
+def test_a_record_does_not_stand_in_for_a_missing_row_beside_the_list(around):
+    record = '<tr><td><a href="/t/{n}">{name}</a><td><b>${n}.50</b><td><i>{n} left</i>'
+    found = table(listing(record, around), listing(record, "<table>{}</table>", sizes=(3,)))[1]
+    assert [row[0] for row in found] == NAMES[:3]
 
 
 def test_unmarked_values_are_told_apart_by_their_kind():

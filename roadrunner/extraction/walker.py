@@ -11,8 +11,8 @@ from typing import NamedTuple
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside
 from roadrunner.matching.mending import Mended, mend, suspects, unwrapped
 from roadrunner.matching.placing import Likeness, Placement, Placer, only_text
-from roadrunner.page.dom import TEXT, Dom, children, text_between, text_of
-from roadrunner.page.kinds import FILLER
+from roadrunner.page.dom import STRUCK, TEXT, Dom, children, text_between, text_of
+from roadrunner.page.kinds import FILLER, kind_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values
 from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
@@ -134,6 +134,7 @@ class Walker:
             texts += [*self.sources.get(lone.id, ()), *(source for source in own if source.read == STRINGS)]
         elif self.trace or Source(element.id, STRINGS) in own or any(map(self._is_wanted, element.content)):
             visit = _Visit(element, self)
+        text_in = _current_price if lone and lone.kind == "price" else text_of
         joint = " " if element.tag == "p" else AND
         is_table, repairs, trace = element.tag == "table", element.repairs, self.trace
 
@@ -146,7 +147,7 @@ class Walker:
                 for source, name in attributes:
                     if source not in record and (value := " ".join((values.get(name) or "").split())):
                         self.store(record, source, value, node, node)
-            if texts and (text := text_of(node)):
+            if texts and (text := text_in(node)):
                 for source in texts:
                     if trace or source in record:
                         self.store(record, source, text, node, node, joint)
@@ -163,6 +164,15 @@ class Walker:
 
     def _is_wanted(self, term: Term) -> bool:
         return any(map(self._is_wanted, term.body)) if isinstance(term, Option) else term.id in self.wanted
+
+
+def _current_price(node: Dom) -> str:
+    """Where the sample had one price, a sale puts the former one beside it, struck out."""
+    text = text_of(node)
+    if kind_of(text) != "price" and (former := node.css_first(",".join(STRUCK))):
+        rest = text.replace(text_of(former), "", 1).strip()
+        return rest if kind_of(rest) == "price" else text
+    return text
 
 
 class _Visit:

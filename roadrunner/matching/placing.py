@@ -34,6 +34,8 @@ DOUBTFUL = 40  # the slot's marks are missing, so the content must vouch for it
 CONTENT = 150  # added for content that is just like the slot's
 # How like its slot's content a doubtful child's must be.
 CONVINCING = 0.6
+# How much more like a record a child must be, to leave a required place beside the list empty.
+PLAINLY_BETTER = 0.3
 # Tokens remembered for one element. Ids that differ on every page must not fill memory.
 TOKENS_REMEMBERED = 2000
 _PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
@@ -169,7 +171,12 @@ class Placer:
         doubtful = any(gains[step.item][step.position] == DOUBTFUL for step in alignment.steps)
         exact = not alignment.missing and len(alignment.steps) == len(items)
         if exact and not (alignment.tied or doubtful or look):
-            return Placement(items, alignment, gains, [])
+            # A record fills the slot of a missing header or pager exactly, so what stands there is looked at.
+            contested = [step.item for step in alignment.steps if self._may_be_record(step.position, gains[step.item])]
+            for index in contested:
+                gains[index] = self._unless_a_record(gains[index], self.traits(nodes, items[index], known))
+            alignment = self.automaton.align(gains) if contested else alignment
+            return Placement(items, alignment, gains, [items[index] for index in contested])
         contested = [
             index
             for index, options in enumerate(gains)
@@ -184,8 +191,26 @@ class Placer:
         renamed = self._all_renamed(items)
         for index in contested:
             traits = self.traits(nodes, items[index], known)
-            gains[index] = self._weighed(items[index].token, gains[index], traits, renamed)
+            gains[index] = self._weighed(
+                items[index].token, self._unless_a_record(gains[index], traits), traits, renamed
+            )
         return Placement(items, self.automaton.align(gains), gains, [items[index] for index in contested])
+
+    def _may_be_record(self, position: int, gains: dict[int, int]) -> bool:
+        """Whether a child that may stand in a required place would do as well in a list beside it."""
+        repeats = self.automaton.repeats
+        if repeats[position] or position not in self.automaton.required or isinstance(self.slots[position], Text):
+            return False
+        return any(repeats[other] and gain >= gains[position] for other, gain in gains.items())
+
+    def _unless_a_record(self, gains: dict[int, int], traits: frozenset[str]) -> dict[int, int]:
+        """The gains, without the places beside a list for a child whose content is plainly a record's."""
+        beside = [position for position in gains if self._may_be_record(position, gains)]
+        if not beside:
+            return gains
+        likeness = {position: self._likeness.of(traits, self.slots[position]) for position in gains}
+        as_record = max(like for position, like in likeness.items() if self.automaton.repeats[position])
+        return {p: gain for p, gain in gains.items() if p not in beside or likeness[p] + PLAINLY_BETTER > as_record}
 
     def gains(self, token: Token) -> dict[int, int]:
         """The positions where a token may stand, and what each is worth."""

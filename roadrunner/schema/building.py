@@ -5,6 +5,7 @@ Every slot and varying attribute is a candidate, and every iterator a table. Can
 Those that do not make the default table stay in the schema, hidden, so that they can be asked for by name.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,6 +27,8 @@ from roadrunner.schema.worth import TOLERATED, WANTED, Zones, choose_shown, favo
 # wanted or not, so they are few, and short ones come first.
 CORE_FIELDS_OF_PAGE = 5
 CORE_FIELDS_OF_RECORD = 3
+# Fewer than half of a page's come from one block.
+CORE_FIELDS_OF_BLOCK = 2
 # Columns that a row takes from the record around it.
 INHERITED = 4
 # So few wordings beside a list's links, such as `(Author)` and `(Editor)`, are not part of their values.
@@ -140,7 +143,23 @@ def _core(draft: Draft) -> list[Candidate]:
     steady.sort(
         key=lambda field: (len(field.distinct) < 2, not field.is_heading, field.length > LONG_TEXT, -field.worth)
     )
-    return steady[: CORE_FIELDS_OF_RECORD if draft.repeat else CORE_FIELDS_OF_PAGE]
+    return steady[:CORE_FIELDS_OF_RECORD] if draft.repeat else _spread(steady)[:CORE_FIELDS_OF_PAGE]
+
+
+def _spread(fields: list[Candidate]) -> list[Candidate]:
+    """Those from a block that has its share already come last, so that a page may lack any one block and still fit."""
+    taken: Counter[int] = Counter()
+    first, last = [], []
+    for field in fields:
+        # Its block is the smallest element that holds another field too.
+        depth = max((field.place.shared_depth(other.place) for other in fields if other is not field), default=1)
+        block = field.place.elements[depth - 1].id
+        taken[block] += 1
+        if taken[block] <= CORE_FIELDS_OF_BLOCK:
+            first.append(field)
+        else:
+            last.append(field)
+    return first + last
 
 
 def _columns(draft: Draft) -> list[Ref]:
