@@ -116,6 +116,14 @@ def test_a_record_does_not_stand_in_for_a_missing_row_beside_the_list(around):
     assert [row[0] for row in found] == NAMES[:3]
 
 
+def test_a_record_without_its_block_of_prices_is_still_a_row():
+    prices = "<dl><dt>List:<dd>${n}.90<dt>Ours:<dd>${n}.50<dt>Members:<dd>${n}.10</dl>"
+    record = '<li><a href="/t/{n}">{name}</a>' + prices + "</li>"
+    [unseen] = listing(record, sizes=(4,))
+    found = table(listing(record), [unseen.replace(each(prices, [1]), "")])[1]
+    assert [row[:2] for row in found] == [("Alder", "$0.90"), ("Birch", None), ("Cedar", "$2.90"), ("Damson", "$3.90")]
+
+
 def test_unmarked_values_are_told_apart_by_their_kind():
     item = "<li><h3>{name}</h3><span>${n}.00</span><span>{n} reviews</span><span>2020-01-1{n}</span></li>"
     wrapper = roadrunner.infer([page(each(item, range(4))), page(each(item, range(4, 9)))])

@@ -27,7 +27,7 @@ from roadrunner.schema.worth import TOLERATED, WANTED, Zones, choose_shown, favo
 # wanted or not, so they are few, and short ones come first.
 CORE_FIELDS_OF_PAGE = 5
 CORE_FIELDS_OF_RECORD = 3
-# Fewer than half of a page's come from one block.
+# From one block come fewer than half of a page's, and not all of a record's.
 CORE_FIELDS_OF_BLOCK = 2
 # Columns that a row takes from the record around it.
 INHERITED = 4
@@ -143,11 +143,11 @@ def _core(draft: Draft) -> list[Candidate]:
     steady.sort(
         key=lambda field: (len(field.distinct) < 2, not field.is_heading, field.length > LONG_TEXT, -field.worth)
     )
-    return steady[:CORE_FIELDS_OF_RECORD] if draft.repeat else _spread(steady)[:CORE_FIELDS_OF_PAGE]
+    return _spread(steady)[: CORE_FIELDS_OF_RECORD if draft.repeat else CORE_FIELDS_OF_PAGE]
 
 
 def _spread(fields: list[Candidate]) -> list[Candidate]:
-    """Those from a block that has its share already come last, so that a page may lack any one block and still fit."""
+    """Those from a block that has its share already come last, so that a page or record may lack any one block."""
     taken: Counter[int] = Counter()
     first, last = [], []
     for field in fields:
