@@ -124,6 +124,14 @@ def test_a_record_without_its_block_of_prices_is_still_a_row():
     assert [row[:2] for row in found] == [("Alder", "$0.90"), ("Birch", None), ("Cedar", "$2.90"), ("Damson", "$3.90")]
 
 
+def test_a_block_of_rows_may_lose_the_first_row_that_every_sample_had():
+    first = "<li><b>Height</b> {n}0 m</li>"
+    sizes = f"<div><ul>{first}<li><b>Spread</b> {{n}} m</li><li><b>Age</b> {{n}}00</li></ul></div>"
+    body = "<h1>{name}</h1><div><h3>Soil</h3> type {n}</div>" + sizes + "<div><h3>Origin</h3> hill {n}</div>"
+    found = table([page(each(body, [n])) for n in range(1, 5)], [page(each(body.replace(first, ""), [5]))])
+    assert found[1] == [("Fir", "type 5", None, "5 m", "500", "hill 5")]
+
+
 def test_unmarked_values_are_told_apart_by_their_kind():
     item = "<li><h3>{name}</h3><span>${n}.00</span><span>{n} reviews</span><span>2020-01-1{n}</span></li>"
     wrapper = roadrunner.infer([page(each(item, range(4))), page(each(item, range(4, 9)))])

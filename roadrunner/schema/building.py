@@ -152,7 +152,9 @@ def _spread(fields: list[Candidate]) -> list[Candidate]:
     first, last = [], []
     for field in fields:
         # Its block is the smallest element that holds another field too.
-        depth = max((field.place.shared_depth(other.place) for other in fields if other is not field), default=1)
+        depth = max(
+            (field.place.shared_depth(other.place) for other in fields if other.place is not field.place), default=1
+        )
         block = field.place.elements[depth - 1].id
         taken[block] += 1
         if taken[block] <= CORE_FIELDS_OF_BLOCK:
