@@ -11,6 +11,7 @@ Needs the `benchmarks` extra, and Unix.
 import argparse
 import csv
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -78,6 +79,9 @@ def against_peers(pages: Path, scratch: Path, repeat: int) -> None:
         "default table": [*extract, "--jobs", 1, "-o", scratch / "one.csv"],
         "default table, --jobs 2": [*extract, "--jobs", 2, "-o", scratch / "two.csv"],
     }
+    # Two processes that share nothing show the most that a second core gives on this machine.
+    one, two = (shlex.join(map(str, [*PEERS, "lexbor", pages, scratch / name])) for name in ("a.csv", "b.csv"))
+    commands["lexbor, twice at once"] = ["sh", "-c", f"{one} & {two} && wait $!"]
     costs = race(commands, repeat)
     run(teach_autoscraper(scratch))
     few = linked(scratch / "few", files[::AUTOSCRAPER_SHARE])
@@ -91,6 +95,8 @@ def against_peers(pages: Path, scratch: Path, repeat: int) -> None:
         (scratch / a).read_bytes() == (scratch / b).read_bytes()
         for a, b in [("five.csv", "lxml.csv"), ("one.csv", "two.csv")]
     ]
+    ceiling = 2 * costs["lexbor"].wall / costs["lexbor, twice at once"].wall
+    print(f"two independent processes do {ceiling:.2f} times the work of one")
     print(f"five fields give lxml's bytes: {same[0]}")
     print(f"--jobs 2 is {gain:.2f} times as fast, with the same bytes: {same[1]}")
 
