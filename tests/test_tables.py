@@ -230,6 +230,12 @@ class TestValues:
         found = table(listing('<li><a href="/{n}" title="{name} and its uses">{name} and...</a></li>'))
         assert (found[0], found[1][0]) == (["title", "url"], ("Alder and its uses", "/0"))
 
+    @pytest.mark.parametrize("tag", ["h1", "h2", "h3", "b", "div"])
+    @pytest.mark.parametrize("site", ["", " | Tree Shop"])
+    def test_a_heading_that_the_window_title_repeats_is_the_title(self, tag, site):
+        pages = details(f"<{tag}>{{name}}</{tag}><p>Height: {{n}}0 m</p>", head=f"<title>{{name}}{site}</title>")
+        assert table(pages)[0] == ["title", "height"]
+
     def test_a_field_that_always_equals_another_is_left_out(self):
         item = '<li><a href="/{n}"><img src="/{n}.png" alt="{name}"></a><h3><a href="/{n}">{name}</a></h3></li>'
         assert table(listing(item))[0] == ["title", "url", "image"]

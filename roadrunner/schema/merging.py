@@ -93,7 +93,7 @@ def _absorb(original: Candidate, copy: Candidate) -> None:
     original.worth = max(original.worth, copy.worth)
     better = copy.evidence > original.evidence and (original.evidence < CLASS or copy.evidence == LABEL)
     original.is_heading |= copy.is_heading
-    if original.place.is_in(("h1",)):
+    if original.place.is_in(("h1",)) or (original.is_heading and original.is_text and copy.place.is_in(("title",))):
         return
     if copy.is_text > original.is_text or (better and (copy.is_text or copy.is_metadata) and not copy.is_url):
         original.names, original.evidence, original.label = copy.names, copy.evidence, copy.label

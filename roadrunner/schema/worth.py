@@ -262,7 +262,7 @@ def _metadata_worth(field: Candidate) -> float:
 def favour_near_heading(fields: Sequence[Candidate]) -> None:
     """What follows the page's heading is about its subject; the further down, the less surely."""
     wanted = [field for field in fields if field.worth >= WANTED and field.is_text and not field.is_metadata]
-    titles = [field for field in wanted if field.place.is_in(("title",))]
+    titles = [field for field in fields if field.is_text and field.place.is_in(("title",))]
     body = [field for field in wanted if field not in titles and len(field.distinct) > 1]
 
     def in_title(field: Candidate) -> bool:
