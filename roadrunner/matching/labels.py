@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
+from roadrunner.grammar.terms import Element, Terms, slots_of
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tables import COLUMN
@@ -32,6 +33,8 @@ _LABEL_TAGS = _TITLE_TAGS | {"b", "strong", "label"}
 _LABEL_MARK = re.compile(r"(?i)head|title|label|caption")
 # Siblings of these tags are one family whatever their classes.
 _ROW_TAGS = _TITLE_TAGS | {"tr", "li"}
+# Rows themselves, even if they hold a second label.
+_LINE_TAGS = ("tr", "li", "p", TEXT)
 
 
 class _Led(NamedTuple):
@@ -79,6 +82,20 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
 
+def is_borrowed(label: str, tag: str, content: Terms) -> bool:
+    """Whether a block's label is only its first row's, which another page may lack."""
+    return tag not in _LINE_TAGS and _starts_with_row(content, label)
+
+
+def _starts_with_row(content: Terms, label: str) -> bool:
+    """Whether the label is that of the first of several like rows, at any depth."""
+    slots = list(slots_of(content))
+    rows = [slot for slot in slots if slot.label and isinstance(slot, Element)]
+    if len(rows) > 1 and rows[0].label == label != rows[1].label and rows[0].tag == rows[1].tag:
+        return rows[0].tag not in HEADINGS
+    return any(_starts_with_row(slot.content, label) for slot in slots if isinstance(slot, Element))
+
+
 def _path_to_lead(node: Node) -> list[Node]:
     path = [node]
     while inner := next((c for c in path[-1].children if c.size and not (c.text and is_filler(c.text))), None):
@@ -97,7 +114,7 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
     is_titled = not (HEADINGS.isdisjoint(tags[1:]) and _TITLE_TAGS.isdisjoint(tags[1:3]))
     if node.strings > STRINGS_IN_A_LONG_ROW and not is_titled and not (lead.explicit and _labels_in(node) <= 1):
         return False
-    is_one_line = node.tag in ("tr", "li", "p", TEXT) and not {"table", "ul", "dl"}.intersection(tags[2:])
+    is_one_line = node.tag in _LINE_TAGS and not {"table", "ul", "dl"}.intersection(tags[2:])
     if lead.explicit and not is_titled and not is_one_line and _labels_in(node) > 1:
         return False  # a block of labelled rows: the first of them may be absent on another page
     if not lead.explicit and lead.words[:1].isdigit() and not is_titled:

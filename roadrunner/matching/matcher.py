@@ -19,16 +19,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text, slots_of
+from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text
 from roadrunner.matching.explanation import describe
-from roadrunner.matching.labels import find_labels
+from roadrunner.matching.labels import find_labels, is_borrowed
 from roadrunner.matching.optionals import Column
 from roadrunner.matching.pieces import Piece, Pieces, String
 from roadrunner.matching.prose import choose_flow, regular_blocks
 from roadrunner.matching.reshaping import added_wrappers, needed_repairs
 from roadrunner.matching.search import Layout, Unexplained, search
 from roadrunner.matching.symbols import accidental_marks, name_symbols
-from roadrunner.page.dom import HEADINGS, INLINE, TEXT, text_between
+from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
 from roadrunner.page.tree import DATA_ATTRIBUTES, Node, cues_of, text_traits
@@ -44,8 +44,6 @@ HARDLY_EVER = 0.2
 USUAL_KIND = 0.8
 # Fewer values than this share words by chance.
 CUE_SAMPLES = 3
-# Rows themselves, even if they hold a second label.
-_LINES = ("tr", "li", "p")
 _FIRST_STEP = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*([A-Za-z_.-]+)[/?]")
 
 
@@ -116,8 +114,8 @@ class Matcher:
                 flow, keeps = "prose", regular_blocks(nodes) if flow != "prose" else frozenset()
                 content = self.sequence(strings_of(nodes, labels if keeps else frozenset(), flow, keeps), "", flow)
         self._path.pop()
-        if label and tag not in _LINES and _starts_with_row(content, label):
-            label = ""  # it is only its first row's, which another page may lack
+        if label and is_borrowed(label, tag, content):
+            label = ""
         return Element(identifier, tag, content, marks, label, after, attributes, flow, keeps, opens, repairs)
 
     def sequence(self, strings: Sequence[Sequence[Member]], own_label: str = "", flow: Flow | None = None) -> Terms:
@@ -252,15 +250,6 @@ def _with_options(parts: list[tuple[Terms, set[int]]], everywhere: set[int]) -> 
 
 def _starts_row(terms: Terms) -> bool:
     return isinstance(terms[0], Slot) and bool(terms[0].label)
-
-
-def _starts_with_row(content: Terms, label: str) -> bool:
-    """Whether the label is that of the first of several like rows, at any depth."""
-    slots = list(slots_of(content))
-    rows = [slot for slot in slots if slot.label and isinstance(slot, Element)]
-    if len(rows) > 1 and rows[0].label == label != rows[1].label and rows[0].tag == rows[1].tag:
-        return rows[0].tag not in HEADINGS
-    return any(_starts_with_row(slot.content, label) for slot in slots if isinstance(slot, Element))
 
 
 def _as_it_stands(node: Node) -> tuple[Flow, frozenset[str]]:

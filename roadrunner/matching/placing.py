@@ -173,9 +173,11 @@ class Placer:
         if exact and not (alignment.tied or doubtful or look):
             # A record fills the slot of a missing header or pager exactly, so what stands there is looked at.
             contested = [step.item for step in alignment.steps if self._may_be_record(step.position, gains[step.item])]
+            before = list(gains)
             for index in contested:
                 gains[index] = self._unless_a_record(gains[index], self.traits(nodes, items[index], known))
-            alignment = self.automaton.align(gains) if contested else alignment
+            if gains != before:
+                alignment = self.automaton.align(gains)
             return Placement(items, alignment, gains, [items[index] for index in contested])
         contested = [
             index

@@ -40,8 +40,10 @@ class _Group:
 
 def accidental_marks(pages: Sequence[Node]) -> frozenset[str]:
     """Marks that stand once in several pages, such as records' own ids. Enough of them would drown a list's shape."""
+    if len(pages) < 2:
+        return frozenset()
     counts = Counter(mark for page in pages for node in page.walk() for mark in node.marks)
-    return frozenset(mark for mark, times in counts.items() if times == 1 < len(pages))
+    return frozenset(mark for mark, times in counts.items() if times == 1)
 
 
 def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]], accidents: frozenset[str]) -> list[list[int]]:
