@@ -20,9 +20,9 @@ from accuracy import Table, scorer_for, split
 from picking import MOST_UNSEEN, NamedScorer, picked, wrapper_for
 
 import roadrunner
+from roadrunner.choose.like import transfer
 from roadrunner.io.pages import many_pages, open_page
-from roadrunner.page.parsing import Parsing
-from roadrunner.transfer.assigning import transfer
+from roadrunner.page.parser import Parsing
 
 
 def measure(first: Path, second: Path, wrappers: dict[Path, roadrunner.Wrapper], verbose: bool) -> float | None:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from roadrunner.errors import PageError, RoadrunnerError, warn
+from roadrunner.induce.classes import signature_of, sort_into_classes
 from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import Input, PageLike, Pages, as_given, many_pages, one_page, open_page
-from roadrunner.learning import learn
-from roadrunner.matching.classes import signature_of, sort_into_classes
-from roadrunner.page.parsing import Page, Parsing, ReadOptions
+from roadrunner.learner import learn
+from roadrunner.page.parser import Page, Parsing, ReadOptions
 from roadrunner.wrapper import Wrapper, warn_of_guess
 
 if TYPE_CHECKING:
-    from roadrunner.transfer.assigning import Pairing
+    from roadrunner.choose.like import Pairing
 
 _In = TypeVar("_In", bound=Input)
 
@@ -53,7 +53,7 @@ def infer(
 def named_like(
     wrapper: Wrapper, models: Sequence[Wrapper], account: Account, how: Parsing
 ) -> tuple[Wrapper, list["Pairing"]]:
-    from roadrunner.transfer.assigning import transfer
+    from roadrunner.choose.like import transfer
 
     pages = [open_page(source, how) for source in account.sample]
     known = [(model._grammar, model._schema) for model in models]

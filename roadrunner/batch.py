@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from roadrunner.errors import PageError, RoadrunnerError
-from roadrunner.extraction.extractor import Extracted, Style
+from roadrunner.extract.extractor import Extracted, Style
 from roadrunner.io.pages import Input, open_page
 from roadrunner.io.workers import ordered_map
-from roadrunner.page.parsing import Page, Parsing
+from roadrunner.page.parser import Page, Parsing
 
 # Examples enough to see what is wrong with a field; after these its faults are only counted.
 EXAMPLES_OF_A_FAULT = 5

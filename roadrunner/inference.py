@@ -10,12 +10,12 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from roadrunner.errors import PageError, RoadrunnerError
-from roadrunner.extraction.extractor import Extracted, Extractor, Style
+from roadrunner.extract.extractor import Extracted, Extractor, Style
 from roadrunner.grammar.terms import Element
+from roadrunner.induce.classes import Signature, signature_of, sort_into_classes
 from roadrunner.io.pages import Given, Input, open_page
-from roadrunner.learning import is_related, learn
-from roadrunner.matching.classes import Signature, signature_of, sort_into_classes
-from roadrunner.page.parsing import Parsing
+from roadrunner.learner import is_related, learn
+from roadrunner.page.parser import Parsing
 from roadrunner.page.signs import SHELL, is_script_shell
 from roadrunner.schema.model import Schema
 

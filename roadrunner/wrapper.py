@@ -8,13 +8,13 @@ from typing import Any, Unpack
 from roadrunner import wrapper_file
 from roadrunner.batch import Extracts, Faults, Job, Result, check_base_url
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
-from roadrunner.extraction.extractor import Extractor, Style
-from roadrunner.extraction.shortcut import Shortcut
+from roadrunner.extract.extractor import Extractor, Style
+from roadrunner.extract.shortcut import Shortcut
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
 from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, open_page
-from roadrunner.page.parsing import Parsing, ReadOptions
-from roadrunner.schema.editing import edited
+from roadrunner.page.parser import Parsing, ReadOptions
+from roadrunner.schema.edits import edited
 from roadrunner.schema.model import Schema
 
 # The forms of output that a wrapper compiles to.
@@ -81,7 +81,7 @@ class Wrapper:
 
     def accepts(self, page: PageLike, **options: Unpack[ReadOptions]) -> bool:
         """Whether the page is in the grammar's language, exactly. Extraction asks for less."""
-        from roadrunner.matching.widening import accepts
+        from roadrunner.induce.widener import accepts
         from roadrunner.page.tree import Node
 
         how = Parsing(**options)
@@ -142,7 +142,7 @@ class Wrapper:
     def _check(
         self, sources: Iterable[Input], how: Parsing, announce_guess: Callable[[str, str], None]
     ) -> Iterator[dict[str, Any]]:
-        from roadrunner.extraction.checking import Checker, unreadable
+        from roadrunner.extract.changes import Checker, unreadable
 
         checker, said = Checker(self._grammar, self._schema), set()
         for number, source in enumerate(sources, 1):
@@ -182,7 +182,7 @@ class Wrapper:
         Several values for a name are examples from several rows. `pages` are more pages of the template, which
         help to choose between equal values. A doubtful choice is a warning that names the alternatives.
         """
-        from roadrunner.picking.choosing import pick
+        from roadrunner.choose.pick import pick
 
         how = Parsing(**options)
         others = [open_page(source, how) for source in many_pages(pages, how)]
@@ -208,8 +208,8 @@ class Wrapper:
 
         `sample` is the number of pages to show.
         """
-        from roadrunner.report.building import build_report
-        from roadrunner.report.sampling import SHOWN
+        from roadrunner.report.document import build_report
+        from roadrunner.report.sample import SHOWN
 
         if sample is not None and sample < 1:
             raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
@@ -231,7 +231,7 @@ class Wrapper:
 
     def _compile(self, form: str, style: Style) -> Extracts:
         if form == PAIRS:
-            from roadrunner.extraction.pairs import PairFinder
+            from roadrunner.extract.pairs import PairFinder
 
             return PairFinder(self._grammar, self._schema)
         return (Shortcut if form == ROWS else Extractor)(self._grammar, self._schema, style)

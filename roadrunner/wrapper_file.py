@@ -11,7 +11,7 @@ from roadrunner.schema.consistency import check_schema
 from roadrunner.schema.model import Cut, Field, Ref, Schema, Source, Table
 
 FORMAT = "roadrunner-wrapper"
-VERSION = 1
+VERSION = 2
 _REMEDY = "restore the file, or infer the wrapper again"
 _FIELD_DEFAULTS = vars(Field(""))
 
@@ -52,7 +52,7 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
     try:
         record = Record(document, "the file", "format version main tables grammar")
         version = document.get("version")
-        if type(version) is not int or version != VERSION:
+        if type(version) is not int or not 1 <= version <= VERSION:
             raise ValueError(f"there is no format version {version!r}")
         grammar = from_records(record.items("grammar", dict))
         schema = Schema(tuple(map(_table, record.items("tables", dict))), record.get("main", str))
@@ -107,4 +107,7 @@ def _field(data: Mapping[str, Any]) -> Field:
         float(record.get("filled", int if type(data.get("filled")) is int else float, 1.0)),
         record.items("examples", str),
         record.get("profile", str, ""),
+        record.get("required", bool, False),
+        record.get("first", bool, False),
+        record.items("why", str),
     )

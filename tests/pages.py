@@ -2,8 +2,8 @@
 
 import roadrunner
 from roadrunner.grammar.notation import one_line
-from roadrunner.matching.matcher import Matcher
-from roadrunner.page.parsing import Parsing, parse
+from roadrunner.induce.matcher import Matcher
+from roadrunner.page.parser import Parsing, parse
 from roadrunner.page.tree import Node
 
 NAMES = ["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse", "Hazel", "Ivy", "Juniper", "Kapok", "Larch"]

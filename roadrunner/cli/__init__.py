@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from roadrunner.cli import editing, extracting, inferring, reporting, showing
+from roadrunner.cli import edit, extract, infer, report, show
 from roadrunner.cli.messages import say
 from roadrunner.errors import RoadrunnerError
 
@@ -36,8 +36,8 @@ def roadrunner() -> None:
 
 
 for _command in (
-    *(inferring.run, inferring.infer, extracting.extract, showing.show, showing.normalize),
-    *(extracting.check, inferring.cluster, editing.pick, editing.edit, reporting.report),
+    *(infer.run, infer.infer, extract.extract, show.show, show.normalize),
+    *(extract.check, infer.cluster, edit.pick, edit.edit, report.report),
 ):
     roadrunner.add_command(_command)
 

@@ -14,7 +14,7 @@ from roadrunner.errors import RoadrunnerError
 
 if TYPE_CHECKING:
     from roadrunner.io.sources import Source
-    from roadrunner.page.parsing import Parsing
+    from roadrunner.page.parser import Parsing
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
@@ -58,7 +58,7 @@ def reading_options(command: Command) -> Command:
         **others: object,
     ) -> Any:
         from roadrunner.page.limits import MB, Limits
-        from roadrunner.page.parsing import Parsing
+        from roadrunner.page.parser import Parsing
 
         if any(size and math.isnan(size) for size in (max_page_size, max_unpacked_size)):
             raise click.UsageError("a size is a number of megabytes, such as 64")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Self, cast
 
 from roadrunner.errors import PageError
-from roadrunner.io import sniffing
+from roadrunner.io import file_kinds
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, check_unpacked, compression_of
 from roadrunner.io.documents import CarriedSource, Document, FileSource, Place, Source, describe
 from roadrunner.page.limits import Limits, check_size
@@ -24,7 +24,7 @@ def archive_pages(place: Place, limits: Limits) -> Iterator[Source]:
     """The pages of an archive. Damage ends them with a source that names the archive and cannot be read."""
     try:
         with Path(place.absolute).open("rb") as file:
-            found = sniffing.archive_format(Unpacked(file, limits).read_up_to(tarfile.BLOCKSIZE))
+            found = file_kinds.archive_format(Unpacked(file, limits).read_up_to(tarfile.BLOCKSIZE))
             file.seek(0)
             name = place.given.lower()
             if found == "zip" or (not found and name.endswith(".zip")):
@@ -45,16 +45,16 @@ class _Members:
     def __init__(self) -> None:
         self._root: str | None = None
 
-    def kind(self, member: str) -> sniffing.Kind:
+    def kind(self, member: str) -> file_kinds.Kind:
         *folders, name = member.split("/")
-        if any(map(sniffing.is_system_folder, folders)):
+        if any(map(file_kinds.is_system_folder, folders)):
             return "other"
         if self._root is None:
             self._root = folders[0] if folders else ""
         # The folder that was packed may itself be called html_files.
-        if any(map(sniffing.is_asset_folder, folders[1:] if folders[:1] == [self._root] else folders)):
+        if any(map(file_kinds.is_asset_folder, folders[1:] if folders[:1] == [self._root] else folders)):
             return "other"
-        return sniffing.kind_in_folder(name)
+        return file_kinds.kind_in_folder(name)
 
 
 def _member_name(name: str) -> str:
@@ -64,8 +64,8 @@ def _member_name(name: str) -> str:
 def _is_page(head: bytes, limits: Limits) -> bool:
     if compression_of(head):
         with suppress(*DAMAGE, PageError):
-            head = Unpacked(io.BytesIO(head), limits).read(sniffing.SNIFF_BYTES)
-    return sniffing.looks_like_html(head)
+            head = Unpacked(io.BytesIO(head), limits).read(file_kinds.SNIFF_BYTES)
+    return file_kinds.looks_like_html(head)
 
 
 def _nested(place: Place, member: str) -> Source:
@@ -116,7 +116,7 @@ def _zip_pages(file: IO[bytes], place: Place, limits: Limits) -> Iterator[Source
         source = _ZipSource(place, member, info)
         if kind == "unknown":
             try:
-                kind = "page" if _is_page(source.first_bytes(sniffing.SNIFF_BYTES), limits) else "other"
+                kind = "page" if _is_page(source.first_bytes(file_kinds.SNIFF_BYTES), limits) else "other"
             except (OSError, PageError):
                 kind = "page"  # It may be one, so reading it must name the fault.
         if kind == "page":
@@ -158,7 +158,7 @@ def _tar_pages(file: IO[bytes], place: Place, limits: Limits) -> Iterator[Source
             if kind == "other" or not info.isreg():
                 continue
             content = cast(IO[bytes], archive.extractfile(info))
-            head = content.read(sniffing.SNIFF_BYTES) if kind == "unknown" else b""
+            head = content.read(file_kinds.SNIFF_BYTES) if kind == "unknown" else b""
             if kind == "archive":
                 yield _nested(place, member)
             elif kind == "unknown" and not _is_page(head, limits):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import DAMAGE, unpack_page
-from roadrunner.page.decoding import check_text
+from roadrunner.page.charset import check_text
 from roadrunner.page.limits import Limits, check_size
 
 

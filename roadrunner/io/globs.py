@@ -7,7 +7,7 @@ import glob
 import os
 import re
 
-from roadrunner.io.sniffing import is_asset_folder, is_system_folder
+from roadrunner.io.file_kinds import is_asset_folder, is_system_folder
 
 WILDCARD = re.compile(r"[*?[]")
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.sources import Source, find_pages, names_many_pages
-from roadrunner.page.parsing import Page, Parsing, parse
+from roadrunner.page.parser import Page, Parsing, parse
 
 # HTML as bytes or str, a Path, or an lxml tree or element.
 PageLike: TypeAlias = bytes | str | os.PathLike[str] | Any

@@ -15,7 +15,7 @@ from itertools import chain, groupby
 from typing import IO
 
 from roadrunner.errors import PageError, RoadrunnerError
-from roadrunner.io import sniffing
+from roadrunner.io import file_kinds
 from roadrunner.io.compression import DAMAGE, Unpacked
 from roadrunner.io.documents import CarriedSource, Document, FileSource, Place, Source, describe
 from roadrunner.io.globs import WILDCARD, expand
@@ -46,7 +46,7 @@ def list_entry(source: Source) -> str:
 
 def names_many_pages(argument: str) -> bool:
     """Whether it is a folder, or has the name of an archive or a list of pages."""
-    is_archive = sniffing.kind_by_name(os.path.basename(argument)) == "archive"
+    is_archive = file_kinds.kind_by_name(os.path.basename(argument)) == "archive"
     return is_archive or argument.lower().endswith(_LIST_SUFFIX) or stat.S_ISDIR(_mode(argument) or 0)
 
 
@@ -121,10 +121,10 @@ class _Finder:
             except OSError as error:
                 yield CarriedSource(describe(error), place)
             return
-        kind = sniffing.kind_by_name(os.path.basename(path))
+        kind = file_kinds.kind_by_name(os.path.basename(path))
         if kind == "unknown":
             with suppress(*DAMAGE, PageError):
-                kind = "archive" if sniffing.archive_format(self._head(place)) else "page"
+                kind = "archive" if file_kinds.archive_format(self._head(place)) else "page"
         if kind != "archive":
             yield FileSource(place)
             return
@@ -132,7 +132,7 @@ class _Finder:
         yield next(pages, None) or CarriedSource("the archive holds no HTML pages; check what was packed", place)
         yield from pages
 
-    def _met(self, place: Place, kind: sniffing.Kind) -> Iterator[Source]:
+    def _met(self, place: Place, kind: file_kinds.Kind) -> Iterator[Source]:
         """The pages in a file that a folder or a glob led to."""
         if kind == "archive":
             yield from self._archive(place)
@@ -140,7 +140,7 @@ class _Finder:
             yield FileSource(place)
         elif kind == "unknown":
             try:
-                if sniffing.looks_like_html(self._head(place)):
+                if file_kinds.looks_like_html(self._head(place)):
                     yield FileSource(place)
             except (*DAMAGE, PageError) as error:
                 # It may be a page, so it is named.
@@ -148,7 +148,7 @@ class _Finder:
 
     def _head(self, place: Place) -> bytes:
         with open(place.absolute, "rb") as file:
-            return Unpacked(file, self._limits).read_up_to(sniffing.SNIFF_BYTES)
+            return Unpacked(file, self._limits).read_up_to(file_kinds.SNIFF_BYTES)
 
     def _archive(self, place: Place) -> Iterator[Source]:
         from roadrunner.io.archives import archive_pages
@@ -182,18 +182,18 @@ class _Finder:
             return
         names.sort()
         # With no page beside it, a folder called html_files is the user's own.
-        has_pages = any(sniffing.kind_in_folder(name) == "page" for name in names)
+        has_pages = any(file_kinds.kind_in_folder(name) == "page" for name in names)
         given, absolute = os.path.join(folder.given, ""), os.path.join(folder.absolute, "")
         for name in names:
             place = Place(given + name, absolute + name)
             mode = _mode(place.absolute) if name in unusual else stat.S_IFREG
             if mode is None:
-                if sniffing.kind_in_folder(name) in ("page", "archive"):
+                if file_kinds.kind_in_folder(name) in ("page", "archive"):
                     yield CarriedSource("the link leads nowhere; restore the file or remove the link", place)
             elif stat.S_ISREG(mode):
-                yield from self._met(place, sniffing.kind_in_folder(name))
+                yield from self._met(place, file_kinds.kind_in_folder(name))
             elif stat.S_ISDIR(mode):
-                passed_over = sniffing.is_system_folder(name) or (has_pages and sniffing.is_asset_folder(name))
+                passed_over = file_kinds.is_system_folder(name) or (has_pages and file_kinds.is_asset_folder(name))
                 if not passed_over and _is_new(place.absolute, trees):
                     yield place
 
@@ -202,7 +202,7 @@ class _Finder:
             place = self._place(match)
             mode = _mode(place.absolute) or stat.S_IFREG
             if stat.S_ISREG(mode):
-                yield from self._met(place, sniffing.kind_in_folder(os.path.basename(match)))
+                yield from self._met(place, file_kinds.kind_in_folder(os.path.basename(match)))
             elif stat.S_ISDIR(mode):
                 yield from self._folder(match)
 
@@ -259,7 +259,7 @@ def _archive_of(address: str) -> str | None:
         if mode is None:
             break
         if stat.S_ISREG(mode):
-            return path if sniffing.kind_by_name(os.path.basename(path)) in ("archive", "unknown") else None
+            return path if file_kinds.kind_by_name(os.path.basename(path)) in ("archive", "unknown") else None
     return None
 
 

@@ -14,7 +14,7 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, undo_content_encoding
 from roadrunner.io.documents import CarriedSource, Document, Place, Source, describe
-from roadrunner.io.sniffing import looks_like_html
+from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.page.limits import Limits, check_size
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")

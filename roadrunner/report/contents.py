@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from roadrunner.choose.offers import Catalogue, Offer
+from roadrunner.choose.rows import Row
 from roadrunner.grammar.terms import Element, Text
-from roadrunner.page.parsing import Page
-from roadrunner.picking.offers import Catalogue, Offer
-from roadrunner.picking.reading import Row
-from roadrunner.report.copying import Copy, Span
-from roadrunner.schema.editing import with_main
+from roadrunner.page.parser import Page
+from roadrunner.report.page_copy import Copy, Span
+from roadrunner.schema.edits import with_main
 from roadrunner.schema.model import Schema, Table
 
 

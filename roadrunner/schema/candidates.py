@@ -1,20 +1,19 @@
 """Everything in a grammar that could be a field, with its values in the sample."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
-from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.grammar.places import Place
+from roadrunner.grammar.terms import Repeat
+from roadrunner.page.kinds import WORDS, kind_of
 from roadrunner.schema.model import PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, RawRecord, Source
-from roadrunner.schema.places import Place
+from roadrunner.schema.sources import sources_of
 
 # A column has a kind when this share of its values has it.
 USUAL = 0.7
 NEARLY_ALWAYS = 0.9
-# A label speaks for a constant this many elements down.
-LABEL_REACH = 3
 # In characters, on average: a menu's entries are shorter than headlines, and a count is such as `(1,204)`.
 LONGEST_CHOICE = 35
 LONGEST_COUNT = 8
@@ -110,38 +109,6 @@ class Draft:
         yield self
         for child in self.children:
             yield from child.family()
-
-
-def sources_of(places: Iterable[Place]) -> Iterator[tuple[Place, Source]]:
-    for place in places:
-        term = place.term
-        if isinstance(term, Text):
-            if not _is_paragraph(term, place.ancestors[-1]) and (term.literal is None or _may_be_value(place)):
-                yield place, Source(term.id)
-        elif isinstance(term, Element):
-            if any(_is_paragraph(slot, term) for slot in slots_of(term.content)):
-                yield place, Source(term.id, STRINGS)
-            yield from ((place, Source(term.id, "@" + name)) for name in term.attributes)
-            if term.marks and term.tag != "img" and not _has_text(term):
-                yield place, Source(term.id, "@class")
-
-
-def _may_be_value(place: Place) -> bool:
-    """Whether template text could be a value that happened not to vary. Most of it is the links of menus."""
-    assert isinstance(place.term, Text)
-    if place.term.kind == FILLER:
-        return False
-    is_labelled = any(element.label or element.after for element in place.ancestors[-LABEL_REACH:])
-    is_labelled = is_labelled or (place.before is not None and place.before.literal.endswith((":", "：")))
-    return place.optional or bool(place.repeats) or is_labelled or not place.is_in(("a", "option"))
-
-
-def _is_paragraph(slot: object, parent: Element) -> bool:
-    return parent.flow == "prose" and isinstance(slot, Text) and not slot.label and not slot.after
-
-
-def _has_text(element: Element) -> bool:
-    return any(isinstance(slot, Text) or _has_text(slot) for slot in slots_of(element.content))
 
 
 def draft_tables(places: dict[int, Place], metadata: Sequence[Source], records: list[RawRecord]) -> Draft:

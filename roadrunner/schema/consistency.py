@@ -1,10 +1,10 @@
 """What must hold between a schema and its grammar. A file that was edited by hand is checked against it."""
 
+from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.metadata import LINKED_DATA, META
 from roadrunner.page.repairs import REPAIRS
 from roadrunner.schema.model import PAGE, STRINGS, Field, Schema, Table
-from roadrunner.schema.places import Place, places_of
 from roadrunner.schema.readings import is_reading
 
 

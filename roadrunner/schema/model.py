@@ -66,6 +66,9 @@ class Field:
     filled: float = 1.0  # in this share of the sample's rows
     examples: tuple[str, ...] = ()
     profile: str = ""  # what its values are like, for `--like`
+    required: bool = False  # the user relies on it, so a row without it is damage
+    first: bool = False  # of several values, only the first is given
+    why: tuple[str, ...] = ()  # what weighed most in showing or hiding it, and in naming it
 
     @property
     def is_list(self) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import regex
 
+from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
 from roadrunner.page.dom import HEADINGS, STRUCK
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -13,7 +14,6 @@ from roadrunner.page.metadata import META
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.mark_names import DECLARED, KNOWN_WORD, UNKNOWN_WORD, MarkNames, words_of
 from roadrunner.schema.model import LONGEST_NAME
-from roadrunner.schema.places import Place
 from roadrunner.schema.vocabulary import FORMER_WORDS, FUNCTION_WORDS, RECORD_WORDS
 
 # The strength of a name's evidence.

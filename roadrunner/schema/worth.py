@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import regex
 
+from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import FILLER, WORDS
@@ -13,7 +14,6 @@ from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.mark_names import words_of
 from roadrunner.schema.names import CLASS, LABEL, LONG_TEXT, PROPERTY
-from roadrunner.schema.places import Place
 from roadrunner.schema.vocabulary import ACTION_WORDS, ASIDE_WORDS, CHANGING_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
 
 # Worth is on a scale where a plain value that varies and is always there has 2.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Slot, Text, slots_of, walk
 from roadrunner.page.dom import looks_generated
 from roadrunner.page.kinds import FILLER
 from roadrunner.schema.mark_names import words_of
-from roadrunner.schema.places import Place
 from roadrunner.schema.vocabulary import DATA_WORDS, STYLE_WORDS
 
 # Longer template text makes a predicate that nobody wants to paste.

@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, walk
-from roadrunner.schema.places import Place
 from roadrunner.xpath.conditions import Condition, Labels, name_test, on_children, on_marks, on_text
 
 # Tags that say what they hold without a class.

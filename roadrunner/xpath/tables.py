@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.model import PAGE, WHOLE, Field, Ref, Schema, Source, Table
-from roadrunner.schema.places import places_of
 from roadrunner.xpath.conditions import Labels, name_test, texts_in
 from roadrunner.xpath.paths import BY_PLACE, Finder, Path, Standing, standings
 from roadrunner.xpath.values import Value, Values, below, metadata, with_cut

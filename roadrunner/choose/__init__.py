@@ -1,0 +1,1 @@
+"""`pick`, `--like` and `--want`: columns chosen with one more piece of evidence."""

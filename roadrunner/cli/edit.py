@@ -1,0 +1,94 @@
+"""`edit` and `pick`."""
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from roadrunner.cli.messages import SOME_PAGES_SKIPPED, guessed, say
+from roadrunner.cli.options import PATH, find_sources, names, reading_options, wrapper_argument
+
+if TYPE_CHECKING:
+    from roadrunner.page.parser import Parsing
+
+
+def assignments(_context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[tuple[str, str]]:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{wrong[0]!r} is not of the form {parameter.metavar}")
+    return [(name, value) for name, _, value in (each.partition("=") for each in values)]
+
+
+@click.command()
+@wrapper_argument
+@click.option("--rename", metavar="OLD=NEW", multiple=True, callback=assignments, help="Rename a field or a list.")
+@click.option("--keep", metavar="A,B", multiple=True, callback=names, help="Keep only these fields, in this order.")
+@click.option("--drop", metavar="A,B", multiple=True, callback=names, help="Hide these fields.")
+@click.option("--main", metavar="TABLE", help="Make this the main table.")
+@click.option("-o", "--output", type=PATH, metavar="WRAPPER", help="Write here.  [default: in place]")
+def edit(
+    wrapper_path: Path,
+    rename: list[tuple[str, str]],
+    keep: list[str] | None,
+    drop: list[str] | None,
+    main: str | None,
+    output: Path | None,
+) -> None:
+    """Rename, keep, drop or order fields, or set the main table."""
+    from roadrunner.wrapper import load
+
+    if not (rename or drop or main) and keep is None:
+        raise click.UsageError("nothing to change; give --rename, --keep, --drop or --main")
+    wrapper = load(wrapper_path).edit(rename=dict(rename), keep=keep, drop=drop or (), main=main)
+    wrapper.save(output or wrapper_path)
+    say(f"wrote {output or wrapper_path}: {wrapper.main_table} has {', '.join(wrapper.columns())}")
+
+
+@click.command()
+@wrapper_argument
+@click.argument("page")
+@click.argument("examples", metavar="NAME=VALUE...", nargs=-1, required=True, callback=assignments)
+@click.option("-o", "--output", type=PATH, metavar="WRAPPER", required=True, help="Write the new wrapper here.")
+@click.option("--pages", metavar="PAGES", multiple=True, help="More pages, to help choose between equal values.")
+@reading_options
+def pick(
+    wrapper_path: Path, page: str, examples: list[tuple[str, str]], output: Path, pages: tuple[str, ...], how: "Parsing"
+) -> int:
+    """Choose fields by their values on one page.
+
+    Repeat a name for examples from several rows; rows that follow a pattern select that pattern.
+    NAME@FIELD=VALUE says which field is meant, and NAME@FIELD#3=VALUE also which row.
+    """
+    from roadrunner.choose.pick import MOST_OTHERS
+    from roadrunner.choose.pick import pick as pick_fields
+    from roadrunner.errors import PageError, RoadrunnerError
+    from roadrunner.io.pages import open_page
+    from roadrunner.wrapper import Wrapper, load
+
+    wrapper = load(wrapper_path)
+    first, *more = islice(find_sources([page], how, [output]), 2)
+    if more:
+        raise RoadrunnerError(f"{page} is not one page; name the page that the examples are from")
+    try:
+        opened = open_page(first, how)
+    except PageError as error:
+        raise PageError(f"{first.name}: {error}") from None
+    if opened.guessed_encoding:
+        guessed(opened.guessed_encoding, first.name)
+    others, status = [], 0
+    # All are listed, so that none is the output, though only the first are read.
+    for source in list(find_sources(pages, how, [output]))[:MOST_OTHERS]:
+        try:
+            others.append(open_page(source, how))
+        except PageError as error:
+            say(f"skipped {source.name}: {error}")
+            status = SOME_PAGES_SKIPPED
+    values = {name: [value for each, value in examples if each == name] for name, _ in examples}
+    schema, notes = pick_fields(wrapper._grammar, wrapper._schema, opened, values, others)
+    for note in notes:
+        say(f"note: {note}")
+    picked = Wrapper(wrapper._grammar, schema)
+    picked.save(output)
+    say(f"wrote {output}: {picked.main_table} has {', '.join(picked.columns())}")
+    return status

@@ -1,0 +1,108 @@
+"""`extract` and `check`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, show, with_progress
+from roadrunner.cli.options import (
+    PATH,
+    find_sources,
+    names,
+    pages_argument,
+    reading_options,
+    refuse_to_replace,
+    stacked,
+    wrapper_argument,
+)
+
+if TYPE_CHECKING:
+    from roadrunner.io.sources import Source
+    from roadrunner.page.parser import Parsing
+
+# Changes of each kind that `check` prints for a page; JSON has them all.
+CHANGES_SHOWN = 5
+
+output_options = stacked(
+    click.option("-o", "--output", type=PATH, help="Write here; the extension picks the format.  [default: stdout]"),
+    click.option("--format", type=click.Choice(["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "sqlite"])),
+    click.option("--table", metavar="NAME", help="Write this table, not the main one."),
+    click.option("--fields", metavar="A,B", multiple=True, callback=names, help="Only these, in this order."),
+    click.option("--all-tables", is_flag=True, help="Write every table, linked, to a folder, workbook or database."),
+    click.option("--pairs", is_flag=True, help="Write every label and value found, one pair a row."),
+    click.option("--typed", is_flag=True, help="Give numbers, prices and dates as such."),
+    click.option("--absolute-urls", is_flag=True, help="Resolve relative URLs."),
+    click.option("--base-url", metavar="URL", help="What --absolute-urls resolves against."),
+    click.option("--list-separator", default=" | ", metavar="TEXT", help="Joins a list in a cell.  [default: ' | ']"),
+    click.option("--bom", is_flag=True, help="Start CSV with a byte-order mark, for Excel."),
+    click.option("--allow-formulas", is_flag=True, help="Leave CSV cells that a spreadsheet would run as they are."),
+    click.option("--strict", is_flag=True, help="Fail at the first page that is bad or does not fit."),
+    click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all that gain]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."),
+)
+
+
+@click.command()
+@wrapper_argument
+@pages_argument
+@output_options
+@reading_options
+def extract(wrapper_path: Path, pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
+    """Extract a table with a saved wrapper."""
+    from collections.abc import Iterator, Sequence
+
+    from roadrunner.cli.output import Request, write_output
+    from roadrunner.wrapper import load
+
+    def find(outputs: Sequence[Path]) -> Iterator["Source"]:
+        refuse_to_replace(wrapper_path, outputs)
+        return find_sources(pages, how, outputs)
+
+    request = Request(**options)
+    return write_output(load(wrapper_path), find, request, how)
+
+
+@click.command()
+@wrapper_argument
+@pages_argument
+@click.option("-o", "--output", type=PATH, help="Write JSON or JSON Lines here.")
+@click.option("--format", type=click.Choice(["text", "json", "jsonl"]), help="[default: text]")
+@reading_options
+def check(wrapper_path: Path, pages: tuple[str, ...], output: Path | None, format: str | None, how: "Parsing") -> int:
+    """Tell how each page fits, and what has changed."""
+    from contextlib import ExitStack
+
+    from roadrunner.io.outputs import record_writer
+    from roadrunner.wrapper import load
+
+    by_extension = {"": "json", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+    format = format or (by_extension.get(output.suffix.lower(), "text") if output else "text")
+    if output and format == "text":
+        raise click.UsageError("-o takes .json or .jsonl; redirect standard output to keep the text")
+    refuse_to_replace(wrapper_path, [output])
+    reports = load(wrapper_path)._check(find_sources(pages, how, [output]), how, guessed)
+    counts: Counter[bool] = Counter()
+    with ExitStack() as stack:
+        write = _show_report if format == "text" else stack.enter_context(record_writer(output, format)).write
+        for report in with_progress(reports, "checking") if output else reports:
+            counts[not report["error"]] += 1
+            write(report)
+    say(f"{counts[True]:,} of {counted(counts.total(), 'page')} fit")
+    return SOME_PAGES_SKIPPED if counts[False] else 0
+
+
+def _show_report(report: Any) -> None:
+    show(f"{report['fit']:.2f}  {report['source']}: {report['error'] or counted(report['rows'], 'row')}")
+    if report["empty_fields"]:
+        show(f"      empty: {', '.join(report['empty_fields'])}")
+    changed = [
+        f"changed: {each['was']!r} in {each['where']} is " + (f"now {each['now']!r}" if each["now"] else "gone")
+        for each in sorted(report["changed_text"], key=lambda each: each["now"] is None)
+    ]
+    for lines in changed, [f"no place for: {each['text']!r} in {each['where']}" for each in report["unplaced"]]:
+        for line in lines[:CHANGES_SHOWN]:
+            show("      " + line)
+        if len(lines) > CHANGES_SHOWN:
+            show(f"      and {len(lines) - CHANGES_SHOWN} more; --format json has all")

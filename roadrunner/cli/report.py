@@ -1,0 +1,56 @@
+"""`report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, with_progress
+from roadrunner.cli.options import (
+    PATH,
+    find_sources,
+    pages_argument,
+    reading_options,
+    refuse_to_replace,
+    wrapper_argument,
+)
+
+if TYPE_CHECKING:
+    from roadrunner.page.parser import Parsing
+
+
+@click.command()
+@wrapper_argument
+@pages_argument
+@click.option("-o", "--output", type=PATH, metavar="REPORT.html", required=True, help="Write the report here.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Show N pages.  [default: 20]")
+@reading_options
+def report(wrapper_path: Path, pages: tuple[str, ...], output: Path, sample: int | None, how: "Parsing") -> int:
+    """Show pages beside their table, in one HTML file."""
+    from roadrunner.io.files import whole_file
+    from roadrunner.report.document import build_report
+    from roadrunner.report.sample import SHOWN, Tally
+    from roadrunner.wrapper import load
+
+    refuse_to_replace(wrapper_path, [output])
+    wrapper, tally = load(wrapper_path), Tally()
+    sources = with_progress(find_sources(pages, how, [output]), "listing")
+    html = build_report(
+        wrapper._grammar,
+        wrapper._schema,
+        sources,
+        how,
+        wrapper_path=str(wrapper_path),
+        sample=sample or SHOWN,
+        tally=tally,
+    )
+    with whole_file(output) as file:
+        file.write(html.encode())
+    for encoding, name in tally.guessed.items():
+        guessed(encoding, name)
+    bad = [page for page in tally.checked if page.error]
+    for page in bad:
+        say(f"{page.name}: {page.error}")
+    checked = f", of which {len(tally.checked):,} were checked" if len(tally.checked) < tally.found else ""
+    say(f"wrote {output}: it shows {len(tally.shown):,} of {counted(tally.found, 'page')}{checked}")
+    return SOME_PAGES_SKIPPED if bad else 0

@@ -1,0 +1,221 @@
+"""Compiles a wrapper, for one form of output, into something that turns pages into records or rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, cycle
+from typing import Any, NamedTuple
+
+from roadrunner.extract.fit import Judge
+from roadrunner.extract.walker import AND, Located, Walker
+from roadrunner.grammar.places import places_of
+from roadrunner.grammar.terms import Element
+from roadrunner.page.metadata import base_url, resolve
+from roadrunner.page.parser import Page
+from roadrunner.schema import readings
+from roadrunner.schema.model import ITEM_TEXT, WHOLE, Field, RawRecord, Ref, Schema, Source, Table
+
+
+@dataclass(frozen=True)
+class Style:
+    """How values are written."""
+
+    list_separator: str = AND
+    typed: bool = False
+    absolute_urls: bool = False
+    base_url: str | None = None
+    located: bool = False  # texts are `Located`, for showing them on the page
+
+
+class Extracted(NamedTuple):
+    fit: float
+    error: str | None  # why the page gives nothing
+    data: Any
+    problems: list[str]  # values that could not be given as asked
+
+
+class _Context:
+    __slots__ = ("base", "problems")
+
+    def __init__(self, base: str | None) -> None:
+        self.base = base
+        self.problems: list[str] = []
+
+
+_BULLETS = ("· ", "• ", "▢ ")
+_SEPARATORS = ("|", "·", "•", ",")
+_Getter = Callable[[RawRecord, _Context], Any]
+
+
+class Extractor:
+    """Gives each page's nested record, or, if `table` is set, that table's rows as lists of cells."""
+
+    def __init__(self, root: Element, schema: Schema, style: Style, table: Table | None = None) -> None:
+        self._schema, self._style = schema, style
+        self._judge = Judge(root, schema, places_of(root))
+        self._sources: list[Source] = list(self._judge.sources)
+        self._tables: set[int] = set()
+        self._item_texts: set[int] = set()
+        self._core_rows = [self._rows(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
+        self._shape = self._flat(table) if table else self._nested(schema.tables[0])
+        self._walker = Walker(root, self._sources, self._tables, self._item_texts, trace=style.located)
+
+    def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
+        walk = self._walker.walk(page.root)
+        rows = [walk.record]
+        for rows_of in self._core_rows:
+            rows = [row for outer in rows for row in rows_of(outer)]
+        fit, cause = self._judge.fit(page.root, walk, rows)
+        if cause and not even_if_unfit:
+            return Extracted(fit, cause, None, [])
+        context = _Context(
+            (self._style.base_url or base_url(page.root, page.url)) if self._style.absolute_urls else None
+        )
+        return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
+
+    def _rows(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:
+        """A table's rows in its parent's record, without the spacers and advertisements that look like rows."""
+        self._tables.add(table.repeat)
+        core = [source for field in table.fields if field.core for source in field.sources] if table.core else []
+        repeat, take = table.repeat, table.take
+        if not core:
+            # With nothing to know a record by, it is one if it holds anything at all.
+            self._item_texts.add(repeat)
+            self._sources += [
+                source for field in table.fields if field.core and field.is_url for source in field.sources
+            ]
+
+        def rows_of(record: RawRecord) -> list[RawRecord]:
+            rows = [row for row in record.get(repeat, ()) if (not row.keys().isdisjoint(core) if core else row)]
+            return list(compress(rows, cycle(take))) if take else rows
+
+        return rows_of
+
+    def _value(self, field: Field, typed: bool = True) -> _Getter:
+        self._sources += field.sources
+        sources, cut, style = field.sources, field.cut, self._style
+        reading = field.reading if style.typed and typed else None
+        absolute = style.absolute_urls and field.is_url
+        if len(sources) == 1 and cut == WHOLE and not reading and not absolute:
+            source = sources[0]
+            return lambda record, _: record.get(source)
+
+        def get(record: RawRecord, context: _Context) -> Any:
+            for source in sources:
+                if (found := record.get(source)) and (text := cut.apply(found)):
+                    break
+            else:
+                return None
+            if absolute and context.base:
+                text = resolve(context.base, text)
+            if absolute and ":" not in text.partition("/")[0]:
+                context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
+            if reading:
+                try:
+                    return readings.read(reading, text)
+                except ValueError:
+                    context.problems.append(
+                        f"{field.name}: {text!r} is no {readings.type_of(reading)}, so it stays text"
+                    )
+            return _located(text, [found]) if style.located else text
+
+        return get
+
+    def _nested(self, table: Table) -> _Getter:
+        getters = [
+            (field.name, self._list(field) if field.is_list else self._value(field))
+            for field in table.fields
+            if field.shown
+        ]
+        return lambda record, context: {name: get(record, context) for name, get in getters}
+
+    def _list(self, field: Field) -> _Getter:
+        table = self._schema.table(field.name)
+        rows_of = self._rows(table)
+        shown = [each for each in table.fields if each.shown]
+        if len(shown) == 1 and not shown[0].is_list:
+            value = self._value(shown[0])
+            return lambda record, context: [v for row in rows_of(record) if (v := value(row, context)) is not None]
+        item = self._nested(table)
+        return lambda record, context: [
+            made
+            for row in rows_of(record)
+            for made in [item(row, context)]
+            if any(v not in (None, []) for v in made.values())
+        ]
+
+    def _flat(self, table: Table) -> _Getter:
+        lineage = self._schema.lineage(table)
+        levels = [self._rows(each) for each in lineage[1:]]
+        cells = [self._cell(ref, lineage) for ref in table.columns]
+        # A record whose list is empty still gets a row, if the row would say something about it.
+        described = {level for level, _ in cells} - {0}
+
+        def chains(chain: list[RawRecord]) -> Iterator[list[RawRecord]]:
+            rows = levels[len(chain) - 1](chain[-1]) if len(chain) < len(lineage) else []
+            for row in rows:
+                yield from chains([*chain, row])
+            if not rows and (len(chain) == len(lineage) or len(chain) - 1 in described):
+                yield chain + [{}] * (len(lineage) - len(chain))
+
+        return lambda record, context: [
+            [get(chain[level], context) for level, get in cells] for chain in chains([record])
+        ]
+
+    def _cell(self, ref: Ref, lineage: Sequence[Table]) -> tuple[int, _Getter]:
+        """The level of the row's lineage that a column starts from, and how to get its cell from there."""
+        field = self._schema.field(ref)
+        way = self._schema.lineage(self._schema.table(ref.field if field.is_list else ref.table))
+        shared = sum(a is b for a, b in zip(lineage, way[: -1 if field.is_list else None], strict=False))
+        if shared == len(way):
+            return shared - 1, self._value(field)
+        steps = [self._rows(each) for each in way[shared:]]
+        item = self._item(way[-1]) if field.is_list else self._value(field, typed=False)
+        separator, located = self._style.list_separator, self._style.located
+
+        def joined(record: RawRecord, context: _Context) -> str | None:
+            rows = [record]
+            for rows_of in steps:
+                rows = [row for outer in rows for row in rows_of(outer)]
+            texts = [text for row in rows if (text := item(row, context))]
+            return (_located(separator.join(texts), texts) if located else separator.join(texts)) or None
+
+        return shared - 1, joined
+
+    def _item(self, table: Table) -> _Getter:
+        """One item of a list cell: its visible text, or, where the user chose its fields, those."""
+        own = [field for field in table.fields if field.shown and not field.is_list]
+        texts = [field for field in own if not field.is_url]
+        if not own or (
+            texts
+            and not any(field.chosen for field in own)
+            and any(not f.sources[0].read.startswith("@") for f in texts)
+        ):
+            self._item_texts.add(table.repeat)
+            return lambda record, _: _trimmed(record.get(ITEM_TEXT, ""))
+        getters = [self._value(field, typed=False) for field in texts or own]
+
+        def get(record: RawRecord, context: _Context) -> str:
+            parts = [text for getter in getters if (text := getter(record, context))]
+            return _located(" ".join(parts), parts) if self._style.located else " ".join(parts)
+
+        return get
+
+
+def _trimmed(text: str) -> str:
+    """An item's text without its bullet, or the separator that follows it."""
+    if text.startswith(_BULLETS) or text.endswith(_SEPARATORS):
+        return _located(text[2 * text.startswith(_BULLETS) :].rstrip(" |·•,"), [text])
+    return text
+
+
+def _located(text: str, parts: Sequence[str]) -> Located:
+    located = Located(text)
+    located.runs = [run for part in parts for run in getattr(part, "runs", ())]
+    return located
+
+
+def column_types(schema: Schema, table: Table) -> list[str]:
+    """What `Style.typed` makes of each column. Cells that join a list stay text."""
+    above = {each.name for each in schema.lineage(table)}
+    codes = [schema.field(ref).reading if ref.table in above else None for ref in table.columns]
+    return [readings.type_of(code) if code else "text" for code in codes]

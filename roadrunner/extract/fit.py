@@ -1,0 +1,129 @@
+"""How well a page fits a wrapper, from 0 to 1.
+
+Fit is the share of the core fields that were found, times the share of the template on the way to them. Only
+that way is looked at, so the fit is the same whichever fields are extracted, and costs almost nothing.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from roadrunner.extract.survey import Surveyor, all_records, says_no_results
+from roadrunner.extract.walker import Walk
+from roadrunner.grammar.places import Place
+from roadrunner.grammar.terms import Element, Repeat, Slot, slots_of
+from roadrunner.page.dom import Dom, strings
+from roadrunner.page.signs import SHELL, is_script_shell, looks_like_refusal
+from roadrunner.schema.model import RawRecord, Schema, Source
+
+# A page fits from here on.
+FITS = 0.5
+# Up to this share of its core fields, a page with an error's title is taken at its word.
+SUSPECT = 0.75
+# A page with no results may say so in a few strings of its own; more is content in another form.
+STRINGS_OF_AN_EMPTY_PAGE = 5
+# If it says so in words that are known, it may have this many times more, such as tips and suggestions.
+ANNOUNCED = 6
+# So many strangers among the records are advertisements and pagers; more are records that were not recognized.
+STRANGERS_AMONG_RECORDS = 3
+
+
+class Fit(NamedTuple):
+    value: float
+    cause: str | None  # why the page does not fit
+
+
+class Judge:
+    def __init__(self, root: Element, schema: Schema, places: dict[int, Place]) -> None:
+        self._root, self._places = root, places
+        self.table = next(table for table in schema.tables if table.core)
+        self._fields = [field for field in self.table.fields if field.core]
+        self.sources: list[Source] = [source for field in self._fields for source in field.sources]
+        ends = [self.table.repeat] if self.table.repeat else [source.slot for source in self.sources]
+        way = {element.id: element for end in ends if end for element in places[end].ancestors}
+        # What each element on the way must hold. Lists may always be empty.
+        self._required = {
+            identifier: {term.id for term in element.content if isinstance(term, Slot)}
+            for identifier, element in way.items()
+            if not places[identifier].repeats
+        }
+        self._total = max(1, sum(map(len, self._required.values())))
+        repeat = places[self.table.repeat].term if self.table.repeat else None
+        self._container = places[repeat.id].ancestors[-1].id if repeat else None
+        self._record_tags = (
+            {slot.tag for slot in slots_of(repeat.body) if isinstance(slot, Element)}
+            if isinstance(repeat, Repeat)
+            else ()
+        )
+
+    def fit(self, root: Dom, walk: Walk, rows: Sequence[RawRecord]) -> Fit:
+        """`rows` are those of the core table."""
+        if not rows:
+            return self._fit_without_records(root)
+        lost = strangers = 0
+        for element, missing, unplaced in walk.deviations:
+            if required := self._required.get(element.id):
+                lost += sum(slot.id in required for slot in missing)
+            if element.id == self._container:
+                strangers += sum(node.tag in self._record_tags and any(strings(node)) for node, _ in unplaced)
+        found = [[not row.keys().isdisjoint(field.sources) for field in self._fields] for row in rows]
+        data = sum(map(sum, found)) / len(rows) / len(self._fields) if self._fields else 1.0
+        if data < SUSPECT and not self.table.repeat:
+            data = max(data, self._second_opinion(root))
+        value = data * max(0.0, 1 - lost / self._total)
+        value *= len(rows) / (len(rows) + max(0, strangers - STRANGERS_AMONG_RECORDS))
+        if value <= SUSPECT and looks_like_refusal(root):
+            value = min(value / 2, FITS / 2)
+        if value < FITS and self.table.repeat and len(rows) == 1 and any(map(says_no_results, strings(root))):
+            rows[0].clear()  # the message stood in a record's markup
+            return self._fit_without_records(root)
+        if value >= FITS:
+            return Fit(round(value, 2), None)
+        absent = [field.name for index, field in enumerate(self._fields) if not any(row[index] for row in found)]
+        detail = f"it has no {', '.join(absent)}" if absent else "much of the template is missing"
+        return _unfit(value, root, detail)
+
+    @cached_property
+    def _surveyor(self) -> Surveyor:
+        return Surveyor(self._root, self._places)
+
+    def _second_opinion(self, root: Dom) -> float:
+        """The share of all the page's steady fields, in case the few core ones are in a block that it lacks."""
+        steady = [
+            field.sources
+            for field in self.table.fields
+            if field.filled == 1 and field.sources and not field.sources[0].read
+            if not self._places[field.sources[0].slot].is_in(("title",))
+        ]
+        found = {key for record in all_records(self._surveyor.survey(root).walk.record) for key in record}
+        return sum(not found.isdisjoint(sources) for sources in steady) / max(1, len(steady))
+
+    def _fit_without_records(self, root: Dom) -> Fit:
+        """A result page with no results has the template around them, and nothing much in their place."""
+        survey = self._surveyor.survey(root)
+        way = self._places[self.table.repeat].ancestors
+        reached = next(element for element in reversed(way) if element.id in survey.walk.visited)
+        foreign = [text for _, runs in survey.unplaced for node in runs for text in strings(node)]
+        foreign += [now for _, now in survey.changed if now]
+        is_announced = any(map(says_no_results, foreign))
+        if len(foreign) > STRINGS_OF_AN_EMPTY_PAGE * (ANNOUNCED if is_announced else 1):
+            return _unfit(survey.template / 4, root, f"it has no {self.table.name}, but other content")
+        is_other = (
+            looks_like_refusal(root) or is_script_shell(root) or (root.css_first("input[type=password]") and foreign)
+        )
+        if (
+            is_other
+            or survey.template < FITS
+            or (reached.tag in ("html", "body") and reached is not way[-1] and survey.template < SUSPECT)
+        ):
+            return _unfit(survey.template / 4, root, f"it has no {self.table.name}, and too little of the template")
+        return Fit(round(survey.template, 2), None)
+
+
+def _unfit(value: float, root: Dom, detail: str) -> Fit:
+    if is_script_shell(root):
+        return Fit(0.0, SHELL)
+    value = min(round(value, 2), FITS - 0.01)
+    if looks_like_refusal(root):
+        return Fit(value, f"it does not fit ({value:.2f}), and looks like an error or login page; fetch it again")
+    return Fit(value, f"it does not fit ({value:.2f}): {detail}; see `roadrunner check`, or `infer --update`")

@@ -1,0 +1,52 @@
+"""From parsed pages to a grammar and its schema: the matcher, a trial extraction, and the schema builder."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from roadrunner.extract.extractor import Extractor, Style
+from roadrunner.extract.fit import FITS
+from roadrunner.extract.survey import Surveyor
+from roadrunner.extract.walker import Walker
+from roadrunner.grammar.places import places_of
+from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.induce.matcher import Matcher
+from roadrunner.induce.widener import widen
+from roadrunner.page.metadata import linked_values, meta_values
+from roadrunner.page.parser import Page
+from roadrunner.page.signs import looks_like_refusal
+from roadrunner.page.tree import Node
+from roadrunner.schema.builder import build_schema
+from roadrunner.schema.model import PAGE, Schema, Source
+from roadrunner.schema.sources import sources_of
+from roadrunner.schema.updates import carry_over
+
+
+def is_related(grammar: Element, schema: Schema, pages: Iterable[Page]) -> list[bool]:
+    """Whether each page fits, or at least has much of the template, so that widening makes sense."""
+    extractor = Extractor(grammar, schema, Style(), schema.table())
+    surveyor = Surveyor(grammar, places_of(grammar))
+    return [
+        (fit := extractor.extract(page).fit) >= FITS
+        or (fit > 0 and not looks_like_refusal(page.root) and surveyor.survey(page.root).template >= FITS)
+        for page in pages
+    ]
+
+
+def learn(
+    pages: Sequence[Page], earlier: tuple[Element, Schema] | None = None, explain: Callable[[str], None] | None = None
+) -> tuple[Element, Schema]:
+    """With `earlier`, that grammar is widened, and its schema is kept and added to."""
+    trees = [Node(page.root, number) for number, page in enumerate(pages)]
+    grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
+    if earlier and grammar == earlier[0]:
+        return earlier
+    places = places_of(grammar)
+    keys = dict.fromkeys(key for page in pages for key in (*meta_values(page.root), *linked_values(page.root)))
+    metadata = [Source(PAGE, key) for key in keys]
+    repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
+    is_repaired = any(isinstance(place.term, Element) and place.term.repairs for place in places.values())
+    # Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree.
+    walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
+    schema = build_schema(
+        places, metadata, [walker.walk(tree.dom, None if is_repaired else tree).record for tree in trees]
+    )
+    return grammar, carry_over(earlier[1], schema, places) if earlier else schema

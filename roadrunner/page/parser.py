@@ -1,0 +1,107 @@
+"""From what a user passes as a page to a parsed, well-formed tree."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.page.charset import codec_name, decode
+from roadrunner.page.dom import Dom
+from roadrunner.page.limits import Limits, check_depth, check_page
+
+PARSERS = ("lexbor", "html5lib")
+_AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
+
+# glibc hands each parsed page's memory back to the system and faults it in again, which costs a third of the parse.
+# Once it has seen a block this large freed, it keeps that much. The block is never touched, so this is free.
+bytes(16 * 1024 * 1024)
+
+
+class ReadOptions(TypedDict, total=False):
+    """`Parsing`, as the library's keyword arguments."""
+
+    parser: str
+    encoding: str | None
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Parsing:
+    """How pages are read."""
+
+    parser: str = "lexbor"
+    encoding: str | None = None
+    limits: Limits = Limits()  # noqa: RUF009 (frozen)
+
+    def __post_init__(self) -> None:
+        if self.parser not in PARSERS:
+            raise RoadrunnerError(f"there is no parser {self.parser!r}; use {' or '.join(PARSERS)}")
+        if not isinstance(self.limits, Limits):
+            raise RoadrunnerError(f"{self.limits!r} is not a set of limits; pass limits=roadrunner.Limits(...)")
+        if self.encoding is not None:
+            codec_name(self.encoding)
+
+
+class Page(NamedTuple):
+    root: Dom
+    name: str | None = None
+    url: str | None = None  # where an archive says that the page came from
+    guessed_encoding: str | None = None
+
+
+def parse(
+    html: bytes | str,
+    how: Parsing,
+    name: str | None = None,
+    charset: str | None = None,
+    url: str | None = None,
+    *,
+    quick: bool = False,
+) -> Page:
+    """With `quick`, a page is refused for its depth only if that would stall the parser."""
+    guessed = None
+    if isinstance(html, str):
+        utf8 = html.removeprefix("\ufeff").encode("utf-8", "replace")
+    else:
+        utf8, encoding, was_guessed = decode(html, encoding=how.encoding, http_charset=charset)
+        guessed = encoding if was_guessed else None
+    if b"<" not in utf8:
+        raise PageError("it holds no HTML markup; save the page as HTML, or leave it out")
+    check_page(utf8, how.limits)
+    # As in a browser that runs scripts, a tracking image in <noscript> does not end the <head>.
+    tree = (
+        _reference_tree(utf8)
+        if how.parser == "html5lib"
+        else LexborHTMLParser(utf8, False, options=_AS_WRITTEN, scripting=True)
+    )
+    assert tree.root is not None
+    if not quick:
+        check_depth(tree.root, utf8, how.limits)
+    return Page(tree.root, name, url, guessed)
+
+
+def _reference_tree(utf8: bytes) -> LexborHTMLParser:
+    """html5lib's tree, copied node by node into the one kind of tree that the rest reads."""
+    import html5lib
+
+    source = html5lib.parse(utf8.decode("utf-8", "replace"), namespaceHTMLElements=False, scripting=True)
+    tree = LexborHTMLParser("")
+    assert tree.root is not None
+    for child in list(tree.root.iter()):
+        child.remove()
+    stack: list[tuple[Any, Dom]] = [(source, tree.root)]
+    while stack:
+        element, copy = stack.pop()
+        for name, value in element.attrib.items():
+            copy.attrs[name.rpartition("}")[2]] = value
+        if element.text:
+            copy.insert_child(element.text)
+        for child in element:
+            if isinstance(child.tag, str):
+                copy.insert_child(tree.create_node(child.tag.rpartition("}")[2]))
+                assert copy.last_child is not None
+                stack.append((child, copy.last_child))
+            if child.tail:
+                copy.insert_child(child.tail)
+    return tree

@@ -1,1 +1,0 @@
-"""Choosing fields by example."""

@@ -1,0 +1,79 @@
+"""Keeps a saved schema, with its names and edits, when its grammar is widened."""
+
+from dataclasses import replace
+
+from roadrunner.grammar.places import Place
+from roadrunner.grammar.terms import Text
+from roadrunner.schema.copies import NEIGHBOURLY
+from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table, numbered
+
+
+def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
+    """The old schema, with what only the fresh one has added at the end: hidden, if the user has chosen fields."""
+    curated = any(field.chosen for table in old.tables for field in table.fields)
+    read = {source for table in old.tables for field in table.fields for source in field.sources}
+    held = {*(slot for slot, _ in read), *(table.repeat for table in old.tables)} - {PAGE}
+    live = {source for table in fresh.tables for field in table.fields for source in field.sources}
+    # A new iterator around old fields is no table, or they would move. Their values are joined instead.
+    around_old = {repeat for identifier in held for repeat in places[identifier].repeats}
+    tables = {table.repeat: table for table in old.tables}
+
+    def add(home: Table, field: Field, is_column: bool) -> str:
+        taken = {*(each.name for each in home.fields), *(each.field for each in home.columns)}
+        name = numbered(field.name, taken | {table.name for table in tables.values()})
+        shown = field.shown and not curated
+        column = (Ref(home.name, name),) if shown and is_column else ()
+        added = replace(field, name=name, shown=shown, core=False)
+        tables[home.repeat] = replace(home, fields=(*home.fields, added), columns=home.columns + column)
+        return name
+
+    def home_of(identifier: int) -> Table:
+        repeats = places[identifier].repeats if identifier else ()
+        return tables[next((repeat for repeat in reversed(repeats) if repeat in tables), PAGE)]
+
+    for table in fresh.tables:
+        if table.repeat not in tables and table.repeat not in around_old and table.parent:
+            home = home_of(table.repeat)
+            name = add(home, fresh.table(table.parent).field(table.name), is_column=True)
+            tables[table.repeat] = Table(name, table.repeat, home.name, (), ())
+    for table in fresh.tables:
+        for field in table.fields:
+            homes = {home_of(source.slot).repeat for source in field.sources}
+            if len(homes) != 1:
+                continue
+            home = tables[homes.pop()]
+            new = tuple(source for source in field.sources if source not in read)
+            twins = [each for each in home.fields if _is_same_field(each, field)]
+            twins += [
+                each for each in home.fields if live.isdisjoint(each.sources) and _took_place(field, each, places)
+            ]
+            twin = next(iter(twins), None)
+            if new and twin:
+                # The same field in a new form, such as a name that has become a link.
+                widened = replace(twin, sources=twin.sources + new)
+                tables[home.repeat] = replace(home, fields=tuple(widened if f is twin else f for f in home.fields))
+            elif new:
+                add(home, replace(field, sources=new), is_column=True)
+    return Schema(tuple(tables.values()), old.main)
+
+
+def _took_place(new: Field, old: Field, places: dict[int, Place]) -> bool:
+    """Whether a new field stands next to where an old one has vanished, and holds the same kind of value."""
+    if old.is_list or old.sources[0].read != new.sources[0].read or old.label or new.label or old.cut != new.cut:
+        return False
+    a, b = (places.get(field.sources[0].slot) for field in (old, new))
+    if a is None or b is None or not isinstance(a.term, Text) or not isinstance(b.term, Text):
+        return False
+    is_beside = a.before is b or b.before is a
+    return (
+        a.term.kind == b.term.kind
+        and is_beside
+        and max(len(a.elements), len(b.elements)) - a.shared_depth(b) <= NEIGHBOURLY
+    )
+
+
+def _is_same_field(old: Field, new: Field) -> bool:
+    if old.is_list or old.sources[0].read != new.sources[0].read:
+        return False
+    is_relabelled = bool(old.label) and old.label.casefold() == new.label.casefold()
+    return not set(old.sources).isdisjoint(new.sources) or (is_relabelled and old.cut == new.cut)

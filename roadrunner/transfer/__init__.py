@@ -1,1 +1,0 @@
-"""`--like`: gives a new wrapper the columns of known ones."""
