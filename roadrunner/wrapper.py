@@ -175,18 +175,21 @@ class Wrapper:
         examples: Mapping[str, str | Sequence[str]],
         *,
         pages: Pages = (),
+        main: str | None = None,
         **options: Unpack[ReadOptions],
     ) -> "Wrapper":
         """A wrapper with just the fields that have these values on this page, under these names.
 
         Several values for a name are examples from several rows. `pages` are more pages of the template, which
-        help to choose between equal values. A doubtful choice is a warning that names the alternatives.
+        help to choose between equal values. A doubtful choice is a warning that names the alternatives. `main` is
+        the table whose records are the rows.
         """
         from roadrunner.choose.pick import pick
 
         how = Parsing(**options)
         others = [open_page(source, how) for source in many_pages(pages, how)]
-        schema, notes = pick(self._grammar, self._schema, open_page(one_page(page, how), how), examples, others)
+        opened = open_page(one_page(page, how), how)
+        schema, notes = pick(self._grammar, self._schema, opened, examples, others, main)
         for note in notes:
             warn(note)
         return Wrapper(self._grammar, schema)

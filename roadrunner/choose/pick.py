@@ -28,9 +28,16 @@ MOST_OTHERS = 20
 
 
 def pick(
-    grammar: Element, schema: Schema, page: Page, examples: Mapping[str, str | Sequence[str]], others: Sequence[Page]
+    grammar: Element,
+    schema: Schema,
+    page: Page,
+    examples: Mapping[str, str | Sequence[str]],
+    others: Sequence[Page],
+    main: str | None = None,
 ) -> tuple[Schema, list[str]]:
-    """The new schema, and notes on choices that the user should check."""
+    """The new schema, and notes on choices that the user should check. `main` names the main table."""
+    if main is not None:
+        schema = with_main(schema, main)
     wishes = wishes_of(examples)
     catalogue = Catalogue(grammar, schema, [page, *others[:MOST_OTHERS]])
     unfit = catalogue.results[0].error
@@ -49,7 +56,7 @@ def pick(
         notes.append(f"the examples select {in_words(take)}; to take all rows, give neighbouring ones, or just one")
     if unfit:
         notes.append(f"the wrapper will skip this page, as {unfit}")
-    return _with_only(picked, chosen, catalogue), notes
+    return _with_only(picked, chosen, catalogue, main), notes
 
 
 def _company(match: Match, name: str, found: Mapping[str, list[Match]]) -> float:
@@ -133,7 +140,7 @@ def _main_table(schema: Schema, chosen: Mapping[str, Match]) -> str:
     return max((table.name for table in schema.tables), key=lambda name: counts[name])
 
 
-def _with_only(schema: Schema, chosen: Mapping[str, Match], catalogue: Catalogue) -> Schema:
+def _with_only(schema: Schema, chosen: Mapping[str, Match], catalogue: Catalogue, main: str | None) -> Schema:
     names: dict[Ref, str] = {}
     for name, match in chosen.items():
         offer = match.offer
@@ -146,7 +153,7 @@ def _with_only(schema: Schema, chosen: Mapping[str, Match], catalogue: Catalogue
             fields = _with_field(table.fields, _new_field(ref.field, match, catalogue), schema, catalogue)
             schema = schema.with_table(replace(table, fields=fields))
         names[ref] = name
-    schema = keeping(with_main(schema, _main_table(schema, chosen)), list(names))
+    schema = keeping(with_main(schema, main or _main_table(schema, chosen)), list(names))
     return renamed(schema, _making_way(schema, names) | names)
 
 

@@ -51,9 +51,16 @@ def edit(
 @click.argument("examples", metavar="NAME=VALUE...", nargs=-1, required=True, callback=assignments)
 @click.option("-o", "--output", type=PATH, metavar="WRAPPER", required=True, help="Write the new wrapper here.")
 @click.option("--pages", metavar="PAGES", multiple=True, help="More pages, to help choose between equal values.")
+@click.option("--main", metavar="TABLE", help="Give a row for each record of this table.")
 @reading_options
 def pick(
-    wrapper_path: Path, page: str, examples: list[tuple[str, str]], output: Path, pages: tuple[str, ...], how: "Parsing"
+    wrapper_path: Path,
+    page: str,
+    examples: list[tuple[str, str]],
+    output: Path,
+    pages: tuple[str, ...],
+    main: str | None,
+    how: "Parsing",
 ) -> int:
     """Choose fields by their values on one page.
 
@@ -85,7 +92,7 @@ def pick(
             say(f"skipped {source.name}: {error}")
             status = SOME_PAGES_SKIPPED
     values = {name: [value for each, value in examples if each == name] for name, _ in examples}
-    schema, notes = pick_fields(wrapper._grammar, wrapper._schema, opened, values, others)
+    schema, notes = pick_fields(wrapper._grammar, wrapper._schema, opened, values, others, main)
     for note in notes:
         say(f"note: {note}")
     picked = Wrapper(wrapper._grammar, schema)

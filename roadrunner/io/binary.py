@@ -12,13 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.files import reporting, whole_file, whole_files
-
-if TYPE_CHECKING:
-    from roadrunner.io.outputs import Layout, Sink
+from roadrunner.io.layouts import Layout, Sink
 
 # The cells and text held for one Parquet row group: some tens of megabytes, yet enough to compress well.
 _GROUP_CELLS = 100_000

@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, Protocol
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.files import output_folder, reporting, whole_file, whole_files
+from roadrunner.io.layouts import Layout as Layout
+from roadrunner.io.layouts import Sink
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "sqlite")
 _EXTENSIONS = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", ".db": "sqlite", ".sqlite3": "sqlite"}
@@ -32,26 +34,12 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNSAFE_IN_FILE_NAME = re.compile(r'^\.|[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 
 
-class Layout(NamedTuple):
-    """One table. Each type is "text", "integer", "decimal", "float" or "date"; any cell may be None."""
-
-    name: str
-    columns: tuple[str, ...]
-    types: tuple[str, ...]
-
-
 class TableWriter(Protocol):
     def write(self, table: str, rows: Iterable[Sequence[object]]) -> None: ...
 
 
 class RecordWriter(Protocol):
     def write(self, record: Mapping[str, Any]) -> None: ...
-
-
-class Sink(Protocol):
-    """Takes the rows of one table."""
-
-    def write(self, rows: Iterable[Sequence[object]]) -> None: ...
 
 
 def choose_format(path: Path | None, format: str | None) -> str:

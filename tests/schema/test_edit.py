@@ -1,7 +1,9 @@
 """Edits live in the wrapper file, and change names and choices, never values."""
 
 import pytest
-from command import AUTHORS, SHOP, TELESCOPES, run, saved, shop_page, write_pages
+from command import AUTHORS, SHOP, TELESCOPES, run, saved, shop_page, wrapper_of, write_pages
+
+import roadrunner
 
 
 def test_keep_orders_and_rename_swaps(tmp_path):
@@ -54,3 +56,14 @@ def test_update_keeps_edits(tmp_path):
     new = write_pages(tmp_path / "p", {"a.html": shop_page("<h1>", "<aside>New</aside><h1>")})
     assert run("infer", new, "--update", path, "-o", path).status == 0
     assert path.read_bytes() != text and run("extract", path, SHOP).out == before
+
+
+def test_pick_is_told_the_main_table(tmp_path):
+    wrapper, page, out = wrapper_of(SHOP), SHOP / "page-1.html", tmp_path / "picked.json"
+    whole_page = wrapper.tables[0]
+    assert run("pick", saved(SHOP, tmp_path), page, "code=NT-6800", "--main", whole_page, "-o", out).status == 0
+    ((cell,),) = run("extract", out, page).values
+    assert cell.startswith("NT-6800 | NT-7401")
+    assert roadrunner.load(out) == wrapper.pick(page, {"code": "NT-6800"}, main=whole_page)
+    with pytest.raises(roadrunner.RoadrunnerError, match="its tables are"):
+        wrapper.pick(page, {"code": "NT-6800"}, main="nope")
