@@ -1,6 +1,10 @@
-"""Wrapper files saved by releases open whole, for good. Their files here must never be regenerated or edited."""
+"""Wrapper files saved by releases open whole, for good. Their files here must never be regenerated or edited.
+
+Each was written by the release itself, and stands beside a page that it did not learn from and the release's output.
+"""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,17 +12,97 @@ from command import run
 
 import roadrunner
 
-FILES = sorted((Path(__file__).parent / "data").glob("format-*/*.json"))
+DATA = Path(__file__).parent / "data"
+FILES = sorted(DATA.glob("format-*/*.json"))
+each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+
+# All that format 1 can say: its keys, and the values of those that have a fixed set.
+FORMAT_1 = {
+    "file": "format, version, main, tables, grammar",
+    "table": "name, parent, repeat, fields, columns, core, take",
+    "field": "name, sources, cut, shown, core, chosen, reading, label, filled, examples, profile",
+    "sources": "none, one, several",
+    "read": "text, strings, @, meta, ld",
+    "cut": "prefix, suffix, delimiters, part, from_end",
+    "reading": "integer, integer:,, integer:., decimal:1,234.5, decimal:1.234,5, price:1,234.5:$, price:1.234,5:€, "
+    "price:1234:¥, date:ymd, date:dmy, date:mdy, date:named",
+    "column": "own, from above, list",
+    "term": "tag, text, optional, repeat",
+    "tag": "id, marks, label, after, attributes, flow, keeps, opens, repairs",
+    "text": "id, kind, label, after, cues",
+    "string": "template, #PCDATA",
+    "kind": "price, date, time, phone, number, url, email, filler",
+    "mark": "class, id, levelled id, itemprop",
+    "flow": "inline, prose",
+    "repairs": "first paragraph, lines, unclosed",
+    "id": "in several places",
+}
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_released_file_gives_the_same_output(path, tmp_path, monkeypatch):
+def document(path):
+    return json.loads(path.read_text("utf-8"))
+
+
+@each_file
+def test_a_released_file_gives_the_same_output(path, monkeypatch):
     monkeypatch.chdir(path.parent)
-    roadrunner.load(path).save(tmp_path / "again.json")
-    assert roadrunner.load(tmp_path / "again.json") == roadrunner.load(path)
     page = path.with_suffix(".html").name
     assert run("extract", path, page).out == path.with_suffix(".csv").read_text("utf-8")
     found = json.loads(run("extract", path, page, "--typed", "--format", "jsonl").out)
-    wanted = json.loads(path.with_suffix(".jsonl").read_text("utf-8"))
+    wanted = document(path.with_suffix(".jsonl"))
     # The fit may improve between releases.
     assert list((found | {"_fit": 1}).items()) == list((wanted | {"_fit": 1}).items())
+
+
+def has_all_of(new, old):
+    if isinstance(old, dict):
+        return all(key in new and has_all_of(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(has_all_of, new, old))
+    return new == old
+
+
+@each_file
+def test_a_released_file_loses_nothing_when_it_is_saved_again(path, tmp_path):
+    roadrunner.load(path).save(again := tmp_path / "again.json")
+    assert roadrunner.load(again) == roadrunner.load(path)
+    old = document(path)
+    del old["version"]
+    assert has_all_of(document(again), old)
+
+
+def features_of_table(table):
+    yield from (("table", key) for key, value in table.items() if value)
+    lists = {field["name"] for field in table["fields"] if "sources" not in field}
+    for owner, name in table["columns"]:
+        yield "column", "from above" if owner != table["name"] else "list" if name in lists else "own"
+    for field in table["fields"]:
+        sources = field.get("sources", [])
+        yield from (("field", key) for key in field)
+        yield from (("cut", key) for key in field.get("cut", ()))
+        yield "reading", field.get("reading")
+        yield "sources", ("none", "one", "several")[min(len(sources), 2)]
+        yield from (("read", "@" if read[:1] == "@" else read.partition(":")[0] or "text") for _, read in sources)
+
+
+def features_of_term(term):
+    kind = next(key for key in ("tag", "text", "optional", "repeat") if key in term)
+    yield "term", kind
+    yield from ((kind, key) for key in term)
+    yield from ((key, term.get(key)) for key in ("kind", "flow"))
+    yield from (("repairs", name) for name in term.get("repairs", ()))
+    if kind == "text":
+        yield "string", "#PCDATA" if term["text"] is None else "template"
+    for mark in term.get("marks", ()):
+        yield "mark", {".": "class", "#": "levelled id" if "0" in mark else "id"}.get(mark[0], mark[1:].split("=")[0])
+
+
+def test_the_frozen_files_use_all_of_format_1():
+    used = set()
+    for file in map(document, DATA.glob("format-1/*.json")):
+        assert file["version"] == 1
+        used.update(("file", key) for key in file)
+        used.update(*map(features_of_table, file["tables"]), *map(features_of_term, file["grammar"]))
+        if max(Counter(term["id"] for term in file["grammar"] if "id" in term).values()) > 1:
+            used.add(("id", "in several places"))
+    assert {(part, each) for part, names in FORMAT_1.items() for each in names.split(", ")} - used == set()
