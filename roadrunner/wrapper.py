@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Unpack
 
 from roadrunner import wrapper_file
-from roadrunner.batch import Extracts, Faults, Job, Result, check_base_url
+from roadrunner.batch import Extracts, Job, Result, Run, check_base_url
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
 from roadrunner.extract.extractor import Extractor, Style
+from roadrunner.extract.fill import Columns
 from roadrunner.extract.shortcut import Shortcut
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
 from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, open_page
 from roadrunner.page.parser import Parsing, ReadOptions
-from roadrunner.schema.edits import edited
 from roadrunner.schema.model import Schema
 
 # The forms of output that a wrapper compiles to.
@@ -30,11 +31,13 @@ class Wrapper:
     options `parser`, `encoding` and `limits`.
     """
 
-    __slots__ = ("_compiled", "_grammar", "_schema")
+    __slots__ = ("_compiled", "_counted", "_grammar", "_localized", "_schema")
 
     def __init__(self, grammar: Element, schema: Schema) -> None:
         self._grammar, self._schema = grammar, schema
         self._compiled: dict[tuple[str, Style], Extracts] = {}
+        self._counted: dict[str, Columns] = {}
+        self._localized: dict[str, Wrapper] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Wrapper) and (self._grammar, self._schema) == (other._grammar, other._schema)
@@ -92,6 +95,7 @@ class Wrapper:
         page: PageLike,
         *,
         typed: bool = False,
+        locale: str | None = None,
         absolute_urls: bool = False,
         base_url: str | None = None,
         **options: Unpack[ReadOptions],
@@ -100,11 +104,11 @@ class Wrapper:
         how = Parsing(**options)
         check_base_url(base_url, absolute_urls)
         style = Style(typed=typed, absolute_urls=absolute_urls, base_url=base_url)
-        result = Job(self, RECORDS, style, how)(one_page(page, how))
-        name, faults = result.name or "the page", Faults()
+        result = Job(self._in_locale(locale, typed), RECORDS, style, how)(one_page(page, how))
+        named, run = result._replace(name=result.name or "the page"), self._run(RECORDS)
         if result.guessed_encoding:
-            warn_of_guess(result.guessed_encoding, name)
-        for line in (*faults.to_report(name, result), *faults.unreported()):
+            warn_of_guess(result.guessed_encoding, run.name_of(named))
+        for line in (*run.warnings(named), *run.last_warnings()):
             warn(line)
         return result.record()
 
@@ -115,46 +119,57 @@ class Wrapper:
         table: str | None = None,
         fields: Sequence[str] | None = None,
         typed: bool = False,
+        locale: str | None = None,
         absolute_urls: bool = False,
         base_url: str | None = None,
         list_separator: str = " | ",
         strict: bool = False,
+        min_rows: int = 0,
         jobs: int | None = 1,
         executor: object = None,
         **options: Unpack[ReadOptions],
     ) -> Iterator[dict[str, Any]]:
-        """A table's rows, lazily and in order. A page that gives none is a warning, or with `strict` a PageError.
+        """A table's rows, lazily and in order.
+
+        A page that does not fit or is damaged is a warning, or with `strict` a PageError. So, after the last row, is
+        a column that is far emptier than in the sample. Fewer rows than `min_rows` are an error.
 
         `jobs` is a number of processes, or None for as many as gain. `executor` is a `concurrent.futures.Executor`
         or a Dask client.
         """
-        how, view = Parsing(**options), self._view(table, fields)
+        how, view = Parsing(**options), self._in_locale(locale, typed)._view(table, fields)
         check_base_url(base_url, absolute_urls)
         style = Style(list_separator, typed, absolute_urls, base_url)
         results = Job(view, ROWS, style, how).results(many_pages(pages, how), jobs, executor)
-        return _as_dicts(results, ["_source", *view.columns()], strict)
+        return _as_dicts(results, ["_source", *view.columns()], view._run(ROWS, strict, min_rows))
 
     def check(self, pages: Pages, **options: Unpack[ReadOptions]) -> Iterator[dict[str, Any]]:
-        """For each page: `source`, `fit`, `error`, `rows`, `empty_fields`, `changed_text` and `unplaced`."""
+        """For each page: `source`, `fit`, `error`, `rows`, `empty_fields`, `changed_text`, `unplaced` and `problems`.
+
+        The last page's also has the `summary` of them all.
+        """
         how = Parsing(**options)
         return self._check(many_pages(pages, how), how, warn_of_guess)
 
     def _check(
         self, sources: Iterable[Input], how: Parsing, announce_guess: Callable[[str, str], None]
     ) -> Iterator[dict[str, Any]]:
-        from roadrunner.extract.changes import Checker, unreadable
+        from roadrunner.extract.changes import Checker
 
         checker, said = Checker(self._grammar, self._schema), set()
-        for number, source in enumerate(sources, 1):
+        for number, (source, following) in enumerate(pairwise(chain(sources, [None])), 1):
+            assert source is not None
             try:
                 page = open_page(source, how)
             except PageError as error:
-                yield {"source": source.name} | unreadable(str(error))
-                continue
-            if page.guessed_encoding and page.guessed_encoding not in said:
-                said.add(page.guessed_encoding)
-                announce_guess(page.guessed_encoding, source.name or f"page {number}")
-            yield {"source": source.name} | checker.check(page)
+                report = checker.unreadable(str(error))
+            else:
+                if page.guessed_encoding and page.guessed_encoding not in said:
+                    said.add(page.guessed_encoding)
+                    announce_guess(page.guessed_encoding, source.name or f"page {number}")
+                report = checker.check(page)
+            # Not an item of its own, since programs take every item for a page.
+            yield {"source": source.name} | report | ({"summary": checker.summary()} if following is None else {})
 
     def edit(
         self,
@@ -163,11 +178,25 @@ class Wrapper:
         keep: Sequence[str] | None = None,
         drop: Sequence[str] = (),
         main: str | None = None,
+        merge: Sequence[Sequence[str]] = (),
+        first: Sequence[str] = (),
+        types: Mapping[str, str] | None = None,
+        require: Sequence[str] = (),
+        optional: Sequence[str] = (),
+        locale: str | None = None,
     ) -> "Wrapper":
-        """A wrapper with fields renamed, kept (in that order) or dropped, or with another main table."""
-        if isinstance(keep, str) or isinstance(drop, str):
+        """A wrapper with fields renamed, kept (in that order) or dropped, or with another main table.
+
+        Each list in `merge` becomes one field, under its first name. A field in `first` gives only the first of
+        several values. `types` sets what `typed=True` makes of a field, and `locale` how the site writes it. A row
+        without a field in `require` is reported, and a field in `optional` is never missed.
+        """
+        from roadrunner.schema.edits import Edits, edited
+
+        if any(isinstance(names, str) for names in (keep, drop, first, require, optional, merge, *merge)):
             raise RoadrunnerError('fields are named in a list, not in one str; pass ["title", "price"]')
-        return Wrapper(self._grammar, edited(self._schema, rename or {}, keep, drop, main))
+        edits = Edits(rename or {}, keep, drop, main, merge, first, types or {}, require, optional, locale)
+        return Wrapper(self._grammar, edited(self._schema, edits))
 
     def pick(
         self,
@@ -198,7 +227,7 @@ class Wrapper:
         """Every label and value on the pages, as rows of `_source`, `label` and `value`."""
         how = Parsing(**options)
         results = Job(self, PAIRS, Style(), how).results(many_pages(pages, how))
-        return _as_dicts(results, ["_source", "label", "value"], strict=False)
+        return _as_dicts(results, ["_source", "label", "value"], self._run(PAIRS))
 
     def xpaths(self) -> dict[str, dict[str, Any]]:
         """For each table: `rows`, an XPath; `fields`, an XPath from a row for each column; `notes`, by column."""
@@ -224,6 +253,17 @@ class Wrapper:
             fields = [name for name in fields if name != "_source"]  # every row has it anyway
         return self if table is None and fields is None else self.edit(main=table, keep=fields)
 
+    def _in_locale(self, locale: str | None, typed: bool) -> "Wrapper":
+        if locale is None:
+            return self
+        if not typed:
+            raise RoadrunnerError("a locale serves only typed values; ask for those too, or leave it out")
+        if not isinstance(locale, str) or locale not in self._localized:
+            from roadrunner.schema.column_types import localized
+
+            self._localized[locale] = Wrapper(self._grammar, localized(self._schema, locale))
+        return self._localized[locale]
+
     def _extractor(self, form: str, style: Style) -> Extracts:
         extractor = self._compiled.get((form, style))
         if extractor is None:
@@ -231,6 +271,11 @@ class Wrapper:
                 self._compiled = {}
             extractor = self._compiled[form, style] = self._compile(form, style)
         return extractor
+
+    def _run(self, form: str, strict: bool = False, min_rows: int = 0) -> Run:
+        if form != PAIRS and form not in self._counted:
+            self._counted[form] = Columns(self._schema, nested=form == RECORDS)
+        return Run(self._counted.get(form), strict=strict, min_rows=min_rows)
 
     def _compile(self, form: str, style: Style) -> Extracts:
         if form == PAIRS:
@@ -240,24 +285,22 @@ class Wrapper:
         return (Shortcut if form == ROWS else Extractor)(self._grammar, self._schema, style)
 
 
-def _as_dicts(results: Iterator[Result], keys: list[str], strict: bool) -> Iterator[dict[str, Any]]:
+def _as_dicts(results: Iterator[Result], keys: list[str], run: Run) -> Iterator[dict[str, Any]]:
     said: set[str] = set()
-    faults = Faults()
-    for number, result in enumerate(results, 1):
-        name = result.name or f"page {number}"
-        if strict and (fault := result.error or next(iter(result.problems), None)):
-            raise PageError(f"{name}: {fault}")
+    for result in results:
+        lines = run.warnings(result)
         if result.error:
-            warn(f"{name} was skipped: {result.error}")
+            warn(f"{run.name_of(result)} was skipped: {result.error}")
         if result.guessed_encoding and result.guessed_encoding not in said:
             said.add(result.guessed_encoding)
-            warn_of_guess(result.guessed_encoding, name)
-        for line in faults.to_report(name, result):
+            warn_of_guess(result.guessed_encoding, run.name_of(result))
+        for line in lines:
             warn(line)
         for row in result.data or ():
             yield dict(zip(keys, (result.name, *row), strict=True))
-    for line in faults.unreported():
+    for line in run.last_warnings():
         warn(line)
+    run.check_rows()
 
 
 def warn_of_guess(encoding: str, name: str) -> None:

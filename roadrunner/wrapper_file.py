@@ -37,6 +37,8 @@ def _field_record(field: Field) -> dict[str, object]:
     record = without_defaults(vars(field), _FIELD_DEFAULTS)
     if "cut" in record:
         record["cut"] = without_defaults(field.cut._asdict(), Cut._field_defaults)
+    if "cuts" in record:
+        record["cuts"] = [without_defaults(cut._asdict(), Cut._field_defaults) for cut in field.cuts]
     return record
 
 
@@ -88,17 +90,10 @@ def _pairs(record: Record, key: str, first: type) -> Iterator[list[Any]]:
 
 def _field(data: Mapping[str, Any]) -> Field:
     record = Record(data, f"field {data.get('name')!r}", " ".join(_FIELD_DEFAULTS))
-    cut = Record(record.get("cut", dict, {}), f"the cut of {record.where}", " ".join(Cut._fields))
     return Field(
         record.get("name", str),
         tuple(Source(*pair) for pair in _pairs(record, "sources", int)),
-        Cut(
-            cut.get("prefix", str, ""),
-            cut.get("suffix", str, ""),
-            cut.items("delimiters", str),
-            cut.get("part", int, 0),
-            cut.get("from_end", bool, False),
-        ),
+        _cut(record.get("cut", dict, {}), record.where),
         record.get("shown", bool, True),
         record.get("core", bool, False),
         record.get("chosen", bool, False),
@@ -110,4 +105,15 @@ def _field(data: Mapping[str, Any]) -> Field:
         record.get("required", bool, False),
         record.get("first", bool, False),
         record.items("why", str),
+        optional=record.get("optional", bool, False),
+        cuts=tuple(_cut(each, record.where) for each in record.items("cuts", dict)),
     )
+
+
+def _cut(data: Mapping[str, Any], where: str) -> Cut:
+    record = Record(data, f"the cut of {where}", " ".join(Cut._fields))
+    delimiters, part = record.items("delimiters", str), record.get("part", int, 0)
+    if not all(delimiters) or not 0 <= part <= len(delimiters):
+        raise ValueError(f"{record.where} is impossible")
+    prefix, suffix = record.get("prefix", str, ""), record.get("suffix", str, "")
+    return Cut(prefix, suffix, delimiters, part, record.get("from_end", bool, False))

@@ -31,7 +31,7 @@ def roadrunner() -> None:
     roadrunner run pages/ -o table.csv
 
     PAGES is any mix of files, folders, globs and archives. Exit status: 0 done; 1 failed, and nothing was
-    written; 2 wrong usage; 3 done, but some pages were skipped or did not fit.
+    written; 2 wrong usage; 3 done, but some pages were skipped, or data is missing.
     """
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,8 @@ from roadrunner.cli.options import PATH, find_sources, names, reading_options, w
 
 if TYPE_CHECKING:
     from roadrunner.page.parser import Parsing
+
+TYPE_HELP = "What --typed makes of a field: text, integer, decimal or date."
 
 
 def assignments(_context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[tuple[str, str]]:
@@ -26,21 +28,29 @@ def assignments(_context: click.Context, parameter: click.Parameter, values: Seq
 @click.option("--keep", metavar="A,B", multiple=True, callback=names, help="Keep only these fields, in this order.")
 @click.option("--drop", metavar="A,B", multiple=True, callback=names, help="Hide these fields.")
 @click.option("--main", metavar="TABLE", help="Make this the main table.")
+@click.option("--merge", metavar="A,B", multiple=True, help="Make one field A of these; the first with a value counts.")
+@click.option("--first", metavar="A,B", multiple=True, callback=names, help="Give only the first item of these lists.")
+@click.option("--type", "types", metavar="NAME=TYPE", multiple=True, callback=assignments, help=TYPE_HELP)
+@click.option("--locale", metavar="NAME", help="How the site writes the values of --type, such as de or en_US.")
+@click.option("--require", metavar="A,B", multiple=True, callback=names, help="Report every row without these.")
+@click.option("--optional", metavar="A,B", multiple=True, callback=names, help="Never report these as missing.")
 @click.option("-o", "--output", type=PATH, metavar="WRAPPER", help="Write here.  [default: in place]")
 def edit(
     wrapper_path: Path,
     rename: list[tuple[str, str]],
-    keep: list[str] | None,
-    drop: list[str] | None,
-    main: str | None,
+    types: list[tuple[str, str]],
+    merge: tuple[str, ...],
     output: Path | None,
+    **others: Any,
 ) -> None:
-    """Rename, keep, drop or order fields, or set the main table."""
+    """Rename, choose, order, merge, type or require fields, or set the main table."""
     from roadrunner.wrapper import load
 
-    if not (rename or drop or main) and keep is None:
-        raise click.UsageError("nothing to change; give --rename, --keep, --drop or --main")
-    wrapper = load(wrapper_path).edit(rename=dict(rename), keep=keep, drop=drop or (), main=main)
+    given = {name: value for name, value in others.items() if value is not None}
+    if not (rename or types or merge or given):
+        raise click.UsageError("nothing to change; give --rename, --keep, --drop or another option of `edit --help`")
+    merged = [[name.strip() for name in each.split(",") if name.strip()] for each in merge]
+    wrapper = load(wrapper_path).edit(rename=dict(rename), types=dict(types), merge=merged, **given)
     wrapper.save(output or wrapper_path)
     say(f"wrote {output or wrapper_path}: {wrapper.main_table} has {', '.join(wrapper.columns())}")
 

@@ -1,6 +1,5 @@
 """`extract` and `check`."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,12 +32,16 @@ output_options = stacked(
     click.option("--all-tables", is_flag=True, help="Write every table, linked, to a folder, workbook or database."),
     click.option("--pairs", is_flag=True, help="Write every label and value found, one pair a row."),
     click.option("--typed", is_flag=True, help="Give numbers, prices and dates as such."),
+    click.option(
+        "--locale", metavar="NAME", help="How --typed reads 1.250, 01/02/2024 and months, such as de or en_US."
+    ),
     click.option("--absolute-urls", is_flag=True, help="Resolve relative URLs."),
     click.option("--base-url", metavar="URL", help="What --absolute-urls resolves against."),
     click.option("--list-separator", default=" | ", metavar="TEXT", help="Joins a list in a cell.  [default: ' | ']"),
     click.option("--bom", is_flag=True, help="Start CSV with a byte-order mark, for Excel."),
     click.option("--allow-formulas", is_flag=True, help="Leave CSV cells that a spreadsheet would run as they are."),
     click.option("--strict", is_flag=True, help="Fail at the first page that is bad or does not fit."),
+    click.option("--min-rows", type=click.IntRange(0), default=0, metavar="N", help="Fail if there are fewer rows."),
     click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all that gain]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."),
 )
@@ -83,14 +86,21 @@ def check(wrapper_path: Path, pages: tuple[str, ...], output: Path | None, forma
         raise click.UsageError("-o takes .json or .jsonl; redirect standard output to keep the text")
     refuse_to_replace(wrapper_path, [output])
     reports = load(wrapper_path)._check(find_sources(pages, how, [output]), how, guessed)
-    counts: Counter[bool] = Counter()
+    summary: dict[str, Any] = {"pages": 0, "fitting": 0, "with_problems": 0, "columns": {}}
     with ExitStack() as stack:
         write = _show_report if format == "text" else stack.enter_context(record_writer(output, format)).write
         for report in with_progress(reports, "checking") if output else reports:
-            counts[not report["error"]] += 1
+            summary = report.get("summary", summary)
             write(report)
-    say(f"{counts[True]:,} of {counted(counts.total(), 'page')} fit")
-    return SOME_PAGES_SKIPPED if counts[False] else 0
+    lost = {name: column for name, column in summary["columns"].items() if column["lost"]}
+    for name, column in lost.items():
+        say(f"warning: {column['filled']:.0%} of the rows have {name}, against {column['sample']:.0%} in the sample")
+    damaged = summary["with_problems"]
+    say(
+        f"{summary['fitting']:,} of {counted(summary['pages'], 'page')} fit"
+        + f", {damaged:,} with problems" * bool(damaged)
+    )
+    return SOME_PAGES_SKIPPED if summary["fitting"] < summary["pages"] or damaged or lost else 0
 
 
 def _show_report(report: Any) -> None:
@@ -101,7 +111,8 @@ def _show_report(report: Any) -> None:
         f"changed: {each['was']!r} in {each['where']} is " + (f"now {each['now']!r}" if each["now"] else "gone")
         for each in sorted(report["changed_text"], key=lambda each: each["now"] is None)
     ]
-    for lines in changed, [f"no place for: {each['text']!r} in {each['where']}" for each in report["unplaced"]]:
+    unplaced = [f"no place for: {each['text']!r} in {each['where']}" for each in report["unplaced"]]
+    for lines in [f"problem: {problem}" for problem in report["problems"]], changed, unplaced:
         for line in lines[:CHANGES_SHOWN]:
             show("      " + line)
         if len(lines) > CHANGES_SHOWN:

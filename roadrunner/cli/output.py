@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
-from roadrunner.batch import Faults, Job, Result, check_base_url
+from roadrunner.batch import Job, Result, Run, check_base_url
 from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, with_progress
-from roadrunner.errors import RoadrunnerError
-from roadrunner.extract.changes import gone_empty
+from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Style, column_types
 from roadrunner.extract.linked_tables import LinkedTables
 from roadrunner.io.files import check_writable
@@ -28,9 +27,6 @@ from roadrunner.io.workers import scheduler_client
 from roadrunner.page.parser import Parsing
 from roadrunner.wrapper import PAIRS, RECORDS, ROWS, Wrapper
 
-# A column that stays empty for this many rows, though the sample nearly always had it, is worth a warning.
-ROWS_TO_MISS_A_COLUMN = 3
-
 
 @dataclass
 class Request:
@@ -43,12 +39,14 @@ class Request:
     all_tables: bool
     pairs: bool
     typed: bool
+    locale: str | None
     absolute_urls: bool
     base_url: str | None
     list_separator: str
     bom: bool
     allow_formulas: bool
     strict: bool
+    min_rows: int
     jobs: int | None
     scheduler: str | None
 
@@ -59,7 +57,13 @@ class Request:
             raise click.UsageError("--pairs makes its own table; leave out --table, --fields and --all-tables")
         if self.base_url and not self.absolute_urls:
             raise click.UsageError("--base-url is for --absolute-urls; add that, or leave it out")
+        if self.locale is not None and not self.typed:
+            raise click.UsageError("--locale is for --typed; add that, or leave it out")
         try:
+            if self.locale is not None:
+                from roadrunner.schema.locales import conventions
+
+                conventions(self.locale)
             check_base_url(self.base_url, self.absolute_urls)
             is_folder = self.all_tables and self.output is not None and self.output.is_dir()
             self.chosen_format = choose_format(None if is_folder else self.output, self.format)
@@ -84,14 +88,15 @@ def write_output(
     said: Iterable[str] = (),
 ) -> int:
     """`find` gives the pages, given the files about to be written. `said` are the encodings already announced."""
-    view, path, format = wrapper._view(request.table, request.fields), request.output, request.chosen_format
+    view = wrapper._in_locale(request.locale, request.typed)._view(request.table, request.fields)
+    path, format = request.output, request.chosen_format
     is_nested = format in ("json", "jsonl") and not (request.table or request.all_tables or request.pairs)
     form = PAIRS if request.pairs else RECORDS if is_nested or request.all_tables else ROWS
     linked = LinkedTables(view._schema, request.typed)
     layouts = [Layout(*each) for each in linked.layouts()] if request.all_tables else [_layout(view, request)]
     sources = find(output_paths(path, format, layouts, folder=request.all_tables) if path else [])
     style = Style(request.list_separator, request.typed, request.absolute_urls, request.base_url)
-    tally = _Tally(request, set(said), list(range(len(view.columns()))) if form == ROWS else [])
+    tally = _Tally(view._run(form, request.strict, request.min_rows), request, set(said))
     with ExitStack() as stack:
         client = stack.enter_context(scheduler_client(request.scheduler)) if request.scheduler else None
         found = stack.enter_context(closing(Job(view, form, style, how).results(sources, request.jobs, client)))
@@ -111,7 +116,6 @@ def write_output(
                     for name, rows in linked.split(result.name, result.data).items():
                         tables.write(name, rows)
                 elif not result.error:
-                    tally.count_rows(result.data)
                     tables.write(layouts[0].name, [(result.name, *row) for row in result.data])
     return tally.sum_up(view if form == ROWS else None, path)
 
@@ -124,56 +128,50 @@ def _layout(view: Wrapper, request: Request) -> Layout:
 
 
 class _Tally:
-    def __init__(self, request: Request, encodings: set[str], columns: list[int]) -> None:
-        self._request, self._encodings, self._unseen = request, encodings, columns
-        self._pages = self._skipped = self._rows = self._empty = 0
-        self._faults = Faults()
+    """Says what is wrong as the results pass. A run that fails does so here, before its output is in place."""
+
+    def __init__(self, run: Run, request: Request, encodings: set[str]) -> None:
+        self._run, self._request, self._encodings = run, request, encodings
+        self._has_warned = False
 
     def watch(self, results: Iterable[Result]) -> Iterator[Result]:
-        for result in results:
-            self._pages += 1
-            if result.guessed_encoding and result.guessed_encoding not in self._encodings:
-                self._encodings.add(result.guessed_encoding)
-                guessed(result.guessed_encoding, str(result.name))
-            if result.error or result.problems:
-                self._complain(result)
-            yield result
+        run = self._run
+        try:
+            for result in results:
+                if result.guessed_encoding and result.guessed_encoding not in self._encodings:
+                    self._encodings.add(result.guessed_encoding)
+                    guessed(result.guessed_encoding, str(result.name))
+                if lines := run.warnings(result):
+                    self._warn(lines)
+                if result.error:
+                    say(f"skipped {result.name}: {result.error}")
+                yield result
+            self._warn(run.last_warnings())
+        except PageError as error:
+            raise RoadrunnerError(f"{error} (stopped by --strict)") if self._request.strict else error from None
+        if run.skipped == run.pages:
+            kept = f", so {self._request.output} was not written" if self._request.output else ""
+            raise RoadrunnerError(f"no page fits{kept}; fetch the pages again, or see `roadrunner check`")
+        run.check_rows()
 
-    def _complain(self, result: Result) -> None:
-        if self._request.strict:
-            raise RoadrunnerError(f"{result.name}: {result.error or result.problems[0]} (stopped by --strict)")
-        if result.error:
-            self._skipped += 1
-            say(f"skipped {result.name}: {result.error}")
-        for line in self._faults.to_report(str(result.name), result):
+    def _warn(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._has_warned = True
             say(f"warning: {line}")
-
-    def count_rows(self, rows: Sequence[Sequence[object]]) -> None:
-        self._rows += len(rows)
-        self._empty += not rows
-        if self._unseen:
-            self._unseen = [at for at in self._unseen if all(row[at] is None for row in rows)]
 
     def sum_up(self, view: Wrapper | None, path: Path | None) -> int:
-        for line in self._faults.unreported():
-            say(f"warning: {line}")
-        if self._faults.counts and self._request.typed and self._request.chosen_format == "parquet":
+        run = self._run
+        if run.faults and self._request.typed and self._request.chosen_format == "parquet":
             say(
                 "warning: in Parquet, a value that stays text is null in its typed column; leave out --typed to keep it"
             )
-        if (
-            view
-            and self._rows >= ROWS_TO_MISS_A_COLUMN
-            and (gone := gone_empty(view._schema, self._unseen, self._rows))
-        ):
-            say(f"warning: no row has {', '.join(gone)}, which the sample had; see `roadrunner check`")
-        summary = counted(self._pages - self._skipped, "page")
+        summary = counted(run.pages - run.skipped, "page")
         if view:
             unit = "page" if view.main_table == view.tables[0] else f"record of {view.main_table}"
-            summary = f"{counted(self._rows, 'row')}, one a {unit}, from {summary}"
-        if self._empty:
-            summary += f"; {self._empty:,} had no records"
-        if self._skipped:
-            summary += f"; {self._skipped:,} skipped"
+            summary = f"{counted(run.rows, 'row')}, one a {unit}, from {summary}"
+        if run.without_records:
+            summary += f"; {run.without_records:,} had no records"
+        if run.skipped:
+            summary += f"; {run.skipped:,} skipped"
         say(f"wrote {path}: {summary}" if path else summary)
-        return SOME_PAGES_SKIPPED if self._skipped or self._faults.counts else 0
+        return SOME_PAGES_SKIPPED if run.skipped or self._has_warned else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, cycle
+from itertools import compress, cycle, islice
 from typing import Any, NamedTuple
 
 from roadrunner.extract.fit import Judge
@@ -95,13 +95,14 @@ class Extractor:
         sources, cut, style = field.sources, field.cut, self._style
         reading = field.reading if style.typed and typed else None
         absolute = style.absolute_urls and field.is_url
-        if len(sources) == 1 and cut == WHOLE and not reading and not absolute:
+        parts, first = field.parts, field.first
+        if len(sources) == 1 and cut == WHOLE and not (reading or absolute or first):
             source = sources[0]
             return lambda record, _: record.get(source)
 
         def get(record: RawRecord, context: _Context) -> Any:
-            for source in sources:
-                if (found := record.get(source)) and (text := cut.apply(found)):
+            for source, cut in parts:
+                if (found := record.get(source)) and (text := cut.apply(found.partition(AND)[0] if first else found)):
                     break
             else:
                 return None
@@ -176,7 +177,8 @@ class Extractor:
             rows = [record]
             for rows_of in steps:
                 rows = [row for outer in rows for row in rows_of(outer)]
-            texts = [text for row in rows if (text := item(row, context))]
+            found = (text for row in rows if (text := item(row, context)))
+            texts = list(islice(found, 1) if field.first else found)
             return (_located(separator.join(texts), texts) if located else separator.join(texts)) or None
 
         return shared - 1, joined

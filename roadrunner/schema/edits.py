@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.schema.consistency import name_fault
@@ -33,32 +35,100 @@ def find(schema: Schema, name: str) -> Ref:
     return found[0]
 
 
-def edited(
-    schema: Schema,
-    rename: Mapping[str, str],
-    keep: Sequence[str] | None,
-    drop: Sequence[str],
-    main: str | None,
-) -> Schema:
-    """`keep`, `drop` and `main` may use the old names or the new."""
-    old_name = {new: old for old, new in rename.items()}
+class Edits(NamedTuple):
+    """What `Wrapper.edit` is asked for. Each may use a field's old name or its new one."""
+
+    rename: Mapping[str, str]
+    keep: Sequence[str] | None
+    drop: Sequence[str]
+    main: str | None
+    merge: Sequence[Sequence[str]]
+    first: Sequence[str]
+    types: Mapping[str, str]
+    require: Sequence[str]
+    optional: Sequence[str]
+    locale: str | None
+
+
+def edited(schema: Schema, edits: Edits) -> Schema:
+    old_name, main = {new: old for old, new in edits.rename.items()}, edits.main
     if main is not None:
         schema = with_main(schema, main if any(t.name == main for t in schema.tables) else old_name.get(main, main))
-    renames = {find(schema, old): new for old, new in rename.items()}
-    dropped = {find(schema, old_name.get(name, name)) for name in drop}
-    if keep is not None:
-        schema = keeping(schema, [find(schema, old_name.get(name, name)) for name in keep])
-    schema = _dropping(schema, dropped)
+    before = schema
+
+    def refs(names: Iterable[str]) -> list[Ref]:
+        return [find(before, old_name.get(name, name)) for name in names]
+
+    for names in edits.merge:
+        schema = _merged(schema, list(dict.fromkeys(refs(names))))
+    if edits.locale is not None and not edits.types:
+        raise RoadrunnerError(
+            "in an edit, a locale serves only to set a type; set one, or give the locale to `extract`"
+        )
+    for ref, wanted in zip(refs(edits.types), edits.types.values(), strict=True):
+        from roadrunner.schema.column_types import reading_for
+
+        schema = _changing(schema, [ref], reading=reading_for(schema.field(ref), wanted, edits.locale))
+    if edits.keep is not None:
+        schema = keeping(schema, refs(edits.keep))
+    schema = _dropping(schema, set(refs(edits.drop)))
     if not schema.table().columns:
         raise RoadrunnerError("that would leave the main table with no columns; keep at least one field")
-    return renamed(schema, renames)
+    if taken := set(refs(edits.first)).intersection(_way_to(schema, schema.main)):
+        raise RoadrunnerError(f"{min(taken).field} holds the main table's rows; choose another with --main first")
+    if hidden := [ref for ref in refs(edits.require) if not _is_written(schema, ref)]:
+        raise RoadrunnerError(f"{hidden[0].field} is hidden, so it cannot be required; --keep it too")
+    if both := set(refs(edits.require)).intersection(refs(edits.optional)):
+        raise RoadrunnerError(f"{min(both).field} cannot be both required and optional; leave one out")
+    schema = _changing(schema, refs(edits.first), first=True)
+    schema = _changing(schema, refs(edits.require), required=True, optional=False)
+    schema = _changing(schema, refs(edits.optional), required=False, optional=True)
+    return renamed(schema, {find(before, old): new for old, new in edits.rename.items()})
 
 
-def _changing(schema: Schema, refs: Iterable[Ref], **changes: bool) -> Schema:
+def _is_written(schema: Schema, ref: Ref) -> bool:
+    return schema.field(ref).shown and any(table.name == ref.table for table in schema.shown_tables())
+
+
+def _merged(schema: Schema, refs: Sequence[Ref]) -> Schema:
+    """The first field also reads what the others do, where it has no value itself. The others are hidden."""
+    fields = [schema.field(ref) for ref in refs]
+    if len(refs) < 2:
+        raise RoadrunnerError("a merge takes two fields or more; name them as A,B")
+    names = " and ".join(field.name for field in fields)
+    if len({ref.table for ref in refs}) > 1 or any(field.is_list for field in fields):
+        raise RoadrunnerError(f"{names} are not plain fields of one table, so they cannot be merged; see `show --all`")
+    parts = dict.fromkeys(part for field in fields for part in field.parts)
+    cuts = tuple(cut for _, cut in parts)
+    readings = {field.reading for field in fields}
+    examples = chain.from_iterable(zip_longest(*(field.examples for field in fields)))
+    examples_kept = tuple(dict.fromkeys(example for example in examples if example))
+    schema = _changing(
+        schema,
+        refs[:1],
+        sources=tuple(source for source, _ in parts),
+        cuts=cuts if len(set(cuts)) > 1 else (),
+        shown=True,
+        chosen=True,
+        core=any(field.core for field in fields),
+        required=any(field.required for field in fields),
+        # The sample does not tell how often they stood together, so the share may be higher.
+        filled=max(field.filled for field in fields),
+        examples=examples_kept[: max(len(field.examples) for field in fields)],
+        reading=readings.pop() if len(readings) == 1 else None,
+    )
+    tables = [
+        replace(table, columns=tuple(dict.fromkeys(refs[0] if ref in refs else ref for ref in table.columns)))
+        for table in schema.tables
+    ]
+    return _changing(replace(schema, tables=tuple(tables)), refs[1:], shown=False, chosen=False, core=False)
+
+
+def _changing(schema: Schema, refs: Iterable[Ref], **changes: Any) -> Schema:
     refs = set(refs)
 
     def change(table: Table, field: Field) -> Field:
-        return replace(field, **changes) if (table.name, field.name) in refs else field  # type: ignore[arg-type]
+        return replace(field, **changes) if (table.name, field.name) in refs else field
 
     tables = [replace(table, fields=tuple(change(table, field) for field in table.fields)) for table in schema.tables]
     return replace(schema, tables=tuple(tables))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 from roadrunner.errors import RoadrunnerError
@@ -69,6 +69,13 @@ class Field:
     required: bool = False  # the user relies on it, so a row without it is damage
     first: bool = False  # of several values, only the first is given
     why: tuple[str, ...] = ()  # what weighed most in showing or hiding it, and in naming it
+    optional: bool = False  # the user expects it to be absent at times, so it is never missed
+    cuts: tuple[Cut, ...] = ()  # of merged fields that are cut differently: one for each source, in place of `cut`
+
+    @property
+    def parts(self) -> tuple[tuple[Source, Cut], ...]:
+        """Each source with its cut."""
+        return tuple(zip(self.sources, chain(self.cuts, repeat(self.cut)), strict=False))
 
     @property
     def is_list(self) -> bool:

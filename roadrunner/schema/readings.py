@@ -6,8 +6,12 @@ A reading is a short code that wrapper files keep, so the meaning of a code neve
     decimal:1,234.5  decimal:1.234,5                numbers with a decimal point, or a decimal comma
     price:1,234.5:$  price:1.234,5:€  price:1234:¥  the same, with one currency before or after
     date:ymd  date:dmy  date:mdy  date:named        dates in digits, or with an English month name
+    date:named:de                                   dates with a month name of that locale
+    open:.  open:,:€  open:date  open:named         text, until a locale settles the mark, the order or the months
+    text                                            text, because the user said so
 
-`integer` and `price:1234` come from samples that showed no mark. They take a later value only if it has one meaning.
+`integer`, `decimal:1234` and `price:1234` come from samples that showed no mark. They take a later value only if it
+has one meaning.
 """
 
 from __future__ import annotations
@@ -18,9 +22,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
-_POINT, _COMMA, _UNMARKED = "1,234.5", "1.234,5", "1234"
-_INTEGER_STYLES = {"integer": _UNMARKED, "integer:,": _POINT, "integer:.": _COMMA}
-_STYLES = {f"decimal:{_POINT}": _POINT, f"decimal:{_COMMA}": _COMMA} | _INTEGER_STYLES
+POINT, COMMA, UNMARKED = "1,234.5", "1.234,5", "1234"
+OPEN, TEXT = "open", "text"
+INTEGERS = {UNMARKED: "integer", POINT: "integer:,", COMMA: "integer:."}
+_STYLES = {code: style for style, integer in INTEGERS.items() for code in (integer, f"decimal:{style}")}
 
 # On either side of the decimal mark. Every output format can hold this many.
 _MOST_DIGITS = 18
@@ -30,6 +35,8 @@ _IDENTIFIER_DIGITS = 10
 _CODE_DIGITS = 5
 # The same for numbers in groups, such as the telephone number 612 345 678.
 _GROUPED_CODE_DIGITS = 9
+# Outside these, the years of a column are more likely those of the Persian, Islamic or Buddhist calendar.
+_GREGORIAN_YEARS = range(1500, 2200)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -38,20 +45,27 @@ def _words(text: str) -> frozenset[str]:
 
 _IDENTIFIER_WORDS = _words(
     "id ids uid uuid guid sku zip zipcode postcode postal plz isbn issn ean upc gtin asin mpn vin iban barcode code "
-    "phone telephone tel fax mobile ref reference serial model version pin doi identifier productid"
+    "phone telephone tel fax mobile ref reference serial model version firmware ip pin doi identifier productid"
 )
 # These name an identifier only at the end: `part_number`, but not `number_of_pages`.
 _IDENTIFIER_ENDINGS = _words("no nr num number")
-_AMOUNT_WORDS = _words(
-    "price cost amount total count quantity qty salary population mileage views votes reviews points score weight "
-    "height width length area size year"
+_COUNT_WORDS = _words(
+    "count population views votes reviews ratings comments replies posts followers downloads likes stars mileage points"
+)
+_AMOUNT_WORDS = _COUNT_WORDS | _words(
+    "price cost amount total quantity qty salary score weight height width length area size year"
 )
 _CURRENCY_WORDS = _words(
     "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD SEK NOK DKK ISK PLN CZK HUF RON BGN RUB UAH TRY INR BRL MXN ARS CLP COP "
     "ZAR KRW SGD HKD TWD THB IDR MYR PHP VND AED SAR ILS NGN KES EGP PKR "
     "kr kr. Kr Kr. zł Kč Ft lei лв лв. руб руб. грн грн. Rs Rs. Rp RM Fr. TL 円 元 원 euro euros Euro"
 )
-_CURRENCY_SIGN = r"(?:[A-Z]{1,3} ?)?[$¢£¥฿\u20a0-\u20c0＄￠￡￥￦]"
+_SIGN = r"[$¢£¥฿\u20a0-\u20c0＄￠￡￥￦]"
+# Letters before a sign name a country, as in `US$`, or multiply the amount, as in `M€`.
+_CURRENCY_SIGN = rf"{_SIGN}|(?:A|AU|C|CA|CN|HK|JP|MX|NT|NZ|R|S|SG|US) ?[$¥]"
+# Prices with these signs have no decimal comma.
+_POINT_CURRENCIES = _words("$ US$ £ ¥ ￥ 円 ₹ ₩")
+_IP_ADDRESS = r"(?:(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])(?:\.|$)){4}"
 # The point in `$.99` is the number's, that in `Rs.450` the currency's. Bounded lengths turn prose down at once.
 _PRICE = (
     r"(?P<sign>[+-]?)(?P<before>[^0-9+-]{0,6}?) ?(?P<number>[+-]?(?:(?<!\w)[.,])?[0-9](?:[0-9.,' ]{0,48}[0-9])?)"
@@ -72,62 +86,99 @@ _DATES = {
     "date:mdy": (_MONTH + _MARK + _DAY + _SAME_MARK + _YEAR,),
     "date:named": (f"{_WEEKDAY}{_NTH}(?: of |[ -]){_NAMED},?[ -]{_YEAR}", f"{_WEEKDAY}{_NAMED} {_NTH}(?:, ?| ){_YEAR}"),
 }
+# A day and a year among words, whatever their language. The day may have an ending, as in `1er` or `1º`.
+_WORDS = r"[^0-9]{0,30}"
+_NTH_IN_ANY_LANGUAGE = _DAY + r"(?:er|st|nd|rd|th|\.?[ºª°])?"
+_NAMED_DATES = (
+    rf"(?P<before>{_WORDS}){_NTH_IN_ANY_LANGUAGE}(?P<between>[^0-9]{{1,30}}){_YEAR}(?P<after>{_WORDS})",
+    rf"(?P<before>{_WORDS}){_YEAR}(?P<between>[^0-9]{{1,30}}){_DAY}(?P<after>{_WORDS})",
+)
 
 
 def choose_reading(values: Sequence[str], name: str) -> str | None:
     """The only reading that fits all the sample values of the column `name`, or None if it should stay text."""
     texts = list(dict.fromkeys(filter(None, map(_tidy, values))))
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
-    is_amount = bool(words) and words[-1] in _AMOUNT_WORDS
-    if not texts or (not is_amount and words[-1:] != ["date"] and _names_identifier(words)):
+    last = words[-1] if words else ""
+    if not texts or (last not in _AMOUNT_WORDS and last != "date" and _names_identifier(words)):
         return None
+    return _choose_date(texts, "date" in words) or _choose_number(texts, last)
 
-    dates = [reading for reading in _DATES if all(_date(reading, text) for text in texts)]
-    if dates:
-        return dates[0] if len(dates) == 1 else None
 
-    currencies, numbers = zip(*map(_split_price, texts), strict=True)
-    style = _choose_style(numbers) if len(set(currencies)) == 1 else None
-    if style is None:
+def _choose_date(texts: Sequence[str], is_called_date: bool) -> str | None:
+    fitting = [
+        reading for reading in _DATES if all((day := _date(reading, t)) and day.year in _GREGORIAN_YEARS for t in texts)
+    ]
+    if len(fitting) > 1:
+        return f"{OPEN}:date"
+    if fitting:
+        # Only a day comes first, unpadded and before a point, in dates. `2023.1.2` and `1.15.2024` may be versions.
+        dotted = [text.split(".") for text in texts if _pattern(r"[0-9]+\.[0-9]+\.[0-9]+").fullmatch(text)]
+        is_padded = any(part.startswith("0") for parts in dotted for part in parts)
+        return None if dotted and fitting != ["date:dmy"] and not is_padded and not is_called_date else fitting[0]
+    return f"{OPEN}:named" if all(map(_named_date_parts, texts)) else None
+
+
+def _choose_number(texts: Sequence[str], noun: str) -> str | None:
+    currencies, numbers = zip(*map(split_price, texts), strict=True)
+    currency = currencies[0]
+    if len(set(currencies)) > 1 or (currency and not _is_currency(currency)):
         return None
-    if currencies[0]:
-        return f"price:{style}:{currencies[0]}" if _is_currency(currencies[0]) else None
-    if not is_amount and _look_like_identifiers(numbers):
+    if not currency and (any(map(_is_address, numbers)) or (noun not in _AMOUNT_WORDS and _are_codes(numbers))):
         return None
-    if any(_has_fraction(style, number) for number in numbers):
-        return f"decimal:{style}" if style != _UNMARKED else None
-    return next(reading for reading, its_style in _INTEGER_STYLES.items() if its_style == style)
+    fitting = [style for style in (POINT, COMMA) if all(_number(style, number) is not None for number in numbers)]
+    marks = "".join(mark for mark in ".," if any(mark in number for number in numbers))
+    if not fitting or (len(fitting) > 1 and len(marks) > 1):
+        return None
+    style = fitting[0] if marks else UNMARKED
+    if marks and len(fitting) > 1:
+        # `1,234` may have three decimals. It has none beside a bare `987`, if it is a count or in dollars.
+        has_hundreds = any(_pattern(r"[+-]?[0-9]{3}").fullmatch(number) for number in numbers)
+        if not has_hundreds or not (noun in _COUNT_WORDS or (marks == "," and currency in _POINT_CURRENCIES)):
+            return f"{OPEN}:{marks}:{currency}" if currency else f"{OPEN}:{marks}"
+        style = POINT if marks == "," else COMMA
+    if currency:
+        return f"price:{style}:{currency}"
+    return f"decimal:{style}" if any(_has_fraction(style, number) for number in numbers) else INTEGERS[style]
 
 
+@cache
 def is_reading(code: str) -> bool:
-    if code in _STYLES or code in _DATES:
+    if code in _STYLES or code in _DATES or code in (TEXT, f"{OPEN}:.", f"{OPEN}:,", f"{OPEN}:date", f"{OPEN}:named"):
         return True
-    parts = code.split(":")
-    return len(parts) == 3 and parts[0] == "price" and parts[1] in _STYLES.values() and _is_currency(parts[2])
+    if code.startswith("date:named:"):
+        return bool(_pattern(r"date:named:[a-z]{2,3}(?:_[A-Za-z0-9]+)*").fullmatch(code))
+    kind, form, currency = [*code.split(":", 2), "", ""][:3]
+    # Any short text, so that a saved reading opens whatever counts as a currency. `read` judges that.
+    is_price = form in INTEGERS if kind == "price" else kind == OPEN and form in (".", ",")
+    return is_price and bool(_pattern(r"[^0-9:]{1,13}").fullmatch(currency))
 
 
 def type_of(reading: str) -> str:
-    """The type of the values that the reading gives: "integer", "decimal" or "date"."""
+    """The type of the values that the reading gives: "integer", "decimal", "date" or "text"."""
     _check(reading)
     kind = reading.partition(":")[0]
-    return "decimal" if kind == "price" else kind
+    return {"price": "decimal", OPEN: TEXT}.get(kind, kind)
 
 
-def read(reading: str, text: str) -> int | Decimal | datetime.date:
+def read(reading: str, text: str) -> int | Decimal | datetime.date | str:
     """The value of `text`. Raises ValueError if it is not written in this reading."""
-    _check(reading)
+    if type_of(reading) == TEXT:
+        return text
     tidy = _tidy(text)
     value: int | Decimal | datetime.date | None
     if reading in _DATES:
         value = _date(reading, tidy)
+    elif reading.startswith("date:"):
+        value = _date_in(reading.rpartition(":")[2], tidy) or _date("date:named", tidy)
     elif reading in _STYLES:
-        value = _number(_STYLES[reading], tidy)
-        if value is not None and reading in _INTEGER_STYLES:
+        value = None if _is_address(tidy) else _number(_STYLES[reading], tidy)
+        if value is not None and reading.startswith("integer"):
             value = None if _has_fraction(_STYLES[reading], tidy) else int(value)
     else:
         _, style, expected = reading.split(":")
-        currency, number = _split_price(tidy)
-        value = _number(style, number) if currency == expected else None
+        currency, number = split_price(tidy)
+        value = _number(style, number) if currency == expected and _is_currency(currency) else None
     if value is None:
         raise ValueError(f"{text!r} does not read as {reading}")
     return value
@@ -152,7 +203,7 @@ def _names_identifier(words: Sequence[str]) -> bool:
     return bool(words) and (words[-1] in _IDENTIFIER_ENDINGS or not _IDENTIFIER_WORDS.isdisjoint(words))
 
 
-def _look_like_identifiers(numbers: Sequence[str]) -> bool:
+def _are_codes(numbers: Sequence[str]) -> bool:
     if any(number.lstrip("+").isdigit() and len(number) >= _IDENTIFIER_DIGITS for number in numbers):
         return True
     if any(number.startswith("+") and " " in number for number in numbers):
@@ -165,22 +216,13 @@ def _look_like_identifiers(numbers: Sequence[str]) -> bool:
     return grouped and sum(map(str.isdigit, numbers[0])) >= _GROUPED_CODE_DIGITS
 
 
-def _choose_style(numbers: Sequence[str]) -> str | None:
-    fitting = [style for style in (_POINT, _COMMA) if all(_number(style, number) is not None for number in numbers)]
-    if len(fitting) < 2:
-        return fitting[0] if fitting else None
-    marks = {mark for number in numbers for mark in ".," if mark in number}
-    if not marks:
-        return _UNMARKED
-    # `1,234` alone may have three decimals. Beside a bare `987` it is the next size up, not a thousand times less.
-    if len(marks) == 1 and any(_pattern(r"[+-]?[0-9]{3}").fullmatch(number) for number in numbers):
-        return _POINT if marks == {","} else _COMMA
-    return None
+def _is_address(text: str) -> bool:
+    return text.count(".") == 3 and bool(_pattern(_IP_ADDRESS).fullmatch(text))
 
 
 def _number(style: str, text: str) -> Decimal | None:
-    if style == _UNMARKED:
-        meanings = {_number(_POINT, text), _number(_COMMA, text)} - {None}
+    if style == UNMARKED:
+        meanings = {_number(POINT, text), _number(COMMA, text)} - {None}
         return meanings.pop() if len(meanings) == 1 else None
     found = _pattern(_NUMBERS[style]).fullmatch(text)
     if found is None:
@@ -198,7 +240,7 @@ def _number_pattern(thousands: str, mark: str, other_grouping: str = "") -> str:
 
 
 _INDIAN_GROUPING = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
-_NUMBERS = {_POINT: _number_pattern(",", ".", _INDIAN_GROUPING), _COMMA: _number_pattern(".", ",")}
+_NUMBERS = {POINT: _number_pattern(",", ".", _INDIAN_GROUPING), COMMA: _number_pattern(".", ",")}
 
 
 def _has_fraction(style: str, text: str) -> bool:
@@ -206,9 +248,9 @@ def _has_fraction(style: str, text: str) -> bool:
     return value is not None and value.as_tuple().exponent != 0
 
 
-def _split_price(text: str) -> tuple[str, str]:
+def split_price(text: str) -> tuple[str, str]:
     """What stands before or after the number, and the number with its sign."""
-    found = _pattern(_PRICE).fullmatch(text)
+    found = _pattern(_PRICE).fullmatch(_tidy(text))
     if found is None or not (found["before"] or found["after"]):
         return "", text
     currency = f"{found['before']} {found['after']}".strip()
@@ -216,6 +258,7 @@ def _split_price(text: str) -> tuple[str, str]:
     return currency, found["sign"] + found["number"] + cents
 
 
+@cache
 def _is_currency(text: str) -> bool:
     """A sign such as `€` or `US$`, a code or word such as `EUR`, or both, as in `$5 CAD`."""
     sign, _, code = text.rpartition(" ")
@@ -235,3 +278,32 @@ def _date(reading: str, text: str) -> datetime.date | None:
             except ValueError:
                 return None
     return None
+
+
+def _named_date_parts(text: str) -> tuple[int, str, int] | None:
+    """The year, the words and the day of what may be a date with a month's name."""
+    for source in _NAMED_DATES:
+        if found := _pattern(source).fullmatch(text):
+            year, day = int(found["year"]), int(found["day"])
+            words = " ".join(found.group("before", "between", "after"))
+            if year in _GREGORIAN_YEARS and 1 <= day <= 31 and any(map(str.isalpha, words)):
+                return year, words, day
+    return None
+
+
+def _date_in(locale: str, text: str) -> datetime.date | None:
+    from roadrunner.schema.locales import conventions, words_of
+
+    usage, parts = conventions(locale), _named_date_parts(text)
+    if parts is None:
+        return None
+    year, words, day = parts[0], words_of(parts[1]), parts[2]
+    # The last, since a weekday may be spelled like a month: in Spanish, `mar` is both.
+    month = next((word for word in reversed(words) if word in usage.months), None)
+    if month is None:
+        return None
+    words.remove(month)
+    try:
+        return datetime.date(year, usage.months[month], day) if usage.other_words.issuperset(words) else None
+    except ValueError:
+        return None

@@ -1,7 +1,10 @@
 """Edits live in the wrapper file, and change names and choices, never values."""
 
+from functools import cache
+
 import pytest
 from command import AUTHORS, SHOP, TELESCOPES, run, saved, shop_page, wrapper_of, write_pages
+from pages import NAMES, each, page, rows
 
 import roadrunner
 
@@ -67,3 +70,54 @@ def test_pick_is_told_the_main_table(tmp_path):
     assert roadrunner.load(out) == wrapper.pick(page, {"code": "NT-6800"}, main=whole_page)
     with pytest.raises(roadrunner.RoadrunnerError, match="its tables are"):
         wrapper.pick(page, {"code": "NT-6800"}, main="nope")
+
+
+def book(n, credit):
+    tags = each("<li><a href='/t/{n}'>{name}</a></li>", range(n + 20, n + 22 + n % 3))
+    return page(f"<h1>{NAMES[n]}</h1>{credit.format(NAMES[n + 30])}<ul class=tags>{tags}</ul>")
+
+
+CREDITS = ["<p class=author>Written by {}</p>", "<h4 class=editor>({} and others)</h4>"]
+BOOKS = [book(n, CREDITS[n % 2]) for n in range(8)]
+
+
+@cache
+def books():
+    """With `who` and `editor`, which are never both there, and are different parts of their texts."""
+    wrapper = roadrunner.infer(BOOKS)
+    first = wrapper.pick(BOOKS[0], {"title": NAMES[0], "who": NAMES[30], "tags": f"{NAMES[20]} | {NAMES[21]}"})
+    second = first.pick(BOOKS[1], {"editor": NAMES[31]})
+    return second.edit(main=wrapper.tables[0], keep=["title", "who", "editor", "tags"])
+
+
+def test_merged_fields_are_one_column(tmp_path):
+    path = tmp_path / "w.json"
+    books().save(path)
+    assert run("edit", path, "--merge", "who,editor", "--rename", "who=name").status == 0
+    merged = roadrunner.load(path)
+    assert merged.columns() == ["title", "name", "tags"]
+    assert [row[1] for row in rows(merged, BOOKS)] == NAMES[30:38]
+    assert "editor" not in merged.extract(BOOKS[1]) and merged.extract(BOOKS[1])["name"] == NAMES[31]
+    assert merged == books().edit(merge=[["who", "editor"]], rename={"who": "name"})
+
+
+def test_the_first_item_of_a_list(tmp_path):
+    path = tmp_path / "w.json"
+    books().save(path)
+    assert run("edit", path, "--first", "tags").status == 0
+    assert [row[-1] for row in rows(roadrunner.load(path), BOOKS)] == NAMES[20:28]
+
+
+@pytest.mark.parametrize(
+    ("edits", "said"),
+    [
+        ({"merge": [["who"]]}, "two fields"),
+        ({"merge": [["who", "tags"]]}, "plain fields"),
+        ({"merge": ["who", "editor"]}, "in a list"),
+        ({"types": {"tags": "integer"}}, "is a list"),
+        ({"require": ["who"], "optional": ["who"]}, "both"),
+    ],
+)
+def test_a_wrong_edit_in_the_library(edits, said):
+    with pytest.raises(roadrunner.RoadrunnerError, match=said):
+        books().edit(**edits)

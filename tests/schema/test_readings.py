@@ -16,7 +16,6 @@ TYPED = [
     (["1999", "2004"], "integer", 1999),
     (["−3", "+4", "0"], "integer", -3),
     (["1,234,567", "1,000"], "integer:,", 1234567),
-    (["1,234", "987"], "integer:,", 1234),
     (["1.234", "2.000.000"], "integer:.", 1234),
     (["12\u202f345", "7"], "integer", 12345),
     (["12,34,567"], "integer:,", 1234567),
@@ -29,6 +28,7 @@ TYPED = [
     (["$1,299", "$899"], "price:1,234.5:$", Decimal(1299)),
     (["-$5.00", "$-2.50", "$ 3"], "price:1,234.5:$", Decimal("-5.00")),
     (["$.99", "$1.25"], "price:1,234.5:$", Decimal("0.99")),
+    (["US $5.00"], "price:1,234.5:US $", Decimal("5.00")),
     (["¥500", "¥80"], "price:1234:¥", Decimal(500)),
     (["R$ 1.000,00"], "price:1.234,5:R$", Decimal("1000.00")),
     (["EUR 12.50", "3.10 EUR"], "price:1,234.5:EUR", Decimal("12.50")),
@@ -40,6 +40,7 @@ TYPED = [
     (["2024-02-29", "2024/1/2", "2024年3月4日"], "date:ymd", date(2024, 2, 29)),
     (["01/02/2024", "13/02/2024"], "date:dmy", date(2024, 2, 1)),
     (["01/02/2024", "02/13/2024"], "date:mdy", date(2024, 1, 2)),
+    (["2023.01.02", "2023.11.12"], "date:ymd", date(2023, 1, 2)),
     (["24.12.2023"], "date:dmy", date(2023, 12, 24)),
     (["March 5, 2024", "Sept. 1st 1999", "Tue, 5 Mar 2024", "05-MAR-2024"], "date:named", date(2024, 3, 5)),
 ]
@@ -48,6 +49,19 @@ TEXT = {
     "nothing": ["", " "],
     "thousands or decimals": ["1.234", "2.500"],
     "thousands or decimals, beside a small number": ["1,125", "2"],
+    "thousands or decimals, beside hundreds": ["1.250", "120"],
+    "the same with a comma": ["1,250", "120"],
+    "the same in a price": ["$3.459", "$100"],
+    "the same in euros": ["1,459 €", "100 €"],
+    "millions": ["5 M€", "12 M€"],
+    "thousands": ["K$ 5", "K$ 12"],
+    "billions": ["5 B$", "1.2 B$"],
+    "a multiplier after the amount": ["$5M", "$12M"],
+    "addresses": ["10.100.200.101", "172.101.200.110"],
+    "versions": ["2023.1.2", "2024.10.12"],
+    "versions that end in a year": ["1.15.2024"],
+    "another calendar": ["25/03/2567"],
+    "months of another language": ["5. März 2024"],
     "two decimal marks": ["1.5", "1,5"],
     "wrong grouping": ["1,23,4"],
     "day or month first": ["01/02/2024"],
@@ -86,7 +100,22 @@ def test_typed_columns(values, reading, first):
 
 @pytest.mark.parametrize("values", TEXT.values(), ids=TEXT)
 def test_columns_that_stay_text(values):
-    assert choose_reading(values, "value") is None
+    assert type_of(choose_reading(values, "value") or "text") == "text"
+
+
+def test_a_count_has_no_decimals():
+    assert [choose_reading([text, "987"], "page_views") for text in ("1,234", "1.234")] == ["integer:,", "integer:."]
+
+
+def test_the_name_tells_a_date_from_a_version():
+    assert choose_reading(["2023.1.2"], "release_date") == "date:ymd"
+
+
+@pytest.mark.parametrize(("reading", "text"), [("price:1234:M€", "5 M€"), ("integer:.", "10.100.200.101")])
+def test_a_saved_reading_that_was_wrong_opens_and_gives_no_number(reading, text):
+    assert is_reading(reading)
+    with pytest.raises(ValueError, match="read"):
+        read(reading, text)
 
 
 @pytest.mark.parametrize("name", ["id", "product_id", "productId", "sku_2", "zip", "isbn13", "part_number", "version"])
@@ -142,7 +171,9 @@ def test_later_values_that_do_not_parse(reading, text):
         read(reading, text)
 
 
-@pytest.mark.parametrize("code", ["", "text", "integer:x", "decimal", "price:1234", "price:1234:", "date:ydm"])
+@pytest.mark.parametrize(
+    "code", ["", "open:x", "date:named:", "integer:x", "decimal", "price:1234", "price:1234:", "date:ydm"]
+)
 def test_unknown_codes(code):
     assert not is_reading(code)
 
