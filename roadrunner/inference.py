@@ -15,6 +15,7 @@ from roadrunner.grammar.terms import Element
 from roadrunner.induce.classes import Signature, signature_of, sort_into_classes
 from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.learner import is_related, learn
+from roadrunner.page.embedded import state_of
 from roadrunner.page.parser import Parsing
 from roadrunner.page.signs import SHELL, is_script_shell
 from roadrunner.schema.model import Schema
@@ -91,6 +92,8 @@ def infer_from(
     account.left_out += [(page.name, cause) for page in seen if (cause := causes.get(page.signature.digest))]
     account.sample = [page.source for page in chosen]
     if not earlier:
+        if not learned[1].table().columns and is_script_shell(open_page(chosen[0].source, how).root):
+            raise RoadrunnerError(f"no page can be used: {chosen[0].name}: {SHELL}")
         _require_data(learned[1], len(chosen), len(seen), len(distinct))
     return learned
 
@@ -118,7 +121,7 @@ def _look_at(sources: Iterable[Input], how: Parsing, least: int, account: Accoun
         name = source.name or f"page {number}"
         try:
             page = open_page(source, how)
-            if is_script_shell(page.root):
+            if is_script_shell(page.root) and not state_of(page.root):
                 raise PageError(SHELL)
         except PageError as error:
             unusable[number] = (name, str(error))

@@ -1,13 +1,15 @@
 """From parsed pages to a grammar and its schema: the matcher, a trial extraction, and the schema builder."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.extract.fit import FITS
 from roadrunner.extract.survey import Surveyor
 from roadrunner.extract.walker import Walker
-from roadrunner.grammar.places import places_of
+from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.induce.embedded import with_embedded
 from roadrunner.induce.matcher import Matcher
 from roadrunner.induce.widener import widen
 from roadrunner.page.metadata import linked_values, meta_values
@@ -15,7 +17,7 @@ from roadrunner.page.parser import Page
 from roadrunner.page.signs import looks_like_refusal
 from roadrunner.page.tree import Node
 from roadrunner.schema.builder import build_schema
-from roadrunner.schema.model import PAGE, Schema, Source
+from roadrunner.schema.model import PAGE, RawRecord, Schema, Source
 from roadrunner.schema.sources import sources_of
 from roadrunner.schema.updates import carry_over
 
@@ -37,6 +39,7 @@ def learn(
     """With `earlier`, that grammar is widened, and its schema is kept and added to."""
     trees = [Node(page.root, number) for number, page in enumerate(pages)]
     grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
+    grammar = with_embedded(grammar, [page.root for page in pages], is_update=bool(earlier))
     if earlier and grammar == earlier[0]:
         return earlier
     places = places_of(grammar)
@@ -46,7 +49,22 @@ def learn(
     is_repaired = any(isinstance(place.term, Element) and place.term.repairs for place in places.values())
     # Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree.
     walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
-    schema = build_schema(
-        places, metadata, [walker.walk(tree.dom, None if is_repaired else tree).record for tree in trees]
-    )
+    records = [walker.walk(tree.dom, None if is_repaired else tree).record for tree in trees]
+    schema = _markup_first(build_schema(places, metadata, records), places, metadata, records)
     return grammar, carry_over(earlier[1], schema, places) if earlier else schema
+
+
+def _markup_first(schema: Schema, places: dict[int, Place], metadata: list[Source], records: list[RawRecord]) -> Schema:
+    """Where the markup gives a table by itself, the fields of embedded data are hidden."""
+    markup = {identifier: place for identifier, place in places.items() if not place.is_embedded}
+    if len(markup) == len(places) or len((plain := build_schema(markup, metadata, records)).table().columns) <= 2:
+        return schema
+    added = {
+        table.name: [f for f in table.fields if not f.sources or f.sources[0].slot in places.keys() - markup]
+        for table in schema.tables
+    }
+    tables = (
+        replace(t, fields=tuple(replace(f, shown=f.shown and t.repeat not in (PAGE, *markup)) for f in added[t.name]))
+        for t in schema.tables
+    )
+    return carry_over(plain, replace(schema, tables=tuple(tables)), places)

@@ -62,7 +62,7 @@ class _Around(NamedTuple):
 class PairFinder:
     def __init__(self, grammar: Element, schema: Schema) -> None:
         self._extractor = Extractor(grammar, schema, Style(), schema.table())
-        places = places_of(grammar).values()
+        places = [place for place in places_of(grammar).values() if not place.is_embedded]
         fields = [field for table in schema.tables for field in table.fields]
         read = {slot for field in fields if field.label for slot, how in field.sources if how in ("", STRINGS)}
         texts = [place.term for place in places if isinstance(place.term, Text)]

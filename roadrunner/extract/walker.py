@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from roadrunner.align.placement import Likeness, Placement, Placer, only_text
 from roadrunner.align.recovery import Mended, mend, suspects, unwrapped
+from roadrunner.grammar.embedded import embedded_part
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside
 from roadrunner.page.dom import STRUCK, TEXT, Dom, children, text_between, text_of
 from roadrunner.page.kinds import FILLER, kind_of
@@ -80,6 +81,11 @@ class Walker:
         self.wanted: set[int] = set()
         self._mark(root)
         self._read_root = self.action(root)
+        self._embedded = None
+        if (part := embedded_part(root)) and part.id in self.wanted:
+            from roadrunner.extract.embedded import EmbeddedReader
+
+            self._embedded = EmbeddedReader(part, self.wanted, tables, item_texts, self._store_embedded)
         self._metadata = [
             (read, keys)
             for read, prefix in ((meta_values, META), (linked_values, LINKED_DATA))
@@ -99,6 +105,8 @@ class Walker:
         if tree:
             walk.known = tree.forget_traits()
         self._read_root([root], 0, 1, walk.record, walk)
+        if self._embedded:
+            self._embedded.read(root, walk.record)
         for read, sources in self._metadata:
             values = read(root)
             for source in sources:
@@ -114,6 +122,12 @@ class Walker:
             value = Located(value)
             value.runs = [*getattr(earlier, "runs", ()), (first, last)]
         record[source] = value
+
+    def _store_embedded(self, record: RawRecord, source: Source, value: str) -> None:
+        record[source] = value = record[source] + AND + value if source in record else value
+        if self.trace:
+            record[source] = located = Located(value)
+            located.runs = []
 
     def string_action(self, sources: Sequence[Source], joint: str = AND) -> _Action:
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from roadrunner.grammar.embedded import JSON
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text
 from roadrunner.page.kinds import FILLER
 
@@ -25,6 +26,11 @@ class Place:
     @property
     def literal(self) -> str:
         return (isinstance(self.term, Text) and self.term.literal) or ""
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether it is in a script's data, and not in the page's markup."""
+        return len(elements := self.elements) > 1 and elements[1].tag == JSON
 
     def is_in(self, tags: frozenset[str] | tuple[str, ...]) -> bool:
         return any(element.tag in tags for element in self.elements)

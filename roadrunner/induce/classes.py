@@ -12,6 +12,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
+from roadrunner.page.embedded import state_of
 from roadrunner.page.signs import looks_like_refusal
 
 # The share of features that a page and a class must have in common, in each of the rounds.
@@ -26,6 +27,8 @@ TYPICAL = 0.4
 NEAREST = 4
 # Classes listed under one feature. A feature that more have says nothing, and would make the search quadratic.
 CLASSES_A_FEATURE = 20
+# A page with less text may be only a frame, whose content is in its scripts.
+FRAME_ALONE = 3000
 _TITLE = crc32(b"htmlheadtitle")  # every page has one, so it tells nothing apart
 
 
@@ -43,12 +46,13 @@ def signature_of(root: Dom) -> Signature:
     texts: dict[int, int] = {}
     # Each node with its path of tags, and with its place: the marks of the nearest marked element, and the tags since.
     stack = [(root, 0, 0)]
-    size = 0
+    size = characters = 0
     while stack:
         node, path, place = stack.pop()
         size += 1
         if (tag := node.tag or "") == TEXT:
             digest.update(text := text_of(node).encode())
+            characters += len(text)
             if text and place != _TITLE:
                 texts[place] = crc32(text, texts.get(place, 0))
             continue
@@ -60,6 +64,8 @@ def signature_of(root: Dom) -> Signature:
         place = marks[0] if marks and tag not in ("html", "body") else crc32(name, place)
         if tag not in OPAQUE:
             stack += [(child, path, place) for child in reversed(children(node))]
+    if characters < FRAME_ALONE:
+        digest.update(state_of(root))
     return Signature(digest.digest(), frozenset(markup), texts, looks_like_refusal(root), size)
 
 

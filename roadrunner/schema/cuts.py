@@ -34,7 +34,7 @@ def cut_up(candidate: Candidate, in_list: bool) -> list[Candidate]:
     values = candidate.present
     if values and candidate.read == "@class":
         return [_with_cut(candidate, Cut(_shared_start(values), _shared_end(values)))]
-    if candidate.is_url or not values:
+    if candidate.is_url or candidate.place.is_embedded or not values:
         return [candidate]
     label, prefix = _label(candidate)
     values = [value.removeprefix(prefix).strip() for value in values]

@@ -17,7 +17,7 @@ def sources_of(places: Iterable[Place]) -> Iterator[tuple[Place, Source]]:
         if isinstance(term, Text):
             if not _is_paragraph(term, place.ancestors[-1]) and (term.literal is None or _may_be_value(place)):
                 yield place, Source(term.id)
-        elif isinstance(term, Element):
+        elif isinstance(term, Element) and not place.is_embedded:
             if any(_is_paragraph(slot, term) for slot in slots_of(term.content)):
                 yield place, Source(term.id, STRINGS)
             yield from ((place, Source(term.id, "@" + name)) for name in term.attributes)

@@ -15,6 +15,7 @@ from roadrunner.xpath.values import Value, Values, below, metadata, with_cut
 # The key, among a table's notes, of the one about its rows. No column's name starts with `_`.
 ROWS = "_rows"
 LINKED = "it is read from JSON-LD, which XPath cannot look into"
+EMBEDDED = "it is read from JSON in a script or an attribute, which XPath cannot look into"
 EMPTY = "nothing on this site matched it, so it is always empty"
 NO_ELEMENT = "its records are bare strings, with no element to start from"
 UNCUT = "it selects the items' whole texts, of which the wrapper takes a part"
@@ -41,6 +42,8 @@ class _Writer:
         self._finder = Finder(self._places, Labels(self._places, written))
 
     def table(self, table: Table) -> dict[str, Any]:
+        if table.repeat and self._places[table.repeat].is_embedded:
+            return {"rows": "", "fields": {}, "notes": dict.fromkeys((ROWS, *self._schema.headers(table)), EMBEDDED)}
         rows, doubt = self._rows(table)
         fields: dict[str, str] = {}
         notes = {ROWS: doubt} if doubt else {}
@@ -96,6 +99,9 @@ class _Writer:
 
     def _column(self, ref: Ref, table: Table) -> Path:
         field = self._schema.field(ref)
+        slots = [source.slot for source in field.sources] or [self._schema.table(field.name).repeat]
+        if all(slot != PAGE and self._places[slot].is_embedded for slot in slots):
+            return Path("", EMBEDDED)
         if field.is_list:
             return self._items(self._schema.table(field.name), table)
         values = self._values(field, table)
@@ -124,11 +130,14 @@ class _Writer:
         return (*place.repeats, source.slot) if isinstance(place.term, Repeat) else place.repeats
 
     def _values(self, field: Field, table: Table) -> list[Value]:
-        slots = [self._places[source.slot].term for source in field.sources if source.slot != PAGE]
+        sources = [
+            source for source in field.sources if source.slot == PAGE or not self._places[source.slot].is_embedded
+        ]
+        slots = [self._places[source.slot].term for source in sources if source.slot != PAGE]
         friends = {self._finder.parent(slot).id if isinstance(slot, Text) else slot.id for slot in slots}
         friends |= {slot.id for slot in slots}
         values = Values(self._finder, lambda element: self._reach(element, table, friends), friends)
-        found = [metadata(source) if source.slot == PAGE else values.of(source) for source in field.sources]
+        found = [metadata(source) if source.slot == PAGE else values.of(source) for source in sources]
         return [value for value in found if value]
 
     def _items(self, items: Table, table: Table) -> Path:

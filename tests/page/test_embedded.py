@@ -1,0 +1,183 @@
+import json
+
+import pytest
+from pages import NAMES, page, rows
+
+import roadrunner
+from roadrunner.page import embedded
+from roadrunner.page.literals import text_of_value
+
+
+def lamps(number, size=4):
+    return [{"name": NAMES[5 * number + n], "price": f"{5 * number + n}.50"} for n in range(size)]
+
+
+def expected(*numbers):
+    return [(lamp["name"], lamp["price"]) for number in numbers for lamp in lamps(number)]
+
+
+def shell(script):
+    return page('<div id="app"></div>' + script, "<title>Lamps</title>")
+
+
+def cells(wrapper, pages, *names):
+    return [tuple(row[name] for name in names) for row in wrapper.rows(pages, strict=True)]
+
+
+def as_javascript(data):
+    return json.dumps(data).replace('"name"', "name").replace('"', "'").replace("}]", "},]")
+
+
+def as_apollo(items):
+    cache = {f"Lamp:{item['price']}": item for item in reversed(items)}
+    query = {f'lamps({{"from":"{items[0]["name"]}"}})': [{"__ref": f"Lamp:{item['price']}"} for item in items]}
+    return {"apollo": cache | {"ROOT_QUERY": query}}
+
+
+def as_nuxt(items):
+    values = [["ShallowReactive", 1], {"lamps": 2}, [3 + 3 * n for n in range(len(items))]]
+    for item in items:
+        values += [{"name": len(values) + 1, "price": len(values) + 2}, item["name"], item["price"]]
+    return values
+
+
+def as_flight(items):
+    stream = '1:I[7,[],""]\n2:T3,é\n3:' + json.dumps(
+        ["$", "div", None, {"children": ["$", "$L1", None, {"lamps": items}]}]
+    )
+    return "".join(
+        f"<script>self.__next_f.push({json.dumps([1, part])})</script>" for part in (stream[:70], stream[70:])
+    )
+
+
+def json_script(data):
+    return f'<script type="application/json" id="state">{json.dumps(data)}</script>'
+
+
+FORMS = {
+    "json script": lambda items: json_script({"props": {"items": items}}),
+    "top-level array": json_script,
+    "assignment": lambda items: f"<script>window.__STATE__ = {json.dumps({'items': items})};start()</script>",
+    "assignment by key": lambda items: f"<script>window['state']={json.dumps(items)}</script>",
+    "javascript": lambda items: (
+        f"<script>var shop = {{on: function(a) {{}}, t: 'x'.trim(), items: {as_javascript(items)}}}</script>"
+    ),
+    "JSON.parse": lambda items: f"<script>const state = JSON.parse({json.dumps(json.dumps(items))})</script>",
+    "hex escapes": lambda items: (
+        "<script>state = JSON.parse('" + json.dumps(items).replace('"', r"\x22") + "')</script>"
+    ),
+    "argument": lambda items: f"<script>dataLayer.push({json.dumps({'items': items})})</script>",
+    "one call a record": lambda items: "".join(f"<script>show({json.dumps(item)})</script>" for item in items),
+    "attribute": lambda items: f"<div data-page='{json.dumps({'items': items})}'></div>",
+    "json in a string": lambda items: json_script({"body": json.dumps({"items": items})}),
+    "keyed by ids": lambda items: json_script({"byId": {"id" + item["price"]: item for item in items}}),
+    "apollo": lambda items: json_script(as_apollo(items)),
+    "nuxt": lambda items: json_script(as_nuxt(items)),
+    "next flight": as_flight,
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_a_shell_with_its_state_in_a_script_gives_a_table(form, tmp_path):
+    pages = [shell(form(lamps(number))) for number in range(5)]
+    roadrunner.infer(pages[:3]).save(tmp_path / "w.json")
+    assert cells(roadrunner.load(tmp_path / "w.json"), pages[3:], "name", "price") == expected(3, 4)
+
+
+def test_keys_count_by_their_name_in_any_order_and_may_be_missing():
+    def state(n):
+        return {
+            "line1": f"{n} {NAMES[n]} Road",
+            "line2": f"{NAMES[n + 9]} Town",
+            "name": NAMES[n + 20],
+            "open": n % 2 == 0,
+        }
+
+    wrapper = roadrunner.infer([shell(json_script(state(n))) for n in range(4)])
+    unseen = shell(json_script({"new": "x", "open": False, "name": "Oak", "line2": "Oak Town", "line1": None}))
+    [row] = rows(wrapper, [unseen])
+    assert sorted(filter(None, row)) == ["Oak", "Oak Town", "false"]
+
+
+def test_an_array_of_arrays_is_a_table():
+    pages = [shell(json_script({"rows": [list(item.values()) for item in lamps(n)]})) for n in range(3)]
+    assert rows(roadrunner.infer(pages), pages) == expected(0, 1, 2)
+
+
+def product(n, state):
+    body = f"<h1>{NAMES[n]} Lamp</h1><p class=price>${n}.50</p><p class=maker>{NAMES[n + 9]} Works</p>"
+    return page(body + json_script(state))
+
+
+def test_what_all_pages_have_alike_is_not_in_the_wrapper_and_tokens_are_no_columns(tmp_path):
+    words = {f"message{n}": f"Translation number {n}" for n in range(3000)}
+    pages = [product(n, {"i18n": words, "csrfToken": f"{hash((n, 7)):x}aZ9", "sku": f"L-{n}7"}) for n in range(4)]
+    wrapper = roadrunner.infer(pages)
+    wrapper.save(tmp_path / "w.json")
+    assert "Translation" not in (tmp_path / "w.json").read_text()
+    assert not any("aZ9" in cell for row in rows(wrapper, pages) for cell in row)
+
+
+def test_a_value_in_a_script_can_be_picked_and_has_no_xpath():
+    pages = [product(n, {"stock": {"shelf": f"S-{n}7"}}) for n in range(4)]
+    picked = roadrunner.infer(pages).pick(pages[0], {"where": "S-07"})
+    assert rows(picked, pages[1:3]) == [("S-17",), ("S-27",)]
+    [table] = picked.xpaths().values()
+    assert not table["fields"]
+    assert "JSON" in table["notes"]["where"]
+
+
+def test_a_wrapper_that_reads_no_script_parses_none(monkeypatch):
+    pages = [product(n, {"shelf": f"S-{n}7"}) for n in range(4)]
+    picked = roadrunner.infer(pages).pick(pages[0], {"price": "$0.50"})
+    monkeypatch.setattr(embedded, "container_in", pytest.fail)
+    assert rows(picked, pages[1:2]) == [("$1.50",)]
+
+
+def test_an_update_keeps_the_fields_and_adds_new_keys():
+    wrapper = roadrunner.infer([shell(json_script(lamps(n))) for n in range(3)])
+    later = [
+        shell(json_script([item | {"brand": NAMES[30 + int(item["price"][:2])]} for item in lamps(n)])) for n in (3, 4)
+    ]
+    updated = roadrunner.infer(later, update=wrapper)
+    assert cells(updated, later, "name", "price") == expected(3, 4)
+    assert cells(updated, later, "brand")[0] == (NAMES[45],)
+
+
+def test_a_shell_with_only_settings_is_still_called_a_shell():
+    settings = json_script({"api": "/v1", "theme": "dark", "lang": "en"})
+    with pytest.raises(roadrunner.RoadrunnerError, match="scripts but no content"):
+        roadrunner.infer([shell(settings), shell(settings)])
+
+
+CYCLE = {"ROOT_QUERY": {"a": {"__ref": "0"}}} | {
+    str(n): {"all": [{"__ref": str(m)} for m in range(40)]} for n in range(40)
+}
+BROKEN = {
+    "deep": "<script>var deep = " + "[" * 100_000 + "</script>",
+    "deep and whole": '<script type="application/json">' + '{"a":' * 500 + "1" + "}" * 500 + "</script>",
+    "cut off": '<script type="application/json">{"a": ["b", </script><script>var cut = {a: "b</script>',
+    "cycle": json_script(CYCLE),
+    "odd indexes": json_script([["Reactive", 1], {"a": 0, "b": 99, "c": [1], "d": {"e": -1}}]),
+    "odd rows": '<script>self.__next_f.push([1, "1:Tffffff,x"]);self.__next_f.push([1, 2])</script>',
+}
+
+
+@pytest.mark.parametrize("script", BROKEN.values(), ids=BROKEN)
+def test_broken_or_endless_data_costs_nothing_else(script):
+    pages = [shell(script + f"<script>var lamps = {json.dumps(lamps(n))}</script>") for n in range(2)]
+    assert cells(roadrunner.infer(pages), pages, "name", "price") == expected(0, 1)
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("/buy?id=1&currency=EUR&region=eu", "/buy?id=1&currency=EUR&region=eu"),
+        ("Takes a List<String> or a Map<K, V>", "Takes a List<String> or a Map<K, V>"),
+        ("<p>One <b>bo</b>ld &amp; plain</p><p>caf&eacute;</p>", "One bold & plain café"),
+        ("&lt;p&gt;Escaped twice&lt;/p&gt;", "Escaped twice"),
+        ("half \ud83d of\x00", "half ? of?"),
+    ],
+)
+def test_strings_read_as_a_reader_sees_them(written, read):
+    assert text_of_value(written) == read
