@@ -30,6 +30,8 @@ output_options = stacked(
     click.option("--table", metavar="NAME", help="Write this table, not the main one."),
     click.option("--fields", metavar="A,B", multiple=True, callback=names, help="Only these, in this order."),
     click.option("--all-tables", is_flag=True, help="Write every table, linked, to a folder, workbook or database."),
+    click.option("--db-table", metavar="NAME", help="Name the table in a database; with --all-tables, a prefix."),
+    click.option("--append", is_flag=True, help="Add to the table in a database, and keep its rows."),
     click.option("--pairs", is_flag=True, help="Write every label and value found, one pair a row."),
     click.option("--typed", is_flag=True, help="Give numbers, prices and dates as such."),
     click.option(

@@ -13,6 +13,7 @@ from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Style, column_types
 from roadrunner.extract.linked_tables import LinkedTables
 from roadrunner.io.files import check_writable
+from roadrunner.io.fingerprints import fingerprint
 from roadrunner.io.outputs import (
     BINARY_FORMATS,
     CONTAINER_FORMATS,
@@ -37,6 +38,8 @@ class Request:
     table: str | None
     fields: list[str] | None
     all_tables: bool
+    db_table: str | None
+    append: bool
     pairs: bool
     typed: bool
     locale: str | None
@@ -71,6 +74,10 @@ class Request:
             raise click.UsageError(str(error)) from None
         if self.output is None and self.chosen_format in BINARY_FORMATS:
             raise click.UsageError(f"{self.chosen_format} cannot go to standard output; name a file with -o")
+        if (self.append or self.db_table is not None) and self.chosen_format != "sqlite":
+            raise click.UsageError("--append and --db-table are for a database; name a .sqlite file with -o")
+        if self.db_table is not None and not (self.db_table.strip() and self.db_table.isprintable()):
+            raise click.UsageError("--db-table takes a name of printable text")
         needs_folder = self.all_tables and self.chosen_format not in CONTAINER_FORMATS
         if needs_folder and self.output and not is_folder and self.output.suffix.lower() == f".{self.chosen_format}":
             raise click.UsageError(
@@ -93,7 +100,8 @@ def write_output(
     is_nested = format in ("json", "jsonl") and not (request.table or request.all_tables or request.pairs)
     form = PAIRS if request.pairs else RECORDS if is_nested or request.all_tables else ROWS
     linked = LinkedTables(view._schema, request.typed)
-    layouts = [Layout(*each) for each in linked.layouts()] if request.all_tables else [_layout(view, request)]
+    prefix = f"{request.db_table}_" if request.db_table else ""
+    layouts = [Layout(*each) for each in linked.layouts(prefix)] if request.all_tables else [_layout(view, request)]
     sources = find(output_paths(path, format, layouts, folder=request.all_tables) if path else [])
     style = Style(request.list_separator, request.typed, request.absolute_urls, request.base_url)
     tally = _Tally(view._run(form, request.strict, request.min_rows), request, set(said))
@@ -107,14 +115,22 @@ def write_output(
                 records.write(result.record())
         else:
             guard = not request.allow_formulas
+            site = fingerprint(view._grammar) if format == "sqlite" else ()
             writer = table_writer(
-                path, format, layouts, folder=request.all_tables, bom=request.bom, guard_formulas=guard
+                path,
+                format,
+                layouts,
+                folder=request.all_tables,
+                bom=request.bom,
+                guard_formulas=guard,
+                site=site,
+                append=request.append,
             )
             tables = stack.enter_context(writer)
             for result in results:
                 if request.all_tables and not result.error:
                     for name, rows in linked.split(result.name, result.data).items():
-                        tables.write(name, rows)
+                        tables.write(prefix + name, rows)
                 elif not result.error:
                     tables.write(layouts[0].name, [(result.name, *row) for row in result.data])
     return tally.sum_up(view if form == ROWS else None, path)
@@ -124,7 +140,8 @@ def _layout(view: Wrapper, request: Request) -> Layout:
     columns = ["label", "value"] if request.pairs else view.columns()
     typed = request.typed and not request.pairs
     types = column_types(view._schema, view._schema.table()) if typed else ["text"] * len(columns)
-    return Layout("pairs" if request.pairs else view.main_table, ("_source", *columns), ("text", *types))
+    name = request.db_table or ("pairs" if request.pairs else view.main_table)
+    return Layout(name, ("_source", *columns), ("text", *types))
 
 
 class _Tally:

@@ -77,9 +77,16 @@ class Columns:
             for field in table.fields:
                 if field.shown:
                     name = field.name if table.name == self.schema.main else f"{table.name}.{field.name}"
-                    # A page may have no records, so the lists that lead to them are never missed.
-                    expected = 0 if any(field is each for each in self._way) else field.filled
-                    yield Column(name, field, table, expected, (table.name, field.name) in main)
+                    yield Column(name, field, table, self._share_in_records(field), (table.name, field.name) in main)
+
+    def _share_in_records(self, field: Field) -> float:
+        if not field.is_list:
+            return field.filled
+        if any(field is each for each in self._way):
+            return 0  # A page may have no records, so the lists that lead to them are never missed.
+        # A list leaves out the items that have none of the fields shown.
+        shown = [each.filled for each in self.schema.table(field.name).fields if each.shown]
+        return field.filled * max(shown, default=0)
 
     def count(self, data: Any) -> Count:
         if not self._nested:

@@ -15,14 +15,14 @@ class LinkedTables:
         self._schema, self._typed = schema, typed
         self._counts: Counter[str] = Counter()
 
-    def layouts(self) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
-        """Each table's name, columns and types."""
+    def layouts(self, prefix: str) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...], str | None]]:
+        """Each table's name, columns, types and parent. The tables' names start with `prefix`."""
         for table in self._schema.shown_tables():
             keys = {"_source": "text", "_id": "integer"} | ({"_parent_id": "integer"} if table.parent else {})
             columns = keys | {
                 field.name: self._type(field) for field in table.fields if field.shown and not field.is_list
             }
-            yield table.name, tuple(columns), tuple(columns.values())
+            yield prefix + table.name, tuple(columns), tuple(columns.values()), table.parent and prefix + table.parent
 
     def _type(self, field: Field) -> str:
         return readings.type_of(field.reading) if self._typed and field.reading else "text"

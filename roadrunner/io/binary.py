@@ -1,4 +1,4 @@
-"""Streamed writers for Parquet, XLSX and SQLite. Each opener gives one sink for each layout."""
+"""Streamed writers for Parquet and XLSX. Each opener gives one sink for each layout."""
 
 from __future__ import annotations
 
@@ -6,17 +6,15 @@ import datetime
 import importlib
 import re
 import shutil
-import sqlite3
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from roadrunner.errors import RoadrunnerError
-from roadrunner.io.files import reporting, whole_file, whole_files
-from roadrunner.io.layouts import Layout, Sink
+from roadrunner.io.files import refuse_terminal, reporting, scratch_folder, whole_file, whole_files
+from roadrunner.io.layouts import Layout, Sink, encodable
 
 # The cells and text held for one Parquet row group: some tens of megabytes, yet enough to compress well.
 _GROUP_CELLS = 100_000
@@ -34,10 +32,6 @@ _EXCEL_DIGITS = 15
 _FIRST_EXCEL_DATE = datetime.date(1900, 3, 1)
 _BAD_SHEET_NAME = re.compile(r"[][:*?/\\\x00-\x1f]|^'|'$|^$")
 
-_SQL_TYPES = {"text": "TEXT", "integer": "INTEGER", "decimal": "NUMERIC", "float": "REAL", "date": "TEXT"}
-# SQLite keeps this comment in the table's definition. It tells our tables, which a later run replaces, from the user's.
-_OUR_MARK = "/* written by roadrunner */"
-
 
 def _require(module: str, extra: str) -> Any:
     try:
@@ -46,16 +40,6 @@ def _require(module: str, extra: str) -> Any:
         raise RoadrunnerError(
             f'Writing {extra} needs the {extra} extra. Install it with `pip install ".[{extra}]"` in a clone.'
         ) from error
-
-
-def _encodable(text: str) -> str:
-    """The text with lone surrogates, from file names that are not UTF-8, spelled out as in the text formats."""
-    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
-
-
-def _refuse_terminal(stream: BinaryIO, path: Path) -> None:
-    if stream.isatty():
-        raise RoadrunnerError(f"Cannot write a binary format to the terminal {path}. Name a file with -o.")
 
 
 @contextmanager
@@ -71,8 +55,10 @@ def parquet_files(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[
     with whole_files(paths) as streams, ExitStack() as stack:
         sinks = []
         for path, stream, layout in zip(paths, streams, layouts, strict=True):
-            _refuse_terminal(stream, path)
-            schema = arrow.schema([(name, types[kind]) for name, kind in zip(*layout[1:], strict=True)])
+            refuse_terminal(stream, path)
+            schema = arrow.schema(
+                [(name, types[kind]) for name, kind in zip(layout.columns, layout.types, strict=True)]
+            )
             sinks.append(_ParquetTable(arrow, parquet.ParquetWriter(stream, schema)))
             stack.callback(sinks[-1].abandon)
         yield sinks
@@ -118,7 +104,7 @@ class _ParquetTable:
         try:
             return self._arrow.array(cells, field.type)
         except UnicodeError:
-            return self._arrow.array([cell and _encodable(cell) for cell in cells], field.type)
+            return self._arrow.array([cell and encodable(cell) for cell in cells], field.type)
         except (ValueError, OverflowError) as error:
             raise RoadrunnerError(
                 f"A value in column {field.name!r} does not fit Parquet's {field.type}. Write it without --typed."
@@ -129,8 +115,8 @@ class _ParquetTable:
 def workbook(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[Sequence[Sink]]:
     xlsxwriter = _require("xlsxwriter", "xlsx")
     _check_sheets(layouts)
-    with whole_file(paths[0]) as stream, _scratch_folder() as scratch, ExitStack() as stack:
-        _refuse_terminal(stream, paths[0])
+    with whole_file(paths[0]) as stream, scratch_folder() as scratch, ExitStack() as stack:
+        refuse_terminal(stream, paths[0])
         # Packed in the scratch folder, since a failed zip file would write to our closed stream when collected.
         packed = scratch / "book.xlsx"
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
@@ -149,17 +135,9 @@ def workbook(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[Seque
                 shutil.copyfileobj(source, stream)
 
 
-@contextmanager
-def _scratch_folder() -> Iterator[Path]:
-    with reporting("a temporary folder"):
-        folder = tempfile.TemporaryDirectory(prefix="roadrunner-", ignore_cleanup_errors=True)
-    with folder as name:
-        yield Path(name)
-
-
 def _check_sheets(layouts: Sequence[Layout]) -> None:
     names = [layout.name.lower() for layout in layouts]
-    for name, columns, _ in layouts:
+    for name, columns, *_ in layouts:
         if len(name) > _SHEET_NAME_CHARACTERS or _BAD_SHEET_NAME.search(name) or names.count(name.lower()) > 1:
             raise RoadrunnerError(
                 f"Table {name!r} cannot name an Excel sheet, which takes a unique name of up to "
@@ -211,7 +189,7 @@ class _Sheet:
         ):
             self._sheet.write_number(self._row, column, cell)
         else:
-            self._write_text(column, _encodable(str(cell)))
+            self._write_text(column, encodable(str(cell)))
 
     def _write_text(self, column: int, text: str) -> None:
         # Excel counts UTF-16 units, of which a character has at most two.
@@ -226,72 +204,3 @@ class _Sheet:
                 f"Row {self._row} of column {self._layout.columns[column]!r} is longer than Excel's "
                 f"{_CELL_CHARACTERS:,} characters a cell. Leave the column out, or write CSV, Parquet or SQLite."
             )
-
-
-@contextmanager
-def database(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[Sequence[Sink]]:
-    """An existing database is changed in one transaction, which is safe while others have it open."""
-    path = paths[0]
-    with ExitStack() as stack:
-        with reporting(path):
-            exists = path.is_file() and path.stat().st_size > 0
-        stream = None if exists else stack.enter_context(whole_file(path))
-        if stream is not None:
-            _refuse_terminal(stream, path)
-        location = path.absolute() if exists else stack.enter_context(_scratch_folder()) / "new.sqlite"
-        # Closing without a commit rolls back.
-        with _reporting_sql(path), closing(sqlite3.connect(location, isolation_level=None)) as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            for layout in layouts:
-                _drop_earlier_table(connection, path, layout.name)
-            yield [_SqlTable(connection, layout) for layout in layouts]
-            connection.execute("COMMIT")
-        if stream is not None:
-            with location.open("rb") as source:
-                shutil.copyfileobj(source, stream)
-
-
-@contextmanager
-def _reporting_sql(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OverflowError) as error:
-        remedy = "Close the program that holds it" if "locked" in str(error) else "Check the file and its disk"
-        raise RoadrunnerError(
-            f"Cannot write the database {path}: {error}. {remedy}, or choose another path."
-        ) from error
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _drop_earlier_table(connection: sqlite3.Connection, path: Path, name: str) -> None:
-    query = "SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type != 'trigger'"
-    for (definition,) in connection.execute(query, [name]).fetchall():
-        if _OUR_MARK not in (definition or ""):
-            raise RoadrunnerError(
-                f"{path} already has a table {name!r} that roadrunner did not write. "
-                "Drop or rename that table, or choose another path."
-            )
-        connection.execute(f"DROP TABLE {_quoted(name)}")
-
-
-class _SqlTable:
-    def __init__(self, connection: sqlite3.Connection, layout: Layout) -> None:
-        columns = [
-            f"{_quoted(name)} {_SQL_TYPES[kind]}{' PRIMARY KEY' if (name, kind) == ('_id', 'integer') else ''}"
-            for name, kind in zip(layout.columns, layout.types, strict=True)
-        ]
-        connection.execute(f"CREATE TABLE {_quoted(layout.name)} ({_OUR_MARK} {', '.join(columns)})")
-        self._connection = connection
-        self._insert = f"INSERT INTO {_quoted(layout.name)} VALUES ({', '.join('?' * len(columns))})"
-
-    def write(self, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.executemany(self._insert, ([_sql_value(cell) for cell in row] for row in rows))
-
-
-def _sql_value(cell: object) -> object:
-    if isinstance(cell, str):
-        return _encodable(cell)
-    return str(cell) if isinstance(cell, Decimal | datetime.date) else cell

@@ -6,7 +6,7 @@ import errno
 import io
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -64,6 +64,32 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
         draft.open()
     finally:
         draft.discard()
+
+
+def new_file(path: Path, fill: Callable[[BinaryIO], object]) -> bool:
+    """Like `whole_file`, but never in place of another file. False if one has appeared, or that cannot be ruled out."""
+    draft = _Draft(path)
+    try:
+        fill(draft.open())
+        draft.finish()
+        return draft.publish_if_new()
+    finally:
+        draft.discard()
+
+
+def refuse_terminal(stream: BinaryIO, path: Path) -> None:
+    if stream.isatty():
+        raise RoadrunnerError(f"Cannot write a binary format to the terminal {path}. Name a file with -o.")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    import tempfile
+
+    with reporting("a temporary folder"):
+        folder = tempfile.TemporaryDirectory(prefix="roadrunner-", ignore_cleanup_errors=True)
+    with folder as name:
+        yield Path(name)
 
 
 def _not_a_folder(path: Path) -> RoadrunnerError:
@@ -142,20 +168,24 @@ class _Draft:
             return os.dup(inherited)
         flags = os.O_WRONLY | getattr(os, "O_BINARY", 0)
         try:
-            mode = self._path.stat().st_mode
+            earlier = self._path.stat()
         except FileNotFoundError:
-            mode = None
-        if mode is not None and not stat.S_ISREG(mode):
+            earlier = None
+        if earlier is not None and not stat.S_ISREG(earlier.st_mode):
             return os.open(self._path, flags)
-        if mode is not None and not os.access(self._path, os.W_OK):
+        if earlier is not None and not os.access(self._path, os.W_OK):
             # A rename would get past the file's write protection.
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         name = f".{self._place.name[:_DRAFT_NAME_CHARACTERS]}.{os.urandom(6).hex()}.part"
         self._temporary = self._place.parent / name
         descriptor = os.open(self._temporary, flags | os.O_CREAT | os.O_EXCL, 0o666)
-        if mode is not None:
+        if earlier is not None:
+            # One by one, since a process that may not give the file away may still set its group.
+            for owner in ((-1, earlier.st_gid), (earlier.st_uid, -1)) if hasattr(os, "fchown") else ():
+                with suppress(OSError):
+                    os.fchown(descriptor, *owner)
             with suppress(OSError):  # Some file systems have no permissions.
-                self._temporary.chmod(stat.S_IMODE(mode))
+                self._temporary.chmod(stat.S_IMODE(earlier.st_mode))
         return descriptor
 
     def finish(self) -> None:
@@ -172,6 +202,14 @@ class _Draft:
             with reporting(self._path):
                 self._temporary.replace(self._place)
             self._temporary = None
+
+    def publish_if_new(self) -> bool:
+        try:
+            if self._temporary is not None:
+                os.link(self._temporary, self._place)  # Unlike a rename, this fails if the name is taken.
+        except OSError:
+            return False
+        return True
 
     def discard(self) -> None:
         if self._file is not None:

@@ -10,9 +10,15 @@ class Layout(NamedTuple):
     name: str
     columns: tuple[str, ...]
     types: tuple[str, ...]
+    parent: str | None = None  # the table whose `_id` its `_parent_id` holds
 
 
 class Sink(Protocol):
     """Takes the rows of one table."""
 
     def write(self, rows: Iterable[Sequence[object]]) -> None: ...
+
+
+def encodable(text: str) -> str:
+    """The text with lone surrogates, from file names that are not UTF-8, spelled out as in the text formats."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()

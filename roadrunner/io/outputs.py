@@ -79,8 +79,13 @@ def table_writer(
     folder: bool = False,
     bom: bool = False,
     guard_formulas: bool = True,
+    site: Sequence[Sequence[str]] = (),
+    append: bool = False,
 ) -> Iterator[TableWriter]:
-    """Write flat tables to a file, to a folder with one file a table, or (`path` None) to standard output."""
+    """Write flat tables to a file, to a folder with one file a table, or (`path` None) to standard output.
+
+    `site` and `append` are for a database.
+    """
     format = choose_format(path, format)
     if len(layouts) != 1 and not folder and format not in CONTAINER_FORMATS:
         raise ValueError(f"one {format} file holds one table")
@@ -94,10 +99,14 @@ def table_writer(
         if path is not None and folder and format not in CONTAINER_FORMATS:
             stack.enter_context(output_folder(path))
         paths = [] if path is None else output_paths(path, format, layouts, folder=folder)
-        if format in BINARY_FORMATS:
+        if format == "sqlite":
+            from roadrunner.io.database import database
+
+            sinks = stack.enter_context(database(paths[0], layouts, site, append=append))
+        elif format in BINARY_FORMATS:
             from roadrunner.io import binary
 
-            opener = {"parquet": binary.parquet_files, "xlsx": binary.workbook, "sqlite": binary.database}[format]
+            opener = binary.parquet_files if format == "parquet" else binary.workbook
             sinks = stack.enter_context(opener(paths, layouts))
         else:
             streams: Sequence[BinaryIO | None] = [None] if path is None else stack.enter_context(whole_files(paths))

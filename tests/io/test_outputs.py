@@ -351,3 +351,26 @@ def test_dev_stdout_appends_where_the_shell_appends(tmp_path):
     with (tmp_path / "log").open("a") as log:
         python("with whole_file(Path('/dev/stdout')) as stream: stream.write(b'two')", stdout=log)
     assert (tmp_path / "log").read_text() == "one two"
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root may give a file away")
+def test_a_replaced_file_keeps_its_owner(out):
+    write(out, TEXTS, [("old",)])
+    os.chown(out, 1234, 5678)
+    write(out, TEXTS, [("new",)])
+    assert (out.stat().st_uid, out.stat().st_gid, read_back(out, "texts")) == (1234, 5678, [("new",)])
+
+
+@posix_only
+def test_a_process_that_may_not_set_the_owner_still_sets_the_group(tmp_path, monkeypatch):
+    groups = []
+
+    def fchown(_, user, group):
+        if user != -1:
+            raise PermissionError
+        groups.append(group)
+
+    write(tmp_path / "a.csv", TEXTS, [("old",)])
+    monkeypatch.setattr(os, "fchown", fchown)
+    write(tmp_path / "a.csv", TEXTS, [("new",)])
+    assert (groups, read_back(tmp_path / "a.csv", "texts")) == ([(tmp_path / "a.csv").stat().st_gid], [("new",)])
