@@ -96,6 +96,7 @@ class Wrapper:
         *,
         typed: bool = False,
         locale: str | None = None,
+        text: str = "plain",
         absolute_urls: bool = False,
         base_url: str | None = None,
         **options: Unpack[ReadOptions],
@@ -103,7 +104,7 @@ class Wrapper:
         """One page as a nested record. A page that cannot be read or does not fit has `_error`, and no data."""
         how = Parsing(**options)
         check_base_url(base_url, absolute_urls)
-        style = Style(typed=typed, absolute_urls=absolute_urls, base_url=base_url)
+        style = Style(typed=typed, absolute_urls=absolute_urls, base_url=base_url, text=_text_form(text))
         result = Job(self._in_locale(locale, typed), RECORDS, style, how)(one_page(page, how))
         named, run = result._replace(name=result.name or "the page"), self._run(RECORDS)
         if result.guessed_encoding:
@@ -120,6 +121,7 @@ class Wrapper:
         fields: Sequence[str] | None = None,
         typed: bool = False,
         locale: str | None = None,
+        text: str = "plain",
         absolute_urls: bool = False,
         base_url: str | None = None,
         list_separator: str = " | ",
@@ -139,7 +141,7 @@ class Wrapper:
         """
         how, view = Parsing(**options), self._in_locale(locale, typed)._view(table, fields)
         check_base_url(base_url, absolute_urls)
-        style = Style(list_separator, typed, absolute_urls, base_url)
+        style = Style(list_separator, typed, absolute_urls, base_url, text=_text_form(text))
         results = Job(view, ROWS, style, how).results(many_pages(pages, how), jobs, executor)
         return _as_dicts(results, ["_source", *view.columns()], view._run(ROWS, strict, min_rows))
 
@@ -283,6 +285,12 @@ class Wrapper:
 
             return PairFinder(self._grammar, self._schema)
         return (Shortcut if form == ROWS else Extractor)(self._grammar, self._schema, style)
+
+
+def _text_form(text: str) -> str:
+    if text not in ("plain", "markdown", "html"):
+        raise RoadrunnerError(f"there is no form of text {text!r}; choose plain, markdown or html")
+    return text
 
 
 def _as_dicts(results: Iterator[Result], keys: list[str], run: Run) -> Iterator[dict[str, Any]]:

@@ -37,6 +37,12 @@ output_options = stacked(
     click.option(
         "--locale", metavar="NAME", help="How --typed reads 1.250, 01/02/2024 and months, such as de or en_US."
     ),
+    click.option(
+        "--text",
+        type=click.Choice(["plain", "markdown", "html"]),
+        default="plain",
+        help="Keep the paragraphs, lists and links of values in this form.  [default: plain]",
+    ),
     click.option("--absolute-urls", is_flag=True, help="Resolve relative URLs."),
     click.option("--base-url", metavar="URL", help="What --absolute-urls resolves against."),
     click.option("--list-separator", default=" | ", metavar="TEXT", help="Joins a list in a cell.  [default: ' | ']"),

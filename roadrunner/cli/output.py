@@ -43,6 +43,7 @@ class Request:
     pairs: bool
     typed: bool
     locale: str | None
+    text: str
     absolute_urls: bool
     base_url: str | None
     list_separator: str
@@ -56,8 +57,8 @@ class Request:
     def __post_init__(self) -> None:
         if self.all_tables and (self.output is None or self.table):
             raise click.UsageError("--all-tables needs -o with a folder, workbook or database, and no --table")
-        if self.pairs and (self.all_tables or self.table or self.fields):
-            raise click.UsageError("--pairs makes its own table; leave out --table, --fields and --all-tables")
+        if self.pairs and (self.all_tables or self.table or self.fields or self.text != "plain"):
+            raise click.UsageError("--pairs makes its own table; leave out --table, --fields, --text and --all-tables")
         if self.base_url and not self.absolute_urls:
             raise click.UsageError("--base-url is for --absolute-urls; add that, or leave it out")
         if self.locale is not None and not self.typed:
@@ -103,7 +104,7 @@ def write_output(
     prefix = f"{request.db_table}_" if request.db_table else ""
     layouts = [Layout(*each) for each in linked.layouts(prefix)] if request.all_tables else [_layout(view, request)]
     sources = find(output_paths(path, format, layouts, folder=request.all_tables) if path else [])
-    style = Style(request.list_separator, request.typed, request.absolute_urls, request.base_url)
+    style = Style(request.list_separator, request.typed, request.absolute_urls, request.base_url, text=request.text)
     tally = _Tally(view._run(form, request.strict, request.min_rows), request, set(said))
     with ExitStack() as stack:
         client = stack.enter_context(scheduler_client(request.scheduler)) if request.scheduler else None

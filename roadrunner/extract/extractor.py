@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress, cycle, islice
 from typing import Any, NamedTuple
 
@@ -24,6 +25,11 @@ class Style:
     absolute_urls: bool = False
     base_url: str | None = None
     located: bool = False  # texts are `Located`, for showing them on the page
+    text: str = "plain"  # or "markdown" or "html"
+
+    def __post_init__(self) -> None:
+        if self.text != "plain":
+            object.__setattr__(self, "located", True)  # markup is made from the nodes
 
 
 class Extracted(NamedTuple):
@@ -93,12 +99,13 @@ class Extractor:
     def _value(self, field: Field, typed: bool = True) -> _Getter:
         self._sources += field.sources
         sources, cut, style = field.sources, field.cut, self._style
-        reading = field.reading if style.typed and typed else None
+        is_typed = style.typed and typed and field.reading and readings.type_of(field.reading) != "text"
+        reading = field.reading if is_typed else None
         absolute = style.absolute_urls and field.is_url
         parts, first = field.parts, field.first
         if len(sources) == 1 and cut == WHOLE and not (reading or absolute or first):
             source = sources[0]
-            return lambda record, _: record.get(source)
+            return self._in_markup(lambda record, _: record.get(source), field, typed)
 
         def get(record: RawRecord, context: _Context) -> Any:
             for source, cut in parts:
@@ -119,7 +126,25 @@ class Extractor:
                     )
             return _located(text, [found]) if style.located else text
 
-        return get
+        return self._in_markup(get, field, typed)
+
+    def _in_markup(self, get: _Getter, field: Field, is_whole: bool, separator: str | None = None) -> _Getter:
+        """Gives a text in `Style.text`, unless it is only a part of a cell. Addresses are no text."""
+        form = self._style.text
+        if form == "plain" or not is_whole:
+            return get
+        from roadrunner.extract.markup import marked_up
+
+        own = [each for each in self._schema.table(field.name).fields if each.shown] if field.is_list else [field]
+        is_url = bool(own) and all(each.is_url for each in own)
+
+        def marked(record: RawRecord, context: _Context) -> Any:
+            value, base = get(record, context), context.base
+            if not isinstance(value, str):
+                return value
+            return str(value) if is_url else marked_up(value, form, partial(resolve, base) if base else str, separator)
+
+        return marked
 
     def _nested(self, table: Table) -> _Getter:
         getters = [
@@ -181,7 +206,7 @@ class Extractor:
             texts = list(islice(found, 1) if field.first else found)
             return (_located(separator.join(texts), texts) if located else separator.join(texts)) or None
 
-        return shared - 1, joined
+        return shared - 1, self._in_markup(joined, field, True, None if field.first else separator)
 
     def _item(self, table: Table) -> _Getter:
         """One item of a list cell: its visible text, or, where the user chose its fields, those."""
