@@ -10,10 +10,10 @@ from roadrunner.extract.fit import Judge
 from roadrunner.extract.walker import AND, Located, Walker
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
-from roadrunner.page.metadata import base_url, resolve
 from roadrunner.page.parser import Page
+from roadrunner.page.urls import base_url, resolve, unwrap_links
 from roadrunner.schema import readings
-from roadrunner.schema.model import ITEM_TEXT, WHOLE, Field, RawRecord, Ref, Schema, Source, Table
+from roadrunner.schema.model import ITEM_TEXT, PAGE, WHOLE, Field, RawRecord, Ref, Schema, Source, Table
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,13 @@ class Extractor:
         self._sources: list[Source] = list(self._judge.sources)
         self._tables: set[int] = set()
         self._item_texts: set[int] = set()
+        self._link_attributes: set[str] = set()  # those that are to be resolved
         self._core_rows = [self._rows(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
         self._shape = self._flat(table) if table else self._nested(schema.tables[0])
         self._walker = Walker(root, self._sources, self._tables, self._item_texts, trace=style.located)
 
     def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
+        unwrap_links(page.root, self._link_attributes)
         walk = self._walker.walk(page.root)
         rows = [walk.record]
         for rows_of in self._core_rows:
@@ -73,9 +75,7 @@ class Extractor:
         fit, cause = self._judge.fit(page.root, walk, rows)
         if cause and not even_if_unfit:
             return Extracted(fit, cause, None, [])
-        context = _Context(
-            (self._style.base_url or base_url(page.root, page.url)) if self._style.absolute_urls else None
-        )
+        context = _Context(base_url(page.root, page.url, self._style.base_url) if self._style.absolute_urls else None)
         return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
     def _rows(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:
@@ -102,6 +102,8 @@ class Extractor:
         is_typed = style.typed and typed and field.reading and readings.type_of(field.reading) != "text"
         reading = field.reading if is_typed else None
         absolute = style.absolute_urls and field.is_url
+        if absolute:
+            self._link_attributes |= {source.read[1:] for source in sources if source.read.startswith("@")}
         parts, first = field.parts, field.first
         if len(sources) == 1 and cut == WHOLE and not (reading or absolute or first):
             source = sources[0]
@@ -113,10 +115,12 @@ class Extractor:
                     break
             else:
                 return None
-            if absolute and context.base:
-                text = resolve(context.base, text)
-            if absolute and ":" not in text.partition("/")[0]:
-                context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
+            if absolute:
+                # A list in the page's metadata comes as one joined text.
+                links = [resolve(context.base, link) for link in (text.split(AND) if source.slot == PAGE else [text])]
+                if not context.base and any(":" not in link.partition("/")[0] for link in links):
+                    context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
+                text = AND.join(links)
             if reading:
                 try:
                     return readings.read(reading, text)

@@ -1,10 +1,9 @@
-"""What a page says about itself: meta and OpenGraph values, JSON-LD and its own address."""
+"""What a page says about itself: meta and OpenGraph values, and JSON-LD."""
 
 import json
 import re
 from collections.abc import Iterator
 from html import unescape
-from urllib.parse import urljoin
 
 from roadrunner.page.dom import Dom, collapse
 
@@ -66,17 +65,3 @@ def _flatten(data: object, key: str, depth: int, values: dict[str, list[str]]) -
                 _flatten(value, key if nested else f"{key}.{name}", depth + (not nested), values)
     elif isinstance(data, str) and (text := collapse(_TAG.sub(" ", unescape(data)))):
         values.setdefault(key, []).append(text.encode("utf-8", "replace").decode())
-
-
-def base_url(root: Dom, archived: str | None) -> str | None:
-    """What the page's relative URLs start from: `<base>`, else the archived URL, else the canonical link."""
-    base, canonical = (root.css_first(query) for query in ("base[href]", "link[rel=canonical][href]"))
-    own = archived or (canonical.attributes["href"] if canonical else None)
-    return resolve(own or "", base.attributes["href"] or "") if base else own
-
-
-def resolve(base: str, url: str) -> str:
-    try:
-        return urljoin(base.strip(), url.strip())
-    except ValueError:
-        return url  # too malformed to resolve, so it stays as written

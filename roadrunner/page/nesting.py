@@ -318,7 +318,7 @@ class OpenElements:
         elif name == b"li":
             if index > max(self.last[b"ul"], self.last[b"ol"]):
                 self._close(self._in_scope(name))
-        elif index >= (top.scope if name in _SPECIAL else top.special):
+        elif index >= (top.scope if name in _SPECIAL or name == b"dialog" else top.special):
             self._close(index)
 
     def _end_formatting(self, name: bytes) -> None:

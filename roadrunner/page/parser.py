@@ -9,6 +9,7 @@ from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.page.charset import codec_name, decode
 from roadrunner.page.dom import Dom
 from roadrunner.page.limits import Limits, check_depth, check_page
+from roadrunner.page.urls import saved_from
 
 PARSERS = ("lexbor", "html5lib")
 _AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
@@ -46,7 +47,7 @@ class Parsing:
 class Page(NamedTuple):
     root: Dom
     name: str | None = None
-    url: str | None = None  # where an archive says that the page came from
+    url: str | None = None  # where the page came from, if that was recorded
     guessed_encoding: str | None = None
 
 
@@ -78,7 +79,7 @@ def parse(
     assert tree.root is not None
     if not quick:
         check_depth(tree.root, utf8, how.limits)
-    return Page(tree.root, name, url, guessed)
+    return Page(tree.root, name, url or saved_from(utf8), guessed)
 
 
 def _reference_tree(utf8: bytes) -> LexborHTMLParser:

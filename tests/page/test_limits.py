@@ -59,6 +59,7 @@ ORDINARY = {
     "li with unclosed children": "<ul>" + "<li><div><span>x" * MANY,
     "links in li": "<ul>" + "<li><a href=x>x" * MANY,
     "p": "<p>x" * MANY,
+    "p in dialogs": "<dialog><p>x</dialog>" * MANY,
     "td": "<table>" + "<tr><td>x<td>y" * MANY,
     "fonts in cells": "<table>" + numbered("<tr><td><font color={}><b>x", MANY),
     "dd": "<dl>" + "<dt>x<dd>y" * MANY,
@@ -108,7 +109,9 @@ def parsed_depth(html):
 TAGS = st.builds(
     str.format,
     st.sampled_from(["<{}>", "<{}>x", "</{}>", "<{}/>"]),
-    st.sampled_from(["div", "span", "b", "a", "p", "ul", "li", "dd", "table", "tr", "td", "h1", "button", "br"]),
+    st.sampled_from(
+        ["div", "span", "b", "a", "p", "ul", "li", "dd", "table", "tr", "td", "h1", "button", "br", "dialog"]
+    ),
 )
 
 
