@@ -160,6 +160,9 @@ class Extractor:
 
     def _list(self, field: Field) -> _Getter:
         table = self._schema.table(field.name)
+        if field.first:
+            whole = self._list(replace(field, first=False))
+            return lambda record, context: whole(record, context)[:1]
         rows_of = self._rows(table)
         shown = [each for each in table.fields if each.shown]
         if len(shown) == 1 and not shown[0].is_list:
@@ -199,18 +202,21 @@ class Extractor:
         if shared == len(way):
             return shared - 1, self._value(field)
         steps = [self._rows(each) for each in way[shared:]]
-        item = self._item(way[-1]) if field.is_list else self._value(field, typed=False)
+        is_one_value = field.first and not field.is_list
+        item = self._item(way[-1]) if field.is_list else self._value(field, typed=is_one_value)
         separator, located = self._style.list_separator, self._style.located
 
         def joined(record: RawRecord, context: _Context) -> str | None:
             rows = [record]
             for rows_of in steps:
                 rows = [row for outer in rows for row in rows_of(outer)]
+            if is_one_value:
+                return next((value for row in rows if (value := item(row, context)) is not None), None)
             found = (text for row in rows if (text := item(row, context)))
             texts = list(islice(found, 1) if field.first else found)
             return (_located(separator.join(texts), texts) if located else separator.join(texts)) or None
 
-        return shared - 1, self._in_markup(joined, field, True, None if field.first else separator)
+        return shared - 1, self._in_markup(joined, field, not is_one_value, None if field.first else separator)
 
     def _item(self, table: Table) -> _Getter:
         """One item of a list cell: its visible text, or, where the user chose its fields, those."""
@@ -248,5 +254,7 @@ def _located(text: str, parts: Sequence[str]) -> Located:
 def column_types(schema: Schema, table: Table) -> list[str]:
     """What `Style.typed` makes of each column. Cells that join a list stay text."""
     above = {each.name for each in schema.lineage(table)}
-    codes = [schema.field(ref).reading if ref.table in above else None for ref in table.columns]
+    codes = [
+        schema.field(ref).reading if ref.table in above or schema.field(ref).first else None for ref in table.columns
+    ]
     return [readings.type_of(code) if code else "text" for code in codes]

@@ -190,6 +190,9 @@ def _is_daemon() -> bool:
 class _Pool:
     """Worker processes with a pipe each, and no threads or shared locks that a dying worker could leave stuck.
 
+    `ProcessPoolExecutor` cannot do this: its workers share one pipe for results, so it waits for ever if one is killed
+    while it writes, as for lack of memory. Nor can it stop a worker in the middle of a batch.
+
     A worker gets a batch only while it is idle, so the two ends of a pipe never both wait to write.
     """
 

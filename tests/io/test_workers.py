@@ -2,6 +2,7 @@
 
 import itertools
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import socket
@@ -154,6 +155,22 @@ def test_a_dead_worker_is_an_error():
     assert not multiprocessing.active_children()
     with process_pool() as executor, pytest.raises(RoadrunnerError, match="died"):
         list(ordered_map(die_at_fifty, range(200), executor=executor))
+
+
+def die_while_answering(number):
+    def send_half(pipe, _):
+        os.write(pipe.fileno(), (1000).to_bytes(4, "big") + b"half")
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    if number == 1:
+        multiprocessing.connection.Connection.send = send_half
+    return number
+
+
+@linux_only
+def test_a_worker_that_dies_in_the_middle_of_its_answer_is_an_error():
+    with pytest.raises(RoadrunnerError, match="worker process died"):
+        list(ordered_map(die_while_answering, range(9), jobs=2))
 
 
 def test_closing_early_stops_the_workers():

@@ -1,5 +1,7 @@
 """Edits live in the wrapper file, and change names and choices, never values."""
 
+import sqlite3
+from contextlib import closing
 from functools import cache
 
 import pytest
@@ -106,6 +108,18 @@ def test_the_first_item_of_a_list(tmp_path):
     books().save(path)
     assert run("edit", path, "--first", "tags").status == 0
     assert [row[-1] for row in rows(roadrunner.load(path), BOOKS)] == NAMES[20:28]
+    assert len(roadrunner.load(path).extract(BOOKS[2])["tags"]) == 1
+
+
+def test_the_first_value_of_a_field_in_a_list_has_its_type(tmp_path):
+    wrapper, path = wrapper_of(AUTHORS), tmp_path / "w.json"
+    joined = wrapper.edit(main=wrapper.tables[0], keep=["year"])
+    joined.edit(first=["year"]).save(path)
+    firsts = [(int(cell.split(" | ")[0]),) for (cell,) in rows(joined, AUTHORS)]
+    assert rows(roadrunner.load(path), AUTHORS, typed=True) == firsts
+    assert run("extract", path, AUTHORS, "--typed", "-o", tmp_path / "a.db", "--db-table", "t").status == 0
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        assert database.execute("SELECT year FROM t").fetchall() == firsts
 
 
 @pytest.mark.parametrize(
