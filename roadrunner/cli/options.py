@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import wraps
@@ -10,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from roadrunner.cli.messages import counted, say
 from roadrunner.errors import RoadrunnerError
 
 if TYPE_CHECKING:
+    from roadrunner.io.fetches import Absences
     from roadrunner.io.sources import Source
     from roadrunner.page.parser import Parsing
 
@@ -44,6 +47,8 @@ def reading_options(command: Command) -> Command:
     """Adds the options on how pages are read, and passes them on as `how`."""
 
     @click.option("--encoding", metavar="NAME", help="Read all pages in this encoding.")
+    @click.option("--url-column", metavar="NAME", help="Of JSON Lines or Parquet input.  [default: url]")
+    @click.option("--html-column", metavar="NAME", help="Of JSON Lines or Parquet input.  [default: html]")
     @click.option("--parser", type=click.Choice(["lexbor", "html5lib"]), default="lexbor", help="The HTML parser.")
     @click.option("--max-page-size", type=_MEGABYTES, metavar="MB", help="Skip larger pages.  [default: 32]")
     @click.option("--max-depth", type=click.IntRange(1), metavar="N", help="Skip deeper pages.  [default: 512]")
@@ -51,6 +56,8 @@ def reading_options(command: Command) -> Command:
     @wraps(command)
     def with_how(
         encoding: str | None,
+        url_column: str | None,
+        html_column: str | None,
         parser: str,
         max_page_size: float | None,
         max_depth: int | None,
@@ -69,7 +76,7 @@ def reading_options(command: Command) -> Command:
             math.ceil(max_unpacked_size * MB) if max_unpacked_size else usual.unpacked_bytes,
         )
         try:
-            how = Parsing(parser, encoding, limits)
+            how = Parsing(parser, encoding, limits, url_column, html_column)
         except RoadrunnerError as error:
             raise click.UsageError(str(error)) from None
         return command(how=how, **others)
@@ -79,13 +86,26 @@ def reading_options(command: Command) -> Command:
 
 def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | None] = ()) -> Iterator["Source"]:
     """The pages that the arguments name. Meeting one that an output would replace is an error."""
-    from roadrunner.io.sources import find_pages
+    from roadrunner.io.sources import Columns, find_pages
 
     existing = [output for output in outputs if output and output.is_file()]
     for argument in pages if existing else ():
         refuse_to_replace(argument.removeprefix("@"), existing)
-    sources = find_pages(pages, how.limits)
-    return guarded(sources, existing) if existing else sources
+    absences: Absences = Counter()
+    sources = find_pages(pages, how.limits, Columns(how.url_column, how.html_column), absences)
+    # `run` goes through the pages twice, and should tell of them once.
+    context = click.get_current_context(silent=True)
+    said = context.meta.setdefault("roadrunner.notes", set()) if context else set()
+    return _noting(guarded(sources, existing) if existing else sources, absences, said)
+
+
+def _noting(sources: Iterable["Source"], absences: "Absences", said: set[str]) -> Iterator["Source"]:
+    yield from sources
+    counts = [counted(absences["redirect"], "redirect"), f"{counted(absences['not found'], 'page')} not found"]
+    note = "note: passed over " + " and ".join(count for count in counts if not count.startswith("0"))
+    if absences and note not in said:
+        said.add(note)
+        say(note)
 
 
 def guarded(sources: Iterable["Source"], outputs: Sequence[Path]) -> Iterator["Source"]:

@@ -17,8 +17,13 @@ _BOMB_RATIO = 250
 # How much is read or unpacked at a time.
 BLOCK_BYTES = 64 * 1024
 
-_MAGIC = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY)|(?P<lzma>\xfd7zXZ\0)|(?P<zstd>\x28\xb5\x2f\xfd)")
-MAGIC_BYTES = 8
+# Zstandard may start with a frame that decoders skip.
+_MAGIC = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY)|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
+)
+_MAGIC_BYTES = 8
+# Tapes and xz put zeros after a stream, and some servers a line end.
+_PADDING = b"\0\r\n"
 
 
 def compression_of(head: bytes) -> str | None:
@@ -36,28 +41,31 @@ def check_unpacked(size: int, packed_size: int, limits: Limits) -> None:
         )
 
 
-class Unpacked:
+class Unpacked(io.RawIOBase):
     """A file's contents as a stream, unpacked if they are compressed. Damage raises one of `DAMAGE`."""
 
-    def __init__(self, file: IO[bytes], limits: Limits) -> None:
+    def __init__(self, file: IO[bytes], limits: Limits, packed_size: int | None = None) -> None:
         start = file.tell()
-        self.compression = compression_of(file.read(MAGIC_BYTES))
-        self._packed_size = file.seek(0, io.SEEK_END)
+        self.compression = compression_of(file.read(_MAGIC_BYTES))
+        self._packed_size = file.seek(0, io.SEEK_END) if packed_size is None else packed_size
         file.seek(start)
         self._limits = limits
         self._position = 0
-        self._stream: IO[bytes] | _GzipMembers = file
-        if self.compression == "gzip":
-            self._stream = _GzipMembers(file)
-        elif self.compression:
-            module = _zstd() if self.compression == "zstd" else importlib.import_module(self.compression)
-            self._stream = module.open(file)
+        self._stream = _Streams(file, self.compression) if self.compression else file
 
-    def read(self, size: int) -> bytes:
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def read(self, size: int = BLOCK_BYTES) -> bytes:
         """Up to `size` bytes; none only at the end."""
         try:
-            data = self._stream.read(min(size, BLOCK_BYTES))
-        except DAMAGE:
+            data = self._stream.read(min(size, BLOCK_BYTES)) if size else b""
+        except (*DAMAGE, PageError):
             raise
         except Exception as error:  # Each compression library has an error class of its own.
             raise OSError(str(error)) from error
@@ -78,50 +86,67 @@ class Unpacked:
 
     def expect(self, position: int) -> None:
         """Refuse now if the stream may not grow to this position, and save the time to get there."""
-        if self.compression:
-            check_unpacked(position, self._packed_size, self._limits)
+        check_unpacked(position, self._packed_size, self._limits)
 
     def entry_at(self, position: int) -> int | None:
         """The offset in the file from which unpacking yields this position first. Ask in rising order."""
-        if isinstance(self._stream, _GzipMembers):
-            return self._stream.entry_at(position)
-        return None if self.compression else position
+        return self._stream.entry_at(position) if isinstance(self._stream, _Streams) else position
 
 
-class _GzipMembers:
-    """Like `gzip.open`, but it knows where each member starts, which lets a worker jump to a WARC record."""
+class _Streams:
+    """The compressed streams of a file, one after another.
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+    `bz2.open` and `lzma.open` take padding or a damaged later stream for the end of the file, and `gzip.open` does
+    not tell where a stream starts, which a worker needs to jump to a WARC record.
+    """
+
+    def __init__(self, file: IO[bytes], compression: str) -> None:
+        self._file, self._compression = file, compression
         self._position = 0
         self._starts = {0: file.tell()}
         self._input = b""
-        self._member = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        self._stream = _decompressor(compression)
 
     def read(self, size: int) -> bytes:
         while True:
-            self._input = self._input or self._file.read(BLOCK_BYTES)
-            at_end = not self._input
-            if self._member.eof:
-                if at_end:
-                    return b""
-                # Tape and block devices pad with zeros.
-                self._input = self._input.lstrip(b"\0")
-                if not self._input:
-                    continue
-                self._starts[self._position] = self._file.tell() - len(self._input)
-                self._member = zlib.decompressobj(zlib.MAX_WBITS | 16)
-            data = self._member.decompress(self._input, size)
-            self._input = self._member.unused_data if self._member.eof else self._member.unconsumed_tail
+            if self._stream.eof and not self._start_next():
+                return b""
+            stream = self._stream
+            # zlib hands back the input that it has not used; the others keep it.
+            is_hungry = not self._input and getattr(stream, "needs_input", True)
+            packed = self._file.read(BLOCK_BYTES) if is_hungry else self._input
+            data: bytes = stream.decompress(packed, size)
+            self._input = stream.unused_data if stream.eof else getattr(stream, "unconsumed_tail", b"")
             self._position += len(data)
             if data:
                 return data
-            if at_end and not self._member.eof:
+            if is_hungry and not packed and not stream.eof:
                 raise EOFError("the compressed data ends early")
+
+    def _start_next(self) -> bool:
+        self._input = self._input.lstrip(_PADDING)
+        while not self._input:
+            if not (block := self._file.read(BLOCK_BYTES)):
+                return False
+            self._input = block.lstrip(_PADDING)
+        self._starts[self._position] = self._file.tell() - len(self._input)
+        self._stream = _decompressor(self._compression)
+        return True
 
     def entry_at(self, position: int) -> int | None:
         self._starts = {start: offset for start, offset in self._starts.items() if start >= position}
         return self._starts.get(position)
+
+
+def _decompressor(compression: str) -> Any:
+    if compression == "gzip":
+        return zlib.decompressobj(zlib.MAX_WBITS | 16)
+    if compression == "bz2":
+        return importlib.import_module("bz2").BZ2Decompressor()
+    if compression == "xz":
+        lzma = importlib.import_module("lzma")
+        return lzma.LZMADecompressor(lzma.FORMAT_XZ)
+    return _optional("Zstandard", "compression.zstd", "backports.zstd").ZstdDecompressor()
 
 
 def unpack_page(data: bytes, limits: Limits) -> bytes:
@@ -160,10 +185,6 @@ def _unbrotli(data: bytes, size: int) -> tuple[bytes, bool]:
         raise OSError(str(error)) from error
     except TypeError:
         raise PageError("this brotli release cannot bound its output; run: pip install --upgrade brotli") from None
-
-
-def _zstd() -> Any:
-    return _optional("Zstandard", "compression.zstd", "backports.zstd")
 
 
 def _optional(title: str, *modules: str) -> Any:

@@ -6,16 +6,42 @@ from typing import NamedTuple
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import DAMAGE, unpack_page
-from roadrunner.page.charset import check_text
+from roadrunner.io.file_kinds import SNIFF_BYTES, format_of, not_html
+from roadrunner.page.charset import EMPTY
 from roadrunner.page.limits import Limits, check_size
 
 
 class Document(NamedTuple):
-    """A page's bytes, with what its archive recorded about them."""
+    """A page's bytes, or its text where that was stored, with what its archive recorded about it."""
 
-    data: bytes
+    data: bytes | str
     charset: str | None = None
     url: str | None = None
+
+    def as_html(self, limits: Limits) -> "Document":
+        """Out of its compression and its MHTML file. Raises PageError for what is no page."""
+        data, charset, url = self
+        check_size(len(data), limits)
+        if isinstance(data, bytes):
+            data = unpack_page(data, limits)
+        format = format_of(data if isinstance(data, bytes) else data[:SNIFF_BYTES].encode(errors="replace"))
+        if format == "MHTML":
+            from roadrunner.io.mhtml import main_part
+
+            data, charset, location = main_part(data if isinstance(data, bytes) else data.encode(errors="replace"))
+            url = url or location
+        elif format:
+            raise not_html(format)
+        if not data or data.isspace():
+            raise PageError(EMPTY)
+        return Document(data, charset, url)
+
+
+class Columns(NamedTuple):
+    """The columns that hold the URL and the HTML in a table of pages, where the user names them."""
+
+    url: str | None = None
+    html: str | None = None
 
 
 class Place(NamedTuple):
@@ -35,7 +61,7 @@ class Source:
         self.member = member
         name = name or self.address
         # Bytes of a file name that are not UTF-8 become visible escapes, so that any output can hold the name.
-        self.name = name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+        self.name = name if name.isascii() else _printable(name)
 
     @property
     def path(self) -> Path | None:
@@ -52,13 +78,9 @@ class Source:
     def read(self, limits: Limits) -> Document:
         """Read the page, or raise PageError with the cause."""
         try:
-            document = self._load(limits)
-            check_size(len(document.data), limits)
-            document = Document(unpack_page(document.data, limits), document.charset, document.url)
+            return self._load(limits).as_html(limits)
         except DAMAGE as error:
             raise PageError(describe(error)) from error
-        check_text(document.data)
-        return document
 
     def _load(self, limits: Limits) -> Document:
         raise NotImplementedError
@@ -106,6 +128,13 @@ class CarriedSource(Source):
         if isinstance(self.content, str):
             raise PageError(self.content)
         return self.content
+
+
+def _printable(name: str) -> str:
+    try:
+        return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    except UnicodeEncodeError:  # JSON can hold half a character.
+        return name.encode(errors="backslashreplace").decode()
 
 
 def describe(error: Exception) -> str:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
+from roadrunner.io.documents import CarriedSource, Columns, Document
 from roadrunner.io.sources import Source, find_pages, names_many_pages
 from roadrunner.page.parser import Page, Parsing, parse
 
-# HTML as bytes or str, a Path, or an lxml tree or element.
+# HTML as bytes or str, a Path, an lxml tree or element, a (url, html) pair, or an HTTP client's response.
 PageLike: TypeAlias = bytes | str | os.PathLike[str] | Any
 Pages: TypeAlias = Iterable[PageLike] | os.PathLike[str]
-_PASS = "pass HTML as bytes or str, a pathlib.Path, or an lxml tree"
+_PASS = "pass HTML as bytes or str, a pathlib.Path, an lxml tree, a (url, html) pair or a response"
 
 
 class Given(NamedTuple):
@@ -20,21 +21,23 @@ class Given(NamedTuple):
 
     html: bytes | str
     original: PageLike
-    name: None = None
+    name: str | None = None  # its URL
+    charset: str | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A worker needs only the HTML, and an lxml tree cannot be pickled.
-        return Given, (self.html, None)
+        # A worker does not need the original, and an lxml tree cannot be pickled.
+        return Given, (self.html, None, self.name, self.charset)
 
 
 Input: TypeAlias = Source | Given
 
 
 def open_page(source: Input, how: Parsing, *, quick: bool = False) -> Page:
+    name = source.name
     if isinstance(source, Given):
-        return parse(source.html, how, quick=quick)
+        source = CarriedSource(Document(source.html, source.charset, name), None)
     data, charset, url = source.read(how.limits)
-    return parse(data, how, source.name, charset, url, quick=quick)
+    return parse(data, how, name, charset, url, quick=quick)
 
 
 def as_given(source: Input) -> PageLike:
@@ -45,7 +48,7 @@ def as_given(source: Input) -> PageLike:
 
 
 def one_page(page: PageLike, how: Parsing) -> Input:
-    if isinstance(page, list | tuple):
+    if isinstance(page, list | tuple) and not _is_pair(page):
         raise RoadrunnerError("several pages were passed where one is expected; pass one page, or use rows()")
     found = _inputs(page, how)
     first = next(found, None)
@@ -61,6 +64,8 @@ def many_pages(pages: Pages, how: Parsing) -> Iterator[Input]:
     if (
         isinstance(pages, str | bytes | bytearray | os.PathLike | Mapping)
         or _is_lxml(pages)
+        or _is_pair(pages)
+        or _is_response(pages)
         or not isinstance(pages, Iterable)
     ):
         raise RoadrunnerError("pages are expected, not a lone page or name; pass a list of pages, or a folder's Path")
@@ -71,11 +76,59 @@ def _is_lxml(page: object) -> bool:
     return hasattr(page, "getroottree") or hasattr(page, "getroot")
 
 
+def _is_pair(page: Any) -> bool:
+    """An address has no markup, which tells a pair from two pages."""
+    return isinstance(page, tuple | list) and len(page) == 2 and isinstance(page[0], str) and "<" not in page[0]
+
+
+def _is_response(page: object) -> bool:
+    """Known by their attributes, so that requests, httpx and Scrapy need not be imported."""
+    return hasattr(page, "headers") and (
+        hasattr(page, "status_code") or (hasattr(page, "status") and hasattr(page, "body"))
+    )
+
+
+def _from_pair(pair: Any) -> Input:
+    url, html = pair
+    if _is_lxml(html):
+        return Given(_serialized(html), pair, url)
+    if isinstance(html, str | bytes | bytearray | memoryview):
+        return Given(html if isinstance(html, str) else bytes(html), pair, url)
+    # A data frame has None or NaN where a fetch failed.
+    if html is None or isinstance(html, float):
+        return CarriedSource("the pair has no HTML; fetch the page again", None, name=url)
+    raise RoadrunnerError(f"a {type(html).__name__} is not HTML; pass (url, html) with the HTML as bytes or str")
+
+
+def _from_response(response: Any) -> Input:
+    from roadrunner.io.fetches import Fetch
+
+    is_scrapy = not hasattr(response, "status_code")
+    try:
+        status, body = (response.status, response.body) if is_scrapy else (response.status_code, response.content)
+        url = str(response.url or "")
+    except RuntimeError as error:  # httpx raises it for a stream that was not read, and for a missing request.
+        raise RoadrunnerError(f"the response has no body or no URL ({error}); pass (url, html) instead") from error
+    content_type = response.headers.get("content-type") or ""
+    fetch = Fetch(url, status or 0, content_type.decode("latin-1") if isinstance(content_type, bytes) else content_type)
+    if fetch.fault:
+        return CarriedSource(fetch.fault, None, name=url)
+    return Given(body or b"", response, url or None, fetch.charset)
+
+
+def _serialized(tree: Any) -> str:
+    from lxml import etree
+
+    if hasattr(tree, "getroot") and tree.getroot() is None:
+        return ""
+    return etree.tostring(tree, method="html", encoding="unicode", with_tail=False)
+
+
 def _inputs(page: PageLike, how: Parsing) -> Iterator[Input]:
     if isinstance(page, Source):
         yield page
     elif isinstance(page, os.PathLike):
-        yield from find_pages([page], how.limits)
+        yield from find_pages([page], how.limits, Columns(how.url_column, how.html_column))
     elif isinstance(page, bytes | bytearray | memoryview):
         yield Given(bytes(page), page)
     elif isinstance(page, str):
@@ -85,11 +138,10 @@ def _inputs(page: PageLike, how: Parsing) -> Iterator[Input]:
             )
         yield Given(page, page)
     elif _is_lxml(page):
-        from lxml import etree
-
-        if hasattr(page, "getroot") and page.getroot() is None:
-            yield Given(b"", page)
-            return
-        yield Given(etree.tostring(page, method="html", encoding="unicode", with_tail=False), page)
+        yield Given(_serialized(page), page)
+    elif _is_pair(page):
+        yield _from_pair(page)
+    elif _is_response(page):
+        yield _from_response(page)
     else:
         raise RoadrunnerError(f"a {type(page).__name__} is not a page; {_PASS}")

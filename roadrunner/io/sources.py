@@ -8,33 +8,45 @@ import os
 import re
 import stat
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import DAMAGE, Unpacked
-from roadrunner.io.documents import CarriedSource, Document, FileSource, Place, Source, describe
-from roadrunner.io.globs import WILDCARD, expand
+from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Place, Source, describe
 from roadrunner.page.limits import Limits
 
-__all__ = ["Document", "Source", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
+if TYPE_CHECKING:
+    from roadrunner.io.fetches import Absences
+
+__all__ = ["Columns", "Document", "Source", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
 
 _LIST_SUFFIX = ".pages"
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+_URL = r"[a-zA-Z][a-zA-Z0-9+.-]+://"
+_WILDCARD = r"[*?[]"
+_MANY_PAGES = ("archive", "records")
 
 
-def find_pages(arguments: Iterable[str | os.PathLike[str]], limits: Limits) -> Iterator[Source]:
+def find_pages(
+    arguments: Iterable[str | os.PathLike[str]],
+    limits: Limits,
+    columns: Columns = Columns(),  # noqa: B008 (immutable)
+    absences: "Absences | None" = None,
+) -> Iterator[Source]:
     """The pages, lazily, in the order of the arguments and within a folder by name.
 
     An argument that names nothing raises RoadrunnerError at once. A page that is there but is bad comes out as a
-    source whose `read` raises PageError.
+    source whose `read` raises PageError. Redirects and pages not found are counted in `absences` as they are met.
     """
-    finder = _Finder(limits)
+    finder = _Finder(limits, columns)
     searches = [finder.plan(os.fspath(argument)) for argument in arguments]
+    # Only now, because planning looks ahead and would count some twice.
+    finder.absences = Counter() if absences is None else absences
     return chain.from_iterable(search() for search in searches)
 
 
@@ -46,7 +58,7 @@ def list_entry(source: Source) -> str:
 
 def names_many_pages(argument: str) -> bool:
     """Whether it is a folder, or has the name of an archive or a list of pages."""
-    is_archive = file_kinds.kind_by_name(os.path.basename(argument)) == "archive"
+    is_archive = file_kinds.kind_by_name(os.path.basename(argument)) in _MANY_PAGES
     return is_archive or argument.lower().endswith(_LIST_SUFFIX) or stat.S_ISDIR(_mode(argument) or 0)
 
 
@@ -57,8 +69,9 @@ def names_a_pipe(argument: str) -> bool:
 
 
 class _Finder:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, columns: Columns) -> None:
+        self._limits, self._columns = limits, columns
+        self.absences: Absences = Counter()
         self._working_folder = os.path.join(os.getcwd(), "")
 
     def plan(self, argument: str) -> Callable[[], Iterable[Source]]:
@@ -78,11 +91,11 @@ class _Finder:
     def _plan_absent(self, argument: str) -> Callable[[], Iterable[Source]]:
         if argument.startswith("@"):
             return self._plan_list(argument[1:])
-        if _URL.match(argument):
+        if re.match(_URL, argument):
             raise RoadrunnerError(f"{argument!r} is a URL; download the pages first, and name the saved files")
         if archive := _archive_of(argument):
             return partial(self._members, archive, [argument])
-        if WILDCARD.search(argument) and "\0" not in argument:
+        if re.search(_WILDCARD, argument) and "\0" not in argument:
             return _checked(partial(self._glob, argument), f"no pages match {argument!r}; check the pattern")
         raise RoadrunnerError(f"no such file or folder: {argument!r}; check the path")
 
@@ -122,20 +135,34 @@ class _Finder:
                 yield CarriedSource(describe(error), place)
             return
         kind = file_kinds.kind_by_name(os.path.basename(path))
-        if kind == "unknown":
+        if kind in ("unknown", "other"):
+            # If it cannot be read, reading it as a page will say why.
             with suppress(*DAMAGE, PageError):
-                kind = "archive" if file_kinds.archive_format(self._head(place)) else "page"
-        if kind != "archive":
+                head = self._head(place)
+                format = file_kinds.format_of(head)
+                # A workbook is a zip too, but one that the user does not mean as an archive.
+                if format in file_kinds.ARCHIVE_FORMATS and (kind, format) != ("other", "zip"):
+                    kind = "archive"
+                elif format == "zip" or (not format and _is_other_text(head, kind)):
+                    extension = file_kinds.extension_of(path) if kind == "other" else "xml"
+                    yield CarriedSource(str(file_kinds.not_html(f"a .{extension} file")), place)
+                    return
+        if kind not in _MANY_PAGES:
             yield FileSource(place)
             return
-        pages = self._archive(place)
-        yield next(pages, None) or CarriedSource("the archive holds no HTML pages; check what was packed", place)
-        yield from pages
+        absent, pages = self.absences.total(), self._archive(place)
+        if first := next(pages, None):
+            yield first
+            yield from pages
+        elif self.absences.total() == absent:
+            yield CarriedSource("the archive holds no HTML pages; check what was packed", place)
+        else:
+            yield CarriedSource("the archive holds only redirects and pages not found; check the crawl", place)
 
     def _met(self, place: Place, kind: file_kinds.Kind) -> Iterator[Source]:
         """The pages in a file that a folder or a glob led to."""
-        if kind == "archive":
-            yield from self._archive(place)
+        if kind in _MANY_PAGES:
+            yield from self._archive(place, named=False)
         elif kind == "page":
             yield FileSource(place)
         elif kind == "unknown":
@@ -150,10 +177,10 @@ class _Finder:
         with open(place.absolute, "rb") as file:
             return Unpacked(file, self._limits).read_up_to(file_kinds.SNIFF_BYTES)
 
-    def _archive(self, place: Place) -> Iterator[Source]:
+    def _archive(self, place: Place, *, named: bool = True) -> Iterator[Source]:
         from roadrunner.io.archives import archive_pages
 
-        return archive_pages(place, self._limits)
+        return archive_pages(place, self._limits, self._columns, self.absences, named=named)
 
     def _folder(self, root: str) -> Iterator[Source]:
         # Links into a tree that is walked anyway would repeat its pages, or loop.
@@ -188,7 +215,7 @@ class _Finder:
             place = Place(given + name, absolute + name)
             mode = _mode(place.absolute) if name in unusual else stat.S_IFREG
             if mode is None:
-                if file_kinds.kind_in_folder(name) in ("page", "archive"):
+                if file_kinds.kind_in_folder(name) in ("page", *_MANY_PAGES):
                     yield CarriedSource("the link leads nowhere; restore the file or remove the link", place)
             elif stat.S_ISREG(mode):
                 yield from self._met(place, file_kinds.kind_in_folder(name))
@@ -198,6 +225,8 @@ class _Finder:
                     yield place
 
     def _glob(self, pattern: str) -> Iterator[Source]:
+        from roadrunner.io.globs import expand
+
         for match in expand(pattern, self._working_folder):
             place = self._place(match)
             mode = _mode(place.absolute) or stat.S_IFREG
@@ -251,6 +280,13 @@ def _mode(path: str) -> int | None:
         return None
 
 
+def _is_other_text(head: bytes, kind: file_kinds.Kind) -> bool:
+    """Whether a file that is not named as a page is something else, though it may quote HTML."""
+    if kind == "other":
+        return bool(head.strip()) and not file_kinds.starts_as_html(head)
+    return head.lstrip().startswith(b"<?xml") and not file_kinds.looks_like_html(head)
+
+
 def _archive_of(address: str) -> str | None:
     """The file that a path such as `site.zip/a/b.html` leads through."""
     for slash in re.finditer("(?<=.)/", address):
@@ -259,7 +295,7 @@ def _archive_of(address: str) -> str | None:
         if mode is None:
             break
         if stat.S_ISREG(mode):
-            return path if file_kinds.kind_by_name(os.path.basename(path)) in ("archive", "unknown") else None
+            return path if file_kinds.kind_by_name(os.path.basename(path)) != "page" else None
     return None
 
 

@@ -1,26 +1,28 @@
-"""Find the successful HTML responses in a WARC file."""
+"""The pages in a WARC file, and the fetches in it that failed."""
 
+import http.client
 import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, NamedTuple, cast
 
 from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
-from warcio.statusandheaders import StatusAndHeadersParserException
+from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, StatusAndHeadersParserException
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, undo_content_encoding
 from roadrunner.io.documents import CarriedSource, Document, Place, Source, describe
+from roadrunner.io.fetches import ONLY_A_PART, ONLY_A_REFERENCE, Absences, Fetch
 from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.page.limits import Limits, check_size
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
-# The other 2xx answers have no body, or only a part of one.
-_WHOLE_PAGE_STATUSES = ("200", "201", "203")
-_CHARSET = re.compile(r"""charset\s*=[\s"']*([\w.:-]+)""", re.I)
+# http.client is stricter than archives are: it refuses "HTTP/2 200", and more than 100 headers.
+_HEADERS = StatusAndHeadersParser([], verify=False)
+_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:[;\r\n]|\Z)")
+_CUT_OFF = "the download was cut off before the end of the page; fetch it again"
 
 
 class _Records(WARCIterator):  # type: ignore[misc]
@@ -42,59 +44,100 @@ class _Whole:
             raise OSError(str(error)) from error
 
 
+class _Capture(NamedTuple):
+    """A record of something fetched, read up to its body."""
+
+    record: Any
+    fetch: Fetch
+    http_headers: Any
+
+    @property
+    def fault(self) -> str | None:
+        header = self.record.rec_headers.get_header
+        if self.fetch.fault:
+            return self.fetch.fault
+        if self.record.rec_type == "revisit":
+            return ONLY_A_REFERENCE
+        if header("WARC-Segment-Number"):
+            return "the page is split over several records; fetch it again, without a limit on their size"
+        return ONLY_A_PART if header("WARC-Truncated") else None
+
+    def document(self, limits: Limits) -> Document:
+        body, header = self.record.raw_stream, self.http_headers.get_header
+        check_size(body.limit, limits)
+        data = body.read()
+        if body.limit:
+            raise EOFError("it ends inside this page")
+        # Some crawlers store the body joined or unpacked, and keep the headers that say otherwise.
+        if "chunked" in header("transfer-encoding", "").lower():
+            data = _joined(data) if _CHUNK_SIZE.match(data) else data
+        elif (length := _number(header("content-length", ""))) and len(data) < length:
+            raise PageError(_CUT_OFF)
+        for coding in reversed(header("content-encoding", "").lower().split(",")):
+            try:
+                # warcio's own decoding has no bound, and hands back damaged data without an error.
+                data = undo_content_encoding(data, coding.strip(), limits)
+            except (*DAMAGE, PageError):
+                if not looks_like_html(data):
+                    raise
+        return Document(data, self.fetch.charset, self.fetch.url)
+
+
 class _RecordSource(Source):
     """A record that can be read from its offset alone."""
 
-    __slots__ = ("offset",)
+    __slots__ = ("offset", "url")
 
     def __init__(self, place: Place, member: str, url: str, offset: int) -> None:
         super().__init__(place, member, url)
-        self.offset = offset
+        self.offset, self.url = offset, url
 
     def _load(self, limits: Limits) -> Document:
         assert self.place
         with Path(self.place.absolute).open("rb") as file:
             file.seek(self.offset)
             for _, record in _records(Unpacked(file, limits)):
-                if _url(record) == self.name and record.http_headers:
-                    return _document(record, limits)
+                if (capture := _capture(record)) and capture.fetch.url == self.url:
+                    return capture.document(limits)
                 break
         raise PageError("the archive changed while it was read; run again once it is complete")
 
 
-def warc_pages(stream: Unpacked, place: Place, limits: Limits) -> Iterator[Source]:
-    """The pages, named by their URLs. A member is `number/url`, since a crawl may hold a URL twice."""
+def warc_pages(
+    stream: Unpacked, place: Place, limits: Limits, absences: Absences, inside: str | None = None
+) -> Iterator[Source]:
+    """The pages, named by their URLs. A member is `number/url`, since a crawl may hold a URL twice.
+
+    `inside` is the name of the WARC file, if it is itself a member of the file at `place`.
+    """
     for number, (position, record) in enumerate(_records(stream), 1):
-        offset = stream.entry_at(position)
-        headers = record.http_headers
-        if record.rec_type != "response" or not headers or headers.get_statuscode() not in _WHOLE_PAGE_STATUSES:
+        offset, capture = stream.entry_at(position), _capture(record)
+        if capture is None or not capture.fetch.may_be_page or capture.fetch.count_if_absent(absences):
             continue
-        media_type = headers.get_header("content-type", "").strip().lower()
-        if media_type and not media_type.startswith(_HTML_TYPES):
-            continue
-        url = _url(record)
-        member = f"{number}/{url}"
-        if media_type and offset is not None:
+        url, is_html = capture.fetch.url, capture.fetch.is_html
+        member = f"{inside}/{number}/{url}" if inside else f"{number}/{url}"
+        if fault := capture.fault:
+            yield CarriedSource(fault, place, member, url)
+        elif is_html and offset is not None and not inside:
             yield _RecordSource(place, member, url, offset)
-            continue
-        try:
-            document = _document(record, limits)
-        except (*DAMAGE, PageError) as error:
-            if media_type:
-                yield CarriedSource(describe(error), place, member, url)
         else:
-            if media_type or looks_like_html(document.data):
-                yield CarriedSource(document, place, member, url)
+            try:
+                document = capture.document(limits)
+            except (*DAMAGE, PageError) as error:
+                yield CarriedSource(describe(error), place, member, url)
+            else:
+                if is_html or looks_like_html(cast(bytes, document.data)):
+                    yield CarriedSource(document, place, member, url)
 
 
 def _records(stream: Unpacked) -> Iterator[tuple[int, Any]]:
     """Each record with its position in the stream. warcio passes over most damage, so it is looked for here."""
-    records = _Records(_Whole(stream))
+    records = _Records(_Whole(stream), no_record_parse=True)
     position = 0
     try:
         for record in records:
-            if not record.rec_headers.get_header("Content-Length", "").isdecimal():
-                raise OSError("a record has no length")
+            if _number(record.rec_headers.get_header("Content-Length", "")) is None or not record.rec_type:
+                raise OSError("a record has no length or no type")
             stream.expect(position + record.length)
             yield position, record
             while record.raw_stream.read(BLOCK_BYTES):
@@ -105,34 +148,44 @@ def _records(stream: Unpacked) -> Iterator[tuple[int, Any]]:
             if records.err_count:
                 raise OSError("a record has the wrong length")
             position = records.offset
-    # warcio raises AttributeError for a response that names no URL.
-    except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError) as error:
+    except (ArchiveLoadFailed, StatusAndHeadersParserException) as error:
         raise OSError("a record is not in WARC format") from error
     if position < stream.tell() or not position:
         raise EOFError("it ends inside a record")
 
 
-def _url(record: Any) -> str:
-    return str(record.rec_headers.get_header("WARC-Target-URI", ""))
+def _capture(record: Any) -> _Capture | None:
+    """None for a record that holds no fetch, such as a request or the crawler's notes."""
+    if record.rec_type not in ("response", "revisit", "resource"):
+        return None
+    url = record.rec_headers.get_header("WARC-Target-URI")
+    if not url:
+        raise OSError("a record has no URL")
+    is_http = url.lower().startswith(("http:", "https:"))
+    if record.rec_type == "resource" or not is_http:
+        return _Capture(record, Fetch(url, 200, record.content_type or ""), StatusAndHeaders("", []))
+    status, headers = 0, StatusAndHeaders("", [])
+    # Provisional answers, such as 100 Continue and 103 Early Hints, come ahead of the real one.
+    while status < 200 and status != http.client.SWITCHING_PROTOCOLS and (line := record.raw_stream.readline()):
+        headers = _HEADERS.parse(record.raw_stream, line)
+        status = _number(headers.get_statuscode()) or 0
+        if line.strip() and not status:
+            break
+    # A revisit need not repeat the answer.
+    status = status or (200 if record.rec_type == "revisit" else 0)
+    return _Capture(record, Fetch(url, status, headers.get_header("content-type", "")), headers)
 
 
-def _document(record: Any, limits: Limits) -> Document:
-    if record.rec_headers.get_header("WARC-Truncated"):
-        raise PageError("the crawler stored only a part of the page; fetch it again")
-    headers = record.http_headers
-    check_size(record.raw_stream.limit, limits)
-    data = record.raw_stream.read()
-    if record.raw_stream.limit:
-        raise EOFError("it ends inside this page")
-    if "chunked" in headers.get_header("transfer-encoding", "").lower():
-        data = ChunkedDataReader(io.BytesIO(data)).read()
-    # warcio's own decoding has no bound, and hands back damaged data without an error.
-    for coding in reversed(headers.get_header("content-encoding", "").lower().split(",")):
-        try:
-            data = undo_content_encoding(data, coding.strip(), limits)
-        except (*DAMAGE, PageError):
-            # Some crawlers store the body unpacked, and keep the header.
-            if not looks_like_html(data):
-                raise
-    charset = _CHARSET.search(headers.get_header("content-type", ""))
-    return Document(data, charset[1] if charset else None, _url(record))
+def _number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text.strip()) else None
+
+
+def _joined(chunks: bytes) -> bytes:
+    """A chunked body. warcio's reader would hand back one that is cut off as if it were whole."""
+    wire = io.BytesIO(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks)
+    response = http.client.HTTPResponse(cast(Any, SimpleNamespace(makefile=lambda _: wire)))
+    try:
+        response.begin()
+        return response.read()
+    except (http.client.HTTPException, ValueError, OverflowError):
+        raise PageError(_CUT_OFF) from None

@@ -90,7 +90,7 @@ _MISREADINGS = r"""(?x)
     | (?<=[^\W\d])[¡-¬¯-³µ¶¸-º¼-¿×]+(?=[^\W\d])                      # a symbol inside a word
     | [¡-¬®-¿×][À-ž\u0370-\u0e7f][¡-¬®-º¼-¿×] | [¡-¬®-¿×]{2,}[À-ž\u0370-\u0e7f]
 """
-_EMPTY = "the page is empty; save or download it again"
+EMPTY = "the page is empty; save or download it again"
 
 
 class Decoded(NamedTuple):
@@ -148,7 +148,7 @@ def check_text(data: bytes) -> None:
     if bom:
         data = data[bom.end() :]
     if not data or data.isspace():
-        raise PageError(_EMPTY)
+        raise PageError(EMPTY)
     if bom and bom[0] != codecs.BOM_UTF8:
         data = data[:_HEAD_BYTES].decode(_BOMS[bom[0]], "replace").encode()
     head = data[:_HEAD_BYTES]
@@ -199,7 +199,7 @@ def _text(data: bytes, name: str) -> str:
 def _read(data: bytes, name: str, *, guessed: bool = False) -> Decoded:
     text = _text(data, name).lstrip("\ufeff")
     if not text or text.isspace():
-        raise PageError(_EMPTY)
+        raise PageError(EMPTY)
     return Decoded(text.encode(errors="replace"), name, guessed)
 
 

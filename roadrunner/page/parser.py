@@ -25,6 +25,8 @@ class ReadOptions(TypedDict, total=False):
     parser: str
     encoding: str | None
     limits: Limits
+    url_column: str | None
+    html_column: str | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Parsing:
     parser: str = "lexbor"
     encoding: str | None = None
     limits: Limits = Limits()  # noqa: RUF009 (frozen)
+    # Of JSON Lines and Parquet files.
+    url_column: str | None = None
+    html_column: str | None = None
 
     def __post_init__(self) -> None:
         if self.parser not in PARSERS:

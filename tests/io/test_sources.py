@@ -8,73 +8,23 @@ import os
 import pickle
 import random
 import sys
-import tarfile
 import zipfile
 import zlib
 from pathlib import Path
 
 import pytest
+from crawls import LIMITS, LONG_PAGE, PAGE, PNG, names, outcomes, record, tarred, write, zipped
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.io.sources import Document, find_pages, list_entry
 from roadrunner.page.limits import MB, Limits
 
-LIMITS = Limits()
-PAGE = b"<!DOCTYPE html><html><body><p>Hello</p></body></html>"
-PNG = b"\x89PNG\r\n\x1a\n" + bytes(40)
-# Does not compress, so that cutting an archive in half cuts this page.
-LONG_PAGE = PAGE + random.Random(0).randbytes(100_000).hex().encode()
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs links, pipes and arbitrary bytes in file names")
 
 
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def write(files):
-    for name, data in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(data)
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", method) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
-
-def tarred(files):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, data in files.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(data)
-            archive.addfile(info, io.BytesIO(data))
-    return buffer.getvalue()
-
-
-def record(url, body=PAGE, headers="Content-Type: text/html", status="200 OK", kind="response", extra=""):
-    block = f"HTTP/1.1 {status}\r\n{headers}\r\n\r\n".encode() + body
-    head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\n{extra}Content-Length: {len(block)}\r\n\r\n"
-    return head.encode() + block + b"\r\n\r\n"
-
-
-def names(*arguments):
-    return [source.name for source in find_pages(arguments, LIMITS)]
-
-
-def outcomes(*arguments, limits=LIMITS):
-    """Each page's name with its bytes or its error, read as a worker would."""
-    results = []
-    for source in find_pages(arguments, limits):
-        try:
-            results.append((source.name, pickle.loads(pickle.dumps(source)).read(limits).data))
-        except PageError as error:
-            results.append((source.name, str(error)))
-    return results
 
 
 SITE_PAGES = {
@@ -122,12 +72,41 @@ def test_pages_are_found_and_clutter_is_passed_over(container):
     assert outcomes(container) == [(f"{container}/{name}", data) for name, data in expected.items()]
 
 
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_a_files_folder_is_read_in_an_archive_as_it_is_when_unpacked(container):
+    pages = ["crawl/html_files/a.html", "saved/z.html"]
+    files = dict.fromkeys(["about.txt", pages[0], "saved/a_files/frame.html", pages[1]], PAGE) | {"about.txt": b"Notes"}
+    write({container: CONTAINERS[container](files)} | {f"unpacked/{name}": data for name, data in files.items()})
+    for place in container, "unpacked":
+        assert names(place) == [f"{place}/{page}" for page in pages]
+
+
+def zstd(data):
+    return pytest.importorskip("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd").compress(data)
+
+
+STREAMS = {
+    "gzip with zeros": lambda a, b: gzip.compress(a) + bytes(512) + gzip.compress(b) + bytes(100_000),
+    "bzip2": lambda a, b: bz2.compress(a) + bz2.compress(b"") + bz2.compress(b),
+    "xz with padding": lambda a, b: lzma.compress(a) + bytes(8) + lzma.compress(b) + bytes(4),
+    "zstd with frames to skip": lambda a, b: b"".join(b"P*M\x18\2\0\0\0ab" + zstd(each) for each in (a, b)),
+}
+
+
+@pytest.mark.parametrize("pack", STREAMS.values(), ids=STREAMS)
+def test_every_compressed_stream_is_read(pack):
+    write({"a.html": pack(PAGE, LONG_PAGE), "a.warc": pack(*TWO_RECORDS)})
+    assert [data for _, data in outcomes("a.html", "a.warc")] == [PAGE + LONG_PAGE, PAGE, LONG_PAGE]
+
+
 ARGUMENTS = {
     "in the order given": (["p/b.html", Path("p/a.html")], ["p/b.html", "p/a.html"]),
     "as typed": (["./p/sub/"], ["./p/sub/c.html"]),
     "twice": (["p/a.html", "p/a.html"], ["p/a.html", "p/a.html"]),
     "a glob": (["p/*.html"], ["p/a.html", "p/b.html"]),
     "a glob with folders": (["p/*"], ["p/a.html", "p/b.html", "p/sub/c.html"]),
+    "a glob as typed": (["./p/../p/[a].html"], ["./p/../p/a.html"]),
+    "a glob for assets": (["p/*_files/*"], ["p/a_files/ad.html"]),
     "a deep glob": (["p/**/*.html"], ["p/a.html", "p/b.html", "p/sub/c.html"]),
     "everything below, once": (["p/**"], ["p/a.html", "p/b.html", "p/sub/c.html"]),
     "a name that looks like a glob": (["[x].html"], ["[x].html"]),
@@ -180,6 +159,8 @@ BAD_FILES = {
     "empty.html": (b"", "empty"),
     "binary.html": (PNG, "binary"),
     "logo.png": (PNG, "binary"),
+    "cut-later-stream.html.bz2": (bz2.compress(PAGE) + b"C" + bz2.compress(PAGE)[1:], "damaged"),
+    "cut-later-stream.html.xz": (lzma.compress(PAGE) + b"C" + lzma.compress(PAGE)[1:], "damaged"),
     "cut.html.gz": (halved(gzip.compress(LONG_PAGE)), "damaged"),
     "cut.html.xz": (halved(lzma.compress(LONG_PAGE)), "damaged"),
     "cut.zip": (halved(zipped(TWO)), "damaged"),
@@ -277,7 +258,6 @@ CRAWL = [
     record(
         "http://x.test/chunked", b"%x\r\n%s\r\n0\r\n\r\n" % (len(PAGE), PAGE), f"{HTML}\r\nTransfer-Encoding: chunked"
     ),
-    record("http://x.test/plain", kind="revisit"),
 ]
 WARCS = {
     "plain.warc": b"".join(CRAWL),

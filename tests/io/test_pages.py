@@ -1,0 +1,87 @@
+"""The library takes pages with their addresses: as pairs, and as the responses of HTTP clients."""
+
+import io
+import subprocess
+import sys
+
+import lxml.html
+import pytest
+from command import SHOP, shop_page, wrapper_of
+
+import roadrunner
+
+URL = "https://tea.example/teas/"
+NAME = "Чёрный чай"
+HTML = shop_page("Jade Lantern Keemun", NAME)
+BODY, HEADERS = HTML.encode("koi8-r"), {"Content-Type": "text/html; charset=koi8-r"}
+
+
+def from_requests(status=200):
+    response = pytest.importorskip("requests").Response()
+    response.url, response.status_code, response.raw = URL, status, io.BytesIO(BODY)
+    response.headers.update(HEADERS)
+    return response
+
+
+def from_httpx(status=200):
+    httpx = pytest.importorskip("httpx")
+    return httpx.Response(status, headers=HEADERS, content=BODY, request=httpx.Request("GET", URL))
+
+
+def from_scrapy(status=200):
+    return pytest.importorskip("scrapy.http").HtmlResponse(URL, status=status, headers=HEADERS, body=BODY)
+
+
+RESPONSES = {"requests": from_requests, "httpx": from_httpx, "scrapy": from_scrapy}
+PAGES = RESPONSES | {
+    "str": lambda: (URL, HTML),
+    "bytes in a list": lambda: [URL, HTML.encode()],
+    "lxml": lambda: (URL, lxml.html.fromstring(HTML)),
+}
+
+
+@pytest.mark.parametrize("make", PAGES.values(), ids=PAGES)
+def test_the_address_is_the_source_and_the_base(make):
+    page, wrapper = make(), wrapper_of(SHOP)
+    rows = list(wrapper.rows([page], absolute_urls=True, strict=True))
+    assert (rows[0]["_source"], rows[0]["url"]) == (URL, "https://tea.example/tea/jade-lantern-keemun")
+    assert NAME in rows[0].values()
+    assert list(wrapper.rows([page], absolute_urls=True, jobs=2)) == rows
+    assert wrapper.extract(page)["_source"] == URL
+    assert roadrunner.cluster([page]) == [[page]]
+    with pytest.raises(roadrunner.RoadrunnerError, match="lone page"):
+        wrapper.rows(page)
+
+
+@pytest.mark.parametrize("status", [301, 404, 429, 500])
+@pytest.mark.parametrize("make", RESPONSES.values(), ids=RESPONSES)
+def test_a_failed_response_is_named(make, status):
+    with pytest.warns(roadrunner.RoadrunnerWarning, match=f"{URL}.*HTTP status {status}"):
+        assert list(wrapper_of(SHOP).rows([make(status)])) == []
+
+
+@pytest.mark.parametrize("html", [None, float("nan"), "", b"", '{"error": "<p>busy"}'])
+def test_a_pair_with_no_page_is_a_bad_page(html):
+    record = wrapper_of(SHOP).extract((URL, html))
+    assert (record["_source"], bool(record["_error"])) == (URL, True)
+
+
+def test_two_pages_in_a_tuple_are_no_pair():
+    assert list(wrapper_of(SHOP).rows((HTML, HTML))) == list(wrapper_of(SHOP).rows([HTML])) * 2
+
+
+def test_inference_from_pairs():
+    pages = {URL + path.name: path.read_bytes() for path in sorted(SHOP.iterdir())}
+    assert roadrunner.infer(pages.items()) == roadrunner.infer(pages.values())
+
+
+def test_a_folder_of_pages_loads_no_reader_of_other_formats():
+    script = f"""
+import pathlib, sys
+from roadrunner.io.pages import many_pages, open_page
+from roadrunner.page.parser import Parsing
+assert [open_page(page, Parsing()) for page in many_pages(pathlib.Path({str(SHOP)!r}), Parsing())]
+unused = {{"ada_url", "httpx", "ijson", "pyarrow", "requests", "scrapy", "tarfile", "warcio", "wcmatch"}}
+print(*unused & set(sys.modules))
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout.split() == []
