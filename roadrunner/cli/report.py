@@ -41,6 +41,7 @@ def report(wrapper_path: Path, pages: tuple[str, ...], output: Path, sample: int
         sources,
         how,
         wrapper_path=str(wrapper_path),
+        page_paths=pages,
         sample=sample or SHOWN,
         tally=tally,
     )

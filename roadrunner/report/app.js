@@ -5,118 +5,184 @@ const HINT = "Point at a value to find it in the table; click to choose it. Keys
 // How long the button says that it has copied, in milliseconds.
 const CONFIRMING = 1500;
 
-const state = { page: null, view: savedView(data.main) };
+// Each table keeps its own choice while another is in view.
+const choices = new Map(data.tables.map(({ name }) => [name, new Choice(name)]));
+const state = { page: null, choice: choices.get(data.main) };
 let frame;
 
-const cellActions = {
+const actions = {
   turn,
   point(cell) {
-    const isHere = cell?.row?.page === state.page;
-    light(cell?.values ?? [], cell?.offer, cell?.text, isHere);
+    const isHere = cell?.page === state.page;
+    light(cell?.values ?? [], [], isHere);
+    tell(cell?.offer, cell?.values, cell?.page);
     if (isHere) frame.reveal();
   },
-};
-const columnActions = {
-  pressColumn({ name, offer }) {
-    if (columnOf(offer)) unchoose(offer);
-    else choose(offer, name);
+  // A cell that joins a column of a list stands for no one row of it.
+  press({ offer, record }) {
+    if (record.table === offer.table) state.choice.click(offer, record);
+    else state.choice.toggle(offer);
+    changed(true);
+  },
+  pressColumn(offer) {
+    state.choice.toggle(offer);
     changed(true);
   },
   pointColumn(offer) {
-    light(offer ? state.page.rows.get(offer.table).flatMap((row) => valuesAt(offer, row)) : [], offer, "");
+    const values = offer ? valuesAt(offer, state.page.records[0]) : [];
+    light(values);
+    tell(offer, values, state.page);
     frame.reveal();
   },
+  takeAllRows(table) {
+    state.choice.takeAllRows(table);
+    changed(false);
+    byId("take-all").focus();
+  },
+  carryTo(table) {
+    const choice = choices.get(table);
+    Object.assign(choice, { columns: state.choice.columns, patterns: state.choice.patterns });
+    state.choice.clear();
+    showTable(table);
+    byId("table").focus();
+  },
 };
-const found = new Grid(byId("rows"), {
-  ...cellActions,
-  ...columnActions,
-  // A cell that joins a column of a list stands for no one row of it.
-  press: (cell) => (cell.row.table === cell.offer.table ? press(cell) : columnActions.pressColumn(cell)),
-});
-const preview = new Grid(byId("preview"), cellActions);
+const pageActions = {
+  point(targets) {
+    const [values = [], ...others] = targets.map(({ offer, record }) => valuesAt(offer, record));
+    recordList.follow([...values, ...others.flat()]);
+    light(values, others.flat());
+    tell(targets[0]?.offer, values, state.page);
+    for (const each of [found, recordList, preview]) each.reveal();
+  },
+  press(targets) {
+    drawTargets(byId("here"), targets, state.choice, { point: pageActions.point, pressColumn: actions.pressColumn });
+    if (targets.length) actions.press(targets[0]);
+  },
+};
+const found = new Grid(byId("rows"), actions);
+const recordList = new RecordList(byId("record"), actions);
+const preview = new Grid(byId("preview"), { turn, point: actions.point });
 
-function light(values, offer, text, isOnPage = true) {
+function light(values, others = [], isOnPage = true) {
   frame.light(isOnPage ? values : []);
-  found.light(values);
-  preview.light(values);
-  const name = offer && (columnOf(offer)?.name ?? (offer.isNew ? "not a field yet" : offer.name));
-  byId("pointed").replaceChildren(...(offer ? [make("b", {}, name), " ", text] : [HINT]));
+  for (const each of [found, recordList, preview]) each.light(values, others);
 }
 
-function pointOnPage(target) {
-  light(target ? valuesAt(target.offer, target.row) : [], target?.offer, target && textAt(target.offer, target.row));
-  found.reveal();
-  preview.reveal();
+// Why the page does not show a value as it stands, if it does not.
+function whereabouts(offer, values, page) {
+  if (!values.length) return page === state.page ? "empty here" : `empty on another page, ${page.name}`;
+  if (page !== state.page) return `on another page, ${page.name}`;
+  if (!values.some(hasPlace)) return "hidden metadata";
+  return offer.attribute && `in the attribute ${offer.attribute}`;
 }
 
-function press({ offer, row }) {
-  toggle(offer, row, state.view.columns.find((column) => column.offer === offer)?.name);
-  changed(true);
+function tell(offer, values, page) {
+  if (!offer) return byId("pointed").replaceChildren(HINT);
+  const column = state.choice.columnOf(offer) ?? state.choice.saved.columns.find((each) => each.offer === offer);
+  const name = column?.name ?? (offer.isNew ? "not a field yet" : offer.name);
+  const where = whereabouts(offer, values, page);
+  byId("pointed").replaceChildren(make("b", {}, name), " ", where && make("i", {}, `(${where}) `), textOf(values));
 }
 
-function paint() {
-  frame.paint(state.view, choice.columns.length ? chosenView() : null);
+// A test of columns for the filter, or null if that is empty.
+function sought() {
+  const plain = (text) => text.toLowerCase().replaceAll("_", " ");
+  const words = plain(byId("filter").value).trim();
+  const has = ({ name, offer }) =>
+    [name, textAt(offer, state.page.records[0])].some((text) => plain(text).includes(words));
+  return words ? has : null;
+}
+
+// Draws what depends on the table, the page and the filter. The grid is spared if only the page is new.
+function drawFound(isNewPage = false) {
+  const [{ saved }, isSought] = [state.choice, sought()];
+  const columns = saved.columns.map((column, at) => ({ ...column, hue: hueOf(at) }));
+  const view = { ...saved, visible: columns.filter(isSought ?? Boolean) };
+  // A click in the grid turns the page, and the cell under the pointer must stay.
+  if (isNewPage && found.view && (!isSought || byId("rows").contains(document.activeElement))) found.turn(state.page);
+  else found.draw(view, state.page);
+  found.mark(state.choice);
+  recordList.draw(view, state.page);
+  updateFields(byId("fields"), state.page, isSought);
+  const vacant = byId("rows").querySelectorAll(".vacant").length;
+  const width = (isSought ? `${found.heads.length} of ` : "") + counted(columns.length, "column");
+  byId("extent").textContent = `${found.extent} · ${width}${vacant ? `, ${vacant} empty on this page` : ""}`;
+  byId("take-all").textContent = isSought ? `Take these ${found.heads.length}` : "Take all";
 }
 
 function turn(page) {
   if (!page || page === state.page) return;
   state.page = page;
-  Object.assign(byId("page"), { selectedIndex: data.pages.indexOf(page), title: page.name });
+  Object.assign(byId("page"), { selectedIndex: data.pages.indexOf(page), title: page.path });
   Object.assign(byId("fit"), {
     textContent: `fit ${page.fit.toFixed(2)}`,
     className: `badge ${page.fit < data.goodFit ? "bad" : "good"}`,
   });
   Object.assign(byId("problem"), { textContent: `This page gives no rows: ${page.error}`, hidden: !page.error });
+  byId("here").hidden = true;
   frame.show(page);
-  paint();
+  frame.paint(state.choice);
   showFirstValue();
-  found.turn(page);
+  drawFound(true);
   preview.turn(page);
+  describe();
 }
 
 const turnBy = (step) => turn(data.pages[data.pages.indexOf(state.page) + step]);
 
+function showTable(name) {
+  state.choice = choices.get(name);
+  byId("table").value = name;
+  byId("here").hidden = true;
+  drawFound();
+  changed(true);
+  showFirstValue();
+}
+
 // Real pages open with screens of navigation.
 function showFirstValue() {
-  const first = frame.nodesOf(rowsOf(state.page, state.view)[0]?.[0]?.values ?? [])[0];
+  const cells = rowsOf(state.page, state.choice.saved)[0]?.cells ?? [];
+  const first = frame.nodesOf(cells.flatMap((cell) => cell.values))[0];
   frame.document.defaultView.scrollTo(0, 0);
   frame.reveal(first ?? null, 1 / 2);
   frame.cursor = Math.max(-1, frame.stops.indexOf(first) - 1);
 }
 
-function describe(view) {
-  const patterns = [...view.takes].filter(
-    ([name, take]) => take.length && view.columns.some(({ offer }) => wayTo(offer).includes(name)),
-  );
-  const inWords = ([name, take]) =>
-    `${name}: ${take.flatMap((is, at) => (is ? [at + 1] : [])).join(", ")} of every ${take.length}`;
-  const isList = tables.get(view.table).parent !== null;
-  const advice = isList && !patterns.length ? ["click more rows of a column to take a pattern"] : [];
-  return [counted(preview.count, "row"), ...patterns.map(inWords), ...advice].join(" · ");
+function describe() {
+  const { isEmpty, patterns, saved } = state.choice;
+  const advice = lineage(saved.table).length > 1 && !patterns.size ? " · click more rows for a pattern" : "";
+  byId("about").textContent = isEmpty
+    ? "is the whole table above. Click values or column heads to choose."
+    : preview.extent + advice;
 }
 
 function changed(namesToo) {
-  const isEmpty = !choice.columns.length;
-  const fault = choice.columns.map(nameFault).find(Boolean);
-  byId("yours").classList.toggle("empty", isEmpty);
-  if (namesToo) drawNames(byId("names"), changed);
-  for (const input of byId("names").querySelectorAll("input")) input.ariaInvalid = Boolean(nameFault(input.column));
-  for (const box of byId("fields").querySelectorAll("input")) box.checked = Boolean(columnOf(box.offer));
-  found.markChosen();
-  if (!isEmpty) preview.draw(chosenView(), state.page);
-  byId("about").textContent = isEmpty
-    ? "Click values in the page, or column heads above, to choose columns."
-    : describe(preview.view);
-  Object.assign(byId("command"), { textContent: isEmpty ? "" : (fault ?? command()), className: fault ? "fault" : "" });
+  const { choice } = state;
+  byId("yours").classList.toggle("empty", choice.isEmpty);
+  if (namesToo) drawNames(byId("names"), choice, changed);
+  for (const input of byId("names").querySelectorAll("input")) {
+    input.ariaInvalid = Boolean(choice.nameFault(input.column));
+  }
+  for (const box of byId("fields").querySelectorAll("input")) box.checked = Boolean(choice.columnOf(box.offer));
+  for (const button of byId("here").children) button.ariaPressed = Boolean(choice.columnOf(button.offer));
+  found.mark(choice);
+  recordList.mark(choice);
+  if (!choice.isEmpty) preview.draw(choice.view, state.page);
+  describe();
+  drawRemarks(byId("remarks"), choice, actions);
+  const { steps, fault } = commandFor(choice);
+  byId("command").replaceChildren(...(steps ?? [fault]).map((text) => make("span", {}, text)));
+  byId("command").className = fault ? "fault" : "";
   byId("copy").disabled = Boolean(fault);
-  paint();
+  frame.paint(choice);
 }
 
 async function copy() {
   getSelection().selectAllChildren(byId("command"));
   let isCopied = true;
   try {
-    await navigator.clipboard.writeText(command());
+    await navigator.clipboard.writeText(byId("command").textContent);
   } catch {
     isCopied = document.execCommand("copy");
   }
@@ -131,7 +197,8 @@ function setUpTabs() {
       Object.assign(tab, { ariaSelected: tab === chosen, tabIndex: tab === chosen ? 0 : -1 });
       byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
     }
-    byId("table").hidden = chosen !== tabs[0];
+    byId("filter").hidden = byId("table").hidden = chosen.id === "pages-tab";
+    byId("extent").hidden = chosen.id !== "rows-tab";
   };
   tabs.forEach((tab, at) => {
     tab.onclick = tab.onfocus = () => open(tab);
@@ -152,30 +219,31 @@ function setUpSummary() {
   if (bad) byId("pages-tab").append(make("span", { className: "badge bad" }, bad));
 }
 
+function setUpTables() {
+  const option = ({ name }) => new Option(`${name} · ${counted(rowCount(savedView(name)), "row")}`, name);
+  const hidden = data.tables.filter((table) => !table.shown);
+  byId("table").append(...data.tables.filter((table) => table.shown && table.columns.length).map(option));
+  if (hidden.length) byId("table").append(make("optgroup", { label: "Hidden tables" }, ...hidden.map(option)));
+  byId("table").onchange = (event) => showTable(event.target.value);
+  byId("table").value = data.main;
+}
+
 function start() {
-  frame = new Frame(byId("frame"), { point: pointOnPage, press });
+  frame = new Frame(byId("frame"), pageActions);
   setUpTabs();
   setUpSummary();
-  // A long folder that all pages share would push their own names out of sight.
-  const folder = data.pages[0].name.slice(0, -shortName(data.pages[0]).length);
-  const skipped = data.pages.every((page) => page.name.startsWith(folder)) ? folder.length : 0;
-  for (const { name, error } of data.pages)
-    byId("page").add(new Option(name.slice(skipped) + (error ? " (does not fit)" : "")));
-  for (const { name } of data.tables.filter((table) => table.shown && table.columns.length)) {
-    const rows = fitting.flatMap((page) => rowsOf(page, savedView(name))).length;
-    byId("table").add(new Option(`${name} · ${counted(rows, "row")}`, name, false, name === data.main));
-  }
+  setUpTables();
+  for (const { name, error } of data.pages) byId("page").add(new Option(name + (error ? " (does not fit)" : "")));
   byId("page").onchange = (event) => turn(data.pages[event.target.selectedIndex]);
   byId("previous").onclick = () => turnBy(-1);
   byId("next").onclick = () => turnBy(1);
-  byId("table").onchange = (event) => {
-    state.view = savedView(event.target.value);
-    found.draw(state.view, state.page);
-    changed(false);
-    showFirstValue();
+  byId("filter").oninput = () => drawFound();
+  byId("take-all").onclick = () => {
+    state.choice.addAll(found.view.visible);
+    changed(true);
   };
   byId("clear").onclick = () => {
-    choice.columns = [];
+    state.choice.clear();
     changed(true);
     byId("page").focus();
   };
@@ -183,15 +251,14 @@ function start() {
   for (const each of [document, frame.document]) {
     each.addEventListener("keydown", (event) => {
       const step = { "[": -1, "]": 1 }[event.key];
-      if (step && !event.metaKey && !event.target.closest(".chip")) turnBy(step);
+      if (step && !event.metaKey && !event.target.closest(".chip, #filter")) turnBy(step);
     });
   }
-  drawFields(byId("fields"), columnActions);
+  drawFields(byId("fields"), actions);
   drawPages(byId("pages"), turn);
   turn(fitting[0] ?? data.pages[0]);
-  found.draw(state.view, state.page);
   changed(true);
-  light([]);
+  tell(null);
   document.body.classList.add("ready");
 }
 

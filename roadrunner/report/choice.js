@@ -1,111 +1,117 @@
-// What the user has chosen, and the command that makes a wrapper of it.
+// What the user has chosen for one table: its columns, and patterns of rows.
 
-// Longer values would make the command unreadable, and a pinned field needs none.
-const LONGEST_EXAMPLE = 60;
-
-const choice = {
-  columns: [], // {name, offer, marks}; marks are the rows that were clicked, all on `page`
-  page: null,
-};
-
-const columnOf = (offer) => choice.columns.find((column) => column.offer === offer);
-const hasRowClicks = () => choice.columns.some((column) => column.marks.length > 1);
-
-function unchoose(offer) {
-  choice.columns = choice.columns.filter((column) => column.offer !== offer);
-}
-
-function choose(offer, name = offer.name) {
-  // A list's cell is made of its fields, so the two cannot be chosen apart.
-  const holds = (list, other) => list.isList && lineage(other.table).includes(list.name);
-  choice.columns = choice.columns.filter((column) => !holds(offer, column.offer) && !holds(column.offer, offer));
-  const base = name.replaceAll("@", "_").replace(/^[-_]+/, "") || "field";
-  let free = base;
-  for (let number = 2; choice.columns.some((column) => column.name === free); number++) free = `${base}_${number}`;
-  choice.columns.push({ name: free, offer, marks: [] });
-  return choice.columns.at(-1);
-}
-
-// A click chooses a field; further clicks in its list mark rows, and unmarking the last one lets it go.
-function toggle(offer, row, name) {
-  const known = columnOf(offer);
-  if (known && (row.parent === null || (known.marks.length === 1 && known.marks[0] === row))) return unchoose(offer);
-  if (row.page !== choice.page && (known || !hasRowClicks())) {
-    choice.page = row.page;
-    for (const column of choice.columns) column.marks = [];
+class Choice {
+  constructor(table) {
+    this.saved = savedView(table);
+    this.clear();
   }
-  const column = known ?? choose(offer, name);
-  if (row.page !== choice.page) return;
-  const others = column.marks.filter((mark) => mark !== row);
-  column.marks = others.length < column.marks.length ? others : [...others, row].sort((a, b) => a.number - b.number);
-}
 
-function move(column, by) {
-  const at = choice.columns.indexOf(column);
-  choice.columns.splice(at, 1);
-  choice.columns.splice(Math.max(0, at + by), 0, column);
-}
-
-function nameFault({ name, offer }) {
-  if (!name || name !== name.trim() || /[\p{C}\p{Z}]/u.test(name.replaceAll(" ", ""))) {
-    return "A name is printable text with no space around it.";
+  clear() {
+    this.columns = []; // {name, offer, marks}; marks are the records that were clicked
+    // By table: {take, column, page}. A pattern outlives the column and the page that it was clicked in.
+    this.patterns = new Map();
+    this.stray = null; // the table of the last clicks, if they form no pattern
   }
-  if (/^[-_]|[.,=/\\@]/.test(name)) return "A name starts with neither _ nor -, and has none of . , = / \\ @";
-  if (offer.isList && name === data.tables[0].name) return `A list cannot be called ${name}.`;
-  return choice.columns.filter((column) => column.name === name).length > 1 ? `Two columns are called ${name}.` : "";
-}
 
-// `edit` cannot add fields, select rows, or take a list's name for something else.
-function needsPick() {
-  const takesListName = ({ name, offer }) => tables.has(name) && !(offer.isList && offer.name === name);
-  return hasRowClicks() || choice.columns.some((column) => column.offer.isNew || takesListName(column));
-}
-
-function clickedTakes() {
-  const takes = new Map();
-  for (const { offer, marks } of [...choice.columns].sort((a, b) => b.marks.length - a.marks.length)) {
-    if (takes.has(offer.table) || !marks[0]?.parent) continue;
-    const lists = marks.map((row) => records(row.parent, row.table, choice.columns));
-    const places = marks.map((row, at) => lists[at].indexOf(row));
-    takes.set(offer.table, patternOf(places, Math.max(...lists.map((list) => list.length))));
+  get isEmpty() {
+    return !this.columns.length && !this.patterns.size;
   }
-  return takes;
-}
 
-function chosenView() {
-  const table = mainTableOf(choice.columns.map((column) => column.offer));
-  return { table, columns: choice.columns, takes: needsPick() ? clickedTakes() : savedTakes };
-}
-
-const quote = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-const asPath = (path) => quote(path.startsWith("-") ? `./${path}` : path);
-
-function examplesOf({ name, offer, marks }, page) {
-  const example = (row, at) => {
-    const text = row ? textAt(offer, row) : "";
-    const isPlain = text.length <= LONGEST_EXAMPLE && !/\p{C}/u.test(text);
-    return quote(`${name}@${offer.address}${at}`) + "=" + (text && isPlain ? quote(text) : "");
-  };
-  if (marks.length > 1) return marks.map((row) => example(row, `#${row.number}`));
-  return [example(marks[0] ?? page.rows.get(offer.table).find((row) => textAt(offer, row)), "")];
-}
-
-function command() {
-  const output = ["-o", asPath(data.wrapper.replace(/(\.json)?$/, "-picked.json"))];
-  if (needsPick()) {
-    const page = choice.page ?? fitting[0] ?? data.pages[0];
-    const examples = choice.columns.flatMap((column) => examplesOf(column, page));
-    const words = [asPath(data.wrapper), asPath(page.path), ...examples, ...data.options.map(quote)];
-    return ["roadrunner pick", ...words, ...output].join(" ");
+  columnOf(offer) {
+    return this.columns.find((column) => column.offer === offer);
   }
-  const main = chosenView().table;
-  // A column from another table takes a prefix when a hidden field has its name, unless it is named outright.
-  const renamed = choice.columns.filter(({ name, offer }) => name !== offer.name || offer.table !== main);
-  return [
-    `roadrunner edit ${asPath(data.wrapper)}`,
-    ...(main === data.main ? [] : ["--main", quote(main)]),
-    ...["--keep", quote(choice.columns.map(({ offer }) => offer.address).join(","))],
-    ...renamed.flatMap(({ name, offer }) => ["--rename", quote(`${offer.address}=${name}`)]),
-    ...output,
-  ].join(" ");
+
+  drop(offer) {
+    this.columns = this.columns.filter((column) => column.offer !== offer);
+    this.stray = null;
+  }
+
+  add(offer) {
+    // A list's cell is made of its fields, so the two cannot be chosen apart.
+    const holds = (list, other) => list.isList && lineage(other.table).includes(list.name);
+    this.columns = this.columns.filter((column) => !holds(offer, column.offer) && !holds(column.offer, offer));
+    const { name } = this.saved.columns.find((column) => column.offer === offer) ?? offer;
+    const base = name.replaceAll("@", "_").replace(/^[-_]+/, "") || "field";
+    let free = base;
+    for (let number = 2; this.columns.some((column) => column.name === free); number++) free = `${base}_${number}`;
+    this.columns.push({ name: free, offer, marks: [] });
+    return this.columns.at(-1);
+  }
+
+  addAll(columns) {
+    for (const { offer } of columns) if (!this.columnOf(offer)) this.add(offer);
+  }
+
+  toggle(offer) {
+    if (this.columnOf(offer)) this.drop(offer);
+    else this.add(offer);
+  }
+
+  // A click chooses a field; further clicks in its list mark rows, and unmarking the last one lets it go.
+  click(offer, record) {
+    if (!record.parent) return this.toggle(offer);
+    const column = this.columnOf(offer) ?? this.add(offer);
+    const others = column.marks.filter((mark) => mark !== record);
+    column.marks = others.length < column.marks.length ? others : [...others, record];
+    const { page, table } = record;
+    const here = column.marks.filter((mark) => mark.page === page);
+    const [take, earlier] = [patternOfRecords(here, this.columns), this.patterns.get(table)];
+    if (take.length) this.patterns.set(table, { take, column, page });
+    else if (earlier?.column === column && earlier.page === page) this.patterns.delete(table);
+    this.stray = here.length > 1 && !take.length ? table : null;
+    if (!column.marks.length) this.drop(offer);
+  }
+
+  takeAllRows(table) {
+    this.patterns.delete(table);
+    if (savedTakes.get(table).length) this.patterns.set(table, { take: [] });
+    for (const column of this.columns) if (column.offer.table === table) column.marks = [];
+    this.stray = null;
+  }
+
+  move(column, by) {
+    const at = this.columns.indexOf(column);
+    this.columns.splice(at, 1);
+    this.columns.splice(Math.max(0, at + by), 0, column);
+  }
+
+  // With no column chosen, all are meant.
+  get meant() {
+    if (this.columns.length) return this.columns;
+    const all = new Choice(this.saved.table);
+    all.addAll(this.saved.columns);
+    return all.columns;
+  }
+
+  // The patterns that were asked for, by clicks or by the wrapper, in tables that the rows or cells come from.
+  get wanted() {
+    const used = new Set([this.saved.table, ...this.meant.map(({ offer }) => homeOf(offer))].flatMap(lineage));
+    const takeOf = (name) => (used.has(name) ? (this.patterns.get(name) ?? tables.get(name)).take : []);
+    return new Map(data.tables.map(({ name }) => [name, takeOf(name)]));
+  }
+
+  // `edit` cannot add fields, select rows, or take a list's name for something else.
+  get needsPick() {
+    const takesListName = ({ name, offer }) => tables.has(name) && !(offer.isList && offer.name === name);
+    return this.patterns.size > 0 || this.columns.some((column) => column.offer.isNew || takesListName(column));
+  }
+
+  // `pick` learns a table's pattern from examples in one of that table's own columns.
+  get view() {
+    if (this.isEmpty) return this.saved;
+    const [columns, takes] = [this.meant, this.wanted];
+    for (const name of this.needsPick ? takes.keys() : []) {
+      if (!columns.some(({ offer }) => offer.table === name)) takes.set(name, []);
+    }
+    return { table: this.saved.table, columns, takes };
+  }
+
+  nameFault({ name, offer }) {
+    if (!name || name !== name.trim() || /[\p{C}\p{Z}]/u.test(name.replaceAll(" ", ""))) {
+      return "A name is printable text with no space around it.";
+    }
+    if (/^[-_]|[.,=/\\@]/.test(name)) return "A name starts with neither _ nor -, and has none of . , = / \\ @";
+    if (offer.isList && name === data.tables[0].name) return `A list cannot be called ${name}.`;
+    return this.columns.filter((column) => column.name === name).length > 1 ? `Two columns are called ${name}.` : "";
+  }
 }

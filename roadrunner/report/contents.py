@@ -1,4 +1,4 @@
-"""The data that a report's script works on: tables, everything that can be chosen, and each page's rows."""
+"""The data that a report's script works on: tables, everything that can be chosen, and each page's values and rows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,30 +7,38 @@ from roadrunner.choose.offers import Catalogue, Offer
 from roadrunner.choose.rows import Row
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.parser import Page
-from roadrunner.report.page_copy import Copy, Span
+from roadrunner.report.copies import copies_of
+from roadrunner.report.page_copy import Copy, Span, is_copied
+from roadrunner.report.rows import Layout
 from roadrunner.schema.edits import with_main
 from roadrunner.schema.model import Schema, Table
+
+# Attributes that can be chosen although no field reads them, with a name for the new column.
+_NEW_ATTRIBUTES = {("img", "@src"): "image", ("a", "@href"): "url"}
 
 
 def contents_of(grammar: Element, schema: Schema, pages: Sequence[Page]) -> dict[str, Any]:
     catalogue = Catalogue(grammar, schema, pages)
-    offers = [offer for offer in catalogue.offers if _can_be_pointed_at(offer)]
+    offers = [offer for offer in catalogue.offers if not offer.is_new or _new_name(offer)]
     numbers = {offer.address: number for number, offer in enumerate(offers)}
+    layout, copies = Layout(schema, offers), copies_of(catalogue, offers)
+    shown = [_page(page, result.data, layout, copies) for page, result in zip(pages, catalogue.results, strict=True)]
     return {
         "main": schema.main,
-        "tables": [_table(schema, table, numbers) for table in schema.tables],
+        "tables": [_table(schema, table, numbers) | {"levels": layout.levels[table.name]} for table in schema.tables],
         "offers": [_offer(offer) for offer in offers],
-        "pages": [_page(page, result.data, offers) for page, result in zip(pages, catalogue.results, strict=True)],
+        "pages": shown,
+        "conditions": list(layout.conditions),
     }
 
 
-def _can_be_pointed_at(offer: Offer) -> bool:
-    """Fields are listed; of the rest, strings and pictures stand on the page."""
-    if not offer.is_new or offer.place is None:
-        return not offer.is_new
-    term = offer.place.term
-    is_picture = isinstance(term, Element) and term.tag == "img" and offer.field.sources[0].read == "@src"
-    return is_picture or isinstance(term, Text)
+def _new_name(offer: Offer) -> str | None:
+    """Of what is not a field, strings, links and pictures stand on the page. The rest has no name."""
+    if offer.place is None or not all(is_copied(element.tag) for element in offer.place.elements):
+        return None
+    if isinstance(offer.place.term, Text):
+        return "text"
+    return _NEW_ATTRIBUTES.get((offer.place.elements[-1].tag, offer.field.sources[0].read))
 
 
 def _table(schema: Schema, table: Table, numbers: dict[str, int]) -> dict[str, Any]:
@@ -38,52 +46,70 @@ def _table(schema: Schema, table: Table, numbers: dict[str, int]) -> dict[str, A
     columns = zip(view.headers(view.table()), view.table().columns, strict=True)
     return {
         "name": table.name,
-        "parent": table.parent,
+        "lineage": [each.name for each in schema.lineage(table)],
         "shown": any(each is table for each in schema.shown_tables()),
         "take": table.take,
         "columns": [{"name": name, "offer": numbers[".".join(ref)]} for name, ref in columns],
     }
 
 
+def _attribute(offer: Offer) -> str:
+    read = "" if offer.field.is_list else offer.field.sources[0].read
+    return read[1:] if read.startswith("@") else ""
+
+
 def _offer(offer: Offer) -> dict[str, Any]:
     field = offer.field
-    about = {"address": offer.address, "table": offer.table}
+    about = {"address": offer.address, "table": offer.table, "attribute": _attribute(offer), "isUrl": field.is_url}
     if offer.is_new:
-        return about | {"name": "image" if field.sources[0].read else "text", "isNew": True}
+        return about | {"name": _new_name(offer), "isNew": True}
     return about | {"name": field.name, "isList": field.is_list, "shown": field.shown}
 
 
-def _page(page: Page, top: Row, offers: Sequence[Offer]) -> dict[str, Any]:
-    copy = Copy(page.root)
-    own: dict[str, list[tuple[int, Offer]]] = {}
-    for number, offer in enumerate(offers):
-        if not offer.field.is_list:
-            own.setdefault(offer.table, []).append((number, offer))
-    values: list[dict[str, Any]] = []
+class _Values:
+    """A page's values, each with its place in the copy: `pieces` of text, or `elements` whose attribute it is."""
 
-    def value(text: str, whole: str, is_attribute: bool = False, from_end: bool = False) -> dict[str, Any]:
+    def __init__(self, copy: Copy) -> None:
+        self._copy = copy
+        self.found: list[dict[str, Any]] = []
+
+    def add(self, text: str, whole: str, record: int, offer: Offer) -> int:
         runs = getattr(whole, "runs", ())
-        if is_attribute:
-            return {"text": text, "elements": [at for node, _ in runs if (at := copy.element(node)) is not None]}
-        spans = [span for run in runs if (span := copy.span(*run))]
-        values.append({"text": text, "pieces": _narrowed(spans, text, whole, from_end)})
-        return values[-1]
+        value: dict[str, Any] = {"text": text, "record": record}
+        if _attribute(offer):
+            value["elements"] = [at for node, _ in runs if (at := self._copy.element(node)) is not None]
+        else:
+            spans = [span for run in runs if (span := self._copy.span(*run))]
+            value["pieces"] = _narrowed(spans, text, whole, offer.field.cut.from_end)
+        self.found.append(value)
+        return len(self.found) - 1
 
-    def row_of(row: Row) -> dict[str, Any]:
-        cells = {
-            number: value(text, offer.uncut(row), offer.field.sources[0].read[:1] == "@", offer.field.cut.from_end)
-            for number, offer in own.get(row.table.name, ())
-            if (text := offer.value(row))
-        }
-        lists = {name: list(map(row_of, rows)) for name, rows in row.lists.items() if rows}
-        item = value(row.item, row.item) if row.item else None
-        return {"cells": cells, "item": item, "lists": lists, "counts": row.counts()}
+    def nodes(self) -> list[list[Any]]:
+        """Cuts the copy's text at the edges of the values, and turns their spans into ranges of pieces."""
+        strings = [value for value in self.found if "pieces" in value]
+        nodes = self._copy.cut(span for value in strings for span in value["pieces"])
+        for value in strings:
+            value["pieces"] = list(map(self._copy.pieces, value["pieces"]))
+        return nodes
 
-    rows = row_of(top)
-    nodes = copy.cut(span for each in values for span in each["pieces"])
-    for each in values:
-        each["pieces"] = list(map(copy.pieces, each["pieces"]))
-    return {"nodes": nodes, "top": rows}
+
+def _page(page: Page, top: Row, layout: Layout, copies: dict[int, list[int]]) -> dict[str, Any]:
+    values, numbers = _Values(Copy(page.root)), {row: number for number, row in enumerate(top.family())}
+
+    def own_values(row: Row) -> dict[int, list[int]]:
+        cells: dict[int, list[int]] = {}
+        for number, offer in layout.offers_of[row.table.name]:
+            if offer.field.is_list:
+                items = [each for each in row.lists[offer.field.name] if each.item]
+                cells[number] = [values.add(each.item, each.item, numbers[each], offer) for each in items]
+            elif text := offer.value(row):
+                cells[number] = [values.add(text, offer.uncut(row), numbers[row], offer)]
+        for number in cells.keys() & copies.keys():
+            values.found[cells[number][0]]["copies"] = [at for other in copies[number] for at in cells.get(other, ())]
+        return {number: cell for number, cell in cells.items() if cell}
+
+    records, rows = layout.records_and_rows(numbers, own_values)
+    return {"nodes": values.nodes(), "values": values.found, "records": records, "rows": rows}
 
 
 def _narrowed(spans: list[Span], text: str, whole: str, from_end: bool) -> list[Span]:

@@ -13,12 +13,23 @@ from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.page.limits import MB
 from roadrunner.page.parser import Parsing
 from roadrunner.report.contents import contents_of
+from roadrunner.report.page_names import shortened, without_shared_folder
 from roadrunner.report.sample import GOOD_FIT, SHOWN, Tally, check_pages
 from roadrunner.schema.model import Schema
 
-_SCRIPTS = ("model.js", "choice.js", "frame.js", "grid.js", "panels.js", "app.js")
-# What the copied command says for a wrapper or page that is in no file.
-WRAPPER_STAND_IN, PAGE_STAND_IN = "wrapper.json", "page.html"
+_SCRIPTS = (
+    "model.js",
+    "patterns.js",
+    "choice.js",
+    "command.js",
+    "frame.js",
+    "grid.js",
+    "record.js",
+    "panels.js",
+    "app.js",
+)
+# What the copied command says for a wrapper or pages that it has no path of.
+WRAPPER_STAND_IN, PAGE_STAND_IN, FOLDER_STAND_IN = "wrapper.json", "page.html", "pages"
 
 
 def build_report(
@@ -28,6 +39,7 @@ def build_report(
     how: Parsing,
     *,
     wrapper_path: str = WRAPPER_STAND_IN,
+    page_paths: Sequence[str] = (FOLDER_STAND_IN,),
     sample: int = SHOWN,
     tally: Tally | None = None,
 ) -> str:
@@ -35,16 +47,25 @@ def build_report(
     tally = tally or Tally()
     check_pages(sources, Extractor(grammar, schema, Style(), schema.table()), how, sample, tally)
     data = contents_of(grammar, schema, [open_page(each.source, how) for each in tally.shown])
-    for page, each in zip(data["pages"], tally.shown, strict=True):
-        page |= {"name": each.name, "fit": each.fit, "error": each.error, "path": _path(each.source)}
+    names = dict(zip(map(id, tally.checked), without_shared_folder([each.name for each in tally.checked]), strict=True))
+    short_names = shortened([names[id(each)] for each in tally.shown])
+    for page, each, short in zip(data["pages"], tally.shown, short_names, strict=True):
+        page |= {
+            "name": names[id(each)],
+            "shortName": short,
+            "fit": each.fit,
+            "error": each.error,
+            "path": _path(each.source),
+        }
     shown = {id(each): number for number, each in enumerate(tally.shown)}
     data |= {
         "wrapper": wrapper_path,
+        "paths": page_paths,
         "options": _options(how),
         "found": tally.found,
         "goodFit": GOOD_FIT,
         "checked": [
-            {"name": each.name, "fit": each.fit, "error": each.error, "page": shown.get(id(each))}
+            {"name": names[id(each)], "fit": each.fit, "error": each.error, "page": shown.get(id(each))}
             for each in sorted(tally.checked, key=lambda each: each.fit)
         ],
         "pageStyle": _asset("page.css"),
@@ -69,7 +90,7 @@ def _path(source: Input) -> str:
 
 
 def _options(how: Parsing) -> Sequence[str]:
-    """The options that make `pick` read a page as the report did."""
+    """The options that make `pick` and `extract` read a page as the report did."""
     usual = Parsing()
     options = {
         "--parser": (how.parser, usual.parser),

@@ -9,13 +9,27 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
+const gridCell = (tag, text, more) => make(tag, { tabIndex: -1, title: text, ...more }, make("div", {}, text));
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const shortName = (page) => page.name.split(/[\\/]/).at(-1);
+
+// Marks the elements whose `cell` holds any of the values, and more faintly those with any of the others.
+function lightCells(elements, values, others) {
+  const wanted = { lit: new Set(values), also: new Set(others) };
+  for (const { cell, classList } of elements) {
+    for (const name in wanted) classList.toggle(name, cell.values.some((value) => wanted[name].has(value)));
+  }
+}
+
+// A view may have `visible`, those of its columns that are to be drawn. Its rows stay those of all its columns.
+function visibleRows(page, view) {
+  const offers = new Set((view.visible ?? view.columns).map(({ offer }) => offer));
+  return rowsOf(page, view).map((row) => ({ ...row, cells: row.cells.filter(({ offer }) => offers.has(offer)) }));
+}
 
 class Grid {
-  // `on` has `point(cell)`, `press(cell)`, `turn(page)` and, if columns can be chosen, `pressColumn(column)`.
+  // `on` has `point(cell)`, `press(cell)`, `turn(page)` and, if columns can be chosen, `pressColumn(offer)`.
   constructor(holder, on) {
-    Object.assign(this, { holder, on, cells: [], lit: [] });
+    Object.assign(this, { holder, on, cells: [] });
     const cellOf = (event) => event.target.closest("td, th");
     holder.addEventListener("mouseover", (event) => on.point(cellOf(event)?.cell ?? null));
     holder.addEventListener("mouseleave", () => on.point(null));
@@ -25,63 +39,77 @@ class Grid {
   }
 
   draw(view, current) {
-    const pages = fitting.map((page) => ({ page, rows: rowsOf(page, view) }));
-    this.count = pages.reduce((sum, { rows }) => sum + rows.length, 0);
-    this.isPartial = this.count * view.columns.length > MOST_CELLS;
-    this.cells = [];
+    this.count = rowCount(view);
+    const columns = view.visible ?? view.columns;
+    this.isPartial = this.count * columns.length > MOST_CELLS;
+    Object.assign(this, { view, cells: [], drawn: 0 });
     const head = make("tr", {}, make("th", { className: "source", tabIndex: 0 }, "page"));
     this.stop = head.firstChild;
-    view.columns.forEach((column, at) => {
-      head.append(make("th", { column, tabIndex: -1, title: column.name }, make("div", {}, column.name)));
-      head.lastChild.style.setProperty("--hue", hueOf(at));
-    });
+    for (const column of columns) {
+      head.append(gridCell("th", column.name, { column }));
+      head.lastChild.style.setProperty("--hue", column.hue ?? 0);
+    }
     const table = make("table", { role: "grid", ariaLabel: view.table }, make("thead", {}, head));
-    for (const { page, rows } of pages.filter(({ page }) => !this.isPartial || page === current)) {
+    for (const page of fitting.filter((page) => !this.isPartial || page === current)) {
       const body = table.appendChild(make("tbody", { page }));
-      for (const cells of rows) {
-        const source = make(
-          "th",
-          { className: "source", tabIndex: -1, title: page.name },
-          make("div", {}, shortName(page)),
-        );
-        const own = cells.map((cell) =>
-          make("td", { cell, tabIndex: -1, title: cell.text }, make("div", {}, cell.text)),
-        );
-        body.append(make("tr", {}, source, ...own));
+      for (const { records, cells } of visibleRows(page, view)) {
+        const source = gridCell("th", page.shortName, { className: "source", title: page.name });
+        const own = cells.map((cell) => gridCell("td", cell.text, { cell }));
+        body.append(make("tr", { records }, source, ...own));
         this.cells.push(...own);
+        this.drawn++;
       }
     }
-    this.holder.replaceChildren(table, this.count ? "" : make("p", { className: "note" }, "No rows."));
-    this.view = view;
+    const lack = !this.count ? "No rows." : !columns.length ? "No column has that in its name or on this page." : "";
+    this.holder.replaceChildren(table, lack && make("p", { className: "note" }, lack));
+    table.hidden = !columns.length;
+    this.page = current;
     this.turn(current);
   }
 
   turn(page) {
     if (!this.view) return;
+    if (this.isPartial && this.page !== page) return this.draw(this.view, page);
     const bodies = [...this.holder.querySelectorAll("tbody")];
-    if (this.isPartial && !page.error && bodies[0]?.page !== page) return this.draw(this.view, page);
     for (const body of bodies) body.classList.toggle("current", body.page === page);
+    const filled = new Set(this.cells.flatMap(({ cell }) => (cell.page === page && cell.text ? [cell.offer] : [])));
+    for (const head of this.heads) head.classList.toggle("vacant", !filled.has(head.column.offer));
     if (!this.holder.contains(document.activeElement)) {
-      this.reveal(bodies.find((body) => body.page === page)?.rows[0]?.cells[0], true);
+      this.reveal(bodies.find((body) => body.page === page)?.rows[0]?.cells[0] ?? null, true);
     }
   }
 
-  markChosen() {
-    for (const head of this.holder.querySelectorAll("thead th:not(.source)")) {
-      head.ariaSelected = Boolean(columnOf(head.column.offer));
+  get heads() {
+    return this.holder.querySelectorAll("thead th:not(.source)");
+  }
+
+  // How many rows there are, and whether those are all.
+  get extent() {
+    const sample = data.pages.length < data.found ? ` from ${data.pages.length} of ${counted(data.found, "page")}` : "";
+    const total = counted(this.count, "row") + sample;
+    return this.isPartial ? `Only this page's rows are shown: ${this.drawn.toLocaleString("en")} of ${total}` : total;
+  }
+
+  // Shows the chosen columns, the clicked cells, and the rows that a pattern leaves out.
+  mark(choice) {
+    for (const head of this.heads) head.ariaSelected = Boolean(choice.columnOf(head.column.offer));
+    const marks = new Map(choice.columns.map((column) => [column.offer, column.marks]));
+    for (const { cell, classList } of this.cells) {
+      classList.toggle("marked", Boolean(marks.get(cell.offer)?.includes(cell.record)));
+    }
+    const view = { columns: this.view.columns, takes: choice.view.takes };
+    for (const body of this.holder.querySelectorAll("tbody")) {
+      const taken = takenRecords(body.page, view);
+      for (const row of body.rows) row.classList.toggle("skipped", !taken.has(row.records.at(-1)));
     }
   }
 
-  // Marks the cells that hold any of the values.
-  light(values) {
-    const wanted = new Set(values);
-    for (const element of this.lit) element.classList.remove("lit");
-    this.lit = this.cells.filter(({ cell }) => cell.values.some((value) => wanted.has(value)));
-    for (const element of this.lit) element.classList.add("lit");
+  light(values, others) {
+    lightCells(this.cells, values, others);
   }
 
   // Scrolls only the holder, and keeps clear of its sticky header and first column.
-  reveal(element = this.lit[0], toTop = false) {
+  reveal(element = this.holder.querySelector(".lit") ?? this.holder.querySelector(".also"), toTop = false) {
     if (!element) return;
     const [box, corner] = [element, this.holder.querySelector("th")].map((each) => each.getBoundingClientRect());
     const outer = this.holder.getBoundingClientRect();
@@ -102,7 +130,7 @@ class Grid {
   }
 
   press(element) {
-    if (element?.column) this.on.pressColumn?.(element.column);
+    if (element?.column) this.on.pressColumn?.(element.column.offer);
     else if (element?.cell?.text) this.on.press?.(element.cell);
   }
 

@@ -62,7 +62,7 @@ class Copy:
             kept |= {"class": "picture", "data-caption": (given.get("alt") or "")[:LONGEST_CAPTION]}
         elif tag in _CONTROLS or tag == "title":
             kept["class"] = tag
-        safe = tag if tag in _KEPT else "span" if tag in INLINE or tag in _CONTROLS else "div"
+        safe = tag if tag in _KEPT else "span" if tag in INLINE or tag in (*_CONTROLS, "meta") else "div"
         self._elements[element.mem_id] = len(self._nodes)
         self._nodes.append([parent, safe, kept])
         return len(self._nodes) - 1
@@ -103,13 +103,18 @@ class Copy:
         return bisect_left(self._starts, span.start), bisect_left(self._starts, span.stop)
 
 
+def is_copied(tag: str | None) -> bool:
+    """Embedded data is no part of what a reader sees."""
+    return tag not in NOT_CONTENT and tag != "json"
+
+
 def _content(element: Dom) -> Iterator[Dom | list[Dom]]:
     """Child elements, and strings as the text nodes that comments and scripts have cut them into."""
     string: list[Dom] = []
     for child in () if element.tag in OPAQUE else element.iter(include_text=True):
         if child.tag == TEXT:
             string.append(child)
-        elif child.is_element_node and child.tag not in NOT_CONTENT and child.tag != "meta":
+        elif child.is_element_node and is_copied(child.tag) and (child.tag != "meta" or "itemprop" in child.attributes):
             if string:
                 yield string
             string = []

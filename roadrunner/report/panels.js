@@ -1,4 +1,4 @@
-// The schema with how often each field is filled, the fit of each page, and the names of the chosen columns.
+// The smaller panels: the fields, the fit of each page, the values of a clicked element, and parts of Your table.
 
 function meter(share, isBad = false) {
   const bar = make("span", { className: `meter${isBad ? " bad" : ""}`, ariaHidden: true }, make("span"));
@@ -7,35 +7,39 @@ function meter(share, isBad = false) {
 }
 
 function fieldLine(offer, on) {
-  const rows = fitting
-    .flatMap((page) => page.rows.get(offer.table))
-    .filter((row) => !row.parent || row.counts || textAt(offer, row));
-  const texts = rows.map((row) => textAt(offer, row)).filter(Boolean);
-  const share = texts.length / Math.max(1, rows.length);
-  const box = make("input", { type: "checkbox", offer, onchange: () => on.pressColumn({ name: offer.name, offer }) });
-  const name = make(
-    "span",
-    { className: "name", title: offer.name },
-    offer.name,
-    offer.isList ? make("i", {}, " list") : "",
-  );
-  const filled = make(
-    "span",
-    { className: "number", title: `${texts.length} of ${rows.length}` },
-    `${Math.round(100 * share)}%`,
-  );
+  const records = fitting
+    .flatMap((page) => page.recordsOf.get(offer.table))
+    .filter((record) => meets(record, [{ offer }]));
+  const filled = records.filter((record) => offer.id in record.cells).length;
+  const share = filled / Math.max(1, records.length);
+  const box = make("input", { type: "checkbox", offer, onchange: () => on.pressColumn(offer) });
   const line = make(
     "label",
-    { className: "line field" },
+    { className: "line field", offer },
     box,
-    name,
+    make("span", { className: "name", title: offer.name }, offer.name, offer.isList ? make("i", {}, " list") : ""),
     meter(share),
-    filled,
-    make("span", { className: "detail" }, texts[0] ?? ""),
+    make("span", { className: "number", title: `${filled} of ${records.length}` }, `${Math.round(100 * share)}%`),
+    make("span", { className: "detail" }),
   );
   line.onmouseenter = box.onfocus = () => on.pointColumn(offer);
   line.onmouseleave = box.onblur = () => on.pointColumn(null);
   return line;
+}
+
+// Gives each field its first value on the page, and leaves only the fields that are sought. Null seeks all.
+function updateFields(holder, page, isSought) {
+  for (const line of holder.querySelectorAll(".line")) {
+    const { offer } = line;
+    const text = textAt(offer, page.recordsOf.get(offer.table).find((record) => offer.id in record.cells));
+    line.lastChild.textContent = text || "empty on this page";
+    line.classList.toggle("vacant", !text);
+    line.hidden = Boolean(isSought) && !isSought({ name: offer.name, offer });
+  }
+  for (const part of holder.querySelectorAll("section, details")) {
+    part.hidden = !part.querySelector(".line:not([hidden])");
+    if (part.matches("details") && (isSought || part.wasOpened)) part.open = part.wasOpened = Boolean(isSought);
+  }
 }
 
 function drawFields(holder, on) {
@@ -81,15 +85,53 @@ function drawPages(holder, turn) {
       page === null
         ? make("span", properties)
         : make("button", { ...properties, onclick: () => turn(data.pages[page]) });
-    label.append(shortName({ name }));
+    label.append(name);
     const cause = make("span", { className: error ? "cause" : "detail" }, error ?? (page === null ? "not shown" : ""));
     const number = make("span", { className: "number" }, fit.toFixed(2));
     holder.append(make("div", { className: "line" }, label, meter(fit, fit < data.goodFit), number, cause));
   }
 }
 
+// The values of what was clicked in the page, if it has several.
+function drawTargets(holder, targets, choice, on) {
+  const button = (target) => {
+    const { offer, record } = target;
+    const text = textAt(offer, record);
+    const properties = { offer, title: text, onclick: () => on.pressColumn(offer) };
+    const made = make("button", properties, make("b", {}, choice.columnOf(offer)?.name ?? offer.name), " ", text);
+    made.onmouseenter = made.onfocus = () => on.point([target]);
+    return made;
+  };
+  holder.hidden = targets.length < 2;
+  holder.replaceChildren(...(holder.hidden ? [] : ["Values here:", ...targets.map(button)]));
+}
+
+// What there is to say about the rows of a choice, each with a button that undoes it.
+function drawRemarks(holder, choice, on) {
+  const { table, takes } = choice.view;
+  const remarks = [];
+  const remark = (text, label, onclick) =>
+    remarks.push(make("p", {}, make("span", {}, text), label ? make("button", { onclick }, label) : ""));
+  for (const [name, take] of [...choice.wanted].filter(([, take]) => take.length)) {
+    const state = takes.get(name).length ? "" : `. It applies once a column of ${name} is chosen`;
+    remark(`${name}: ${patternInWords(take, name)}${state}.`, "All rows", () => on.takeAllRows(name));
+  }
+  if (choice.stray) {
+    const result = takes.get(choice.stray).length ? "the earlier one stays" : "all rows are taken";
+    const group = groupOf(choice.stray);
+    const rule = `A pattern must show twice${group ? `, and its count restarts in each group (${group})` : ""}.`;
+    remark(`The clicked rows form no pattern, so ${result}. ${rule}`);
+  }
+  const joined = choice.columns.find(({ offer }) => !lineage(table).includes(offer.table));
+  if (joined) {
+    const text = `${joined.name} joins all of ${joined.offer.table} in one cell.`;
+    remark(text, "A row for each", () => on.carryTo(joined.offer.table));
+  }
+  holder.replaceChildren(...remarks);
+}
+
 // `changed` is told whether the names need drawing again.
-function drawNames(holder, changed) {
+function drawNames(holder, choice, changed) {
   const chip = (column) => {
     const act = (text, label, action) => {
       const onclick = () => {
@@ -112,8 +154,9 @@ function drawNames(holder, changed) {
       column.name = input.value;
       changed(false);
     };
-    const buttons = [act("‹", "Move left", () => move(column, -1)), act("×", "Remove", () => unchoose(column.offer))];
-    return make("span", { className: "chip" }, input, ...buttons);
+    const left = act("‹", "Move left", () => choice.move(column, -1));
+    const remove = act("×", "Remove", () => choice.drop(column.offer));
+    return make("span", { className: "chip" }, input, left, remove);
   };
   holder.replaceChildren(...choice.columns.map(chip));
 }

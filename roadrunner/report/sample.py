@@ -8,6 +8,7 @@ from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Extractor
 from roadrunner.io.pages import Input, open_page
 from roadrunner.page.parser import Parsing
+from roadrunner.report.page_names import natural_key
 
 # Enough to judge a wrapper by, in a file of a few megabytes.
 SHOWN = 20
@@ -54,6 +55,7 @@ def check_pages(sources: Iterable[Input], extractor: Extractor, how: Parsing, sa
         tally.checked.append(Checked(source, name, *extractor.extract(page)[:2]))
     if not tally.checked:
         raise RoadrunnerError("no pages were given; pass the pages to show")
+    tally.checked.sort(key=lambda page: natural_key(page.name))
     readable = [page for page in tally.checked if page.is_readable]
     if not readable:
         raise RoadrunnerError(f"no page can be shown: {tally.checked[0].name}: {tally.checked[0].error}")

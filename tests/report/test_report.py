@@ -1,113 +1,15 @@
 """The report: its file, its command, and its behaviour in a real browser."""
 
-import json
-import os
 import random
-import re
-import shutil
-import subprocess
-import sys
 import zipfile
 from itertools import combinations
-from pathlib import Path
 
 import pytest
+from reports import STRANGER, Report, data_of, prepare, shell
 
 import roadrunner
 from roadrunner.choose.periods import pattern_of
 from roadrunner.report import sample as sampling
-
-ROOT = Path(__file__).parents[2]
-EXAMPLES = ROOT / "examples"
-# The copied command calls `roadrunner`, which need not be on PATH.
-DEFINITION = 'roadrunner() { "$PYTHON" "$LAUNCHER" "$@"; }\n'
-STRANGER = "<html><title>Sign in</title><body><form>Please sign in<input type=password></form></body></html>"
-CELLS = "rows => rows.map(row => [...row.querySelectorAll('td')].map(cell => cell.textContent))"
-
-
-def shell(line, folder):
-    environment = os.environ | {"PYTHON": sys.executable, "LAUNCHER": str(ROOT / "cli.py")}
-    return subprocess.run(["sh", "-c", DEFINITION + line], cwd=folder, env=environment, capture_output=True, text=True)
-
-
-def data_of(html):
-    return json.loads(re.search(r'id="data">(.*?)</script>', html, re.DOTALL)[1])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="browser tests need playwright")
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("browser tests need chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
-
-
-class Report:
-    """The report of a folder's `pages`, open in a browser."""
-
-    def __init__(self, tab, folder, pages="pages"):
-        self.tab, self.folder, self.pages = tab, folder, folder / pages
-        done = shell(f"roadrunner report w.json {pages} -o report.html", folder)
-        assert done.returncode in (0, 3), done.stderr
-        tab.goto((folder / "report.html").as_uri())
-        tab.wait_for_selector(".ready")
-        self.frame = tab.frame_locator("#frame")
-
-    def value(self, text):
-        return self.frame.locator("r-t").get_by_text(text, exact=True).first
-
-    def click(self, *texts):
-        for text in texts:
-            self.value(text).click()
-
-    def rows(self, grid="#preview"):
-        return self.tab.eval_on_selector_all(f"{grid} tbody tr", CELLS)
-
-    @property
-    def command(self):
-        return self.tab.text_content("#command")
-
-    def assert_shows(self, wrapper, grid, table=None):
-        assert self.tab.locator(f"{grid} thead th").all_text_contents()[1:] == wrapper.columns(table)
-        rows = wrapper.rows([self.pages], table=table)
-        assert self.rows(grid) == [[text or "" for text in list(row.values())[1:]] for row in rows]
-
-    def assert_command_gives_what_is_shown(self):
-        done = shell(self.command, self.folder)
-        assert done.returncode == 0, (self.command, done.stderr)
-        self.assert_shows(roadrunner.load(self.folder / "w-picked.json"), "#preview")
-
-
-def prepare(folder, site):
-    """`site` is an example's name, or pages by their file names."""
-    if isinstance(site, str):
-        shutil.copytree(EXAMPLES / site, folder / "pages")
-    else:
-        (folder / "pages").mkdir()
-        for name, html in site.items():
-            (folder / "pages" / name).write_text(html, "utf-8")
-    wrapper = roadrunner.infer(folder / "pages")
-    wrapper.save(folder / "w.json")
-    return wrapper
-
-
-@pytest.fixture
-def tab(browser):
-    tab, errors = browser.new_page(), []
-    tab.set_default_timeout(15_000)
-    tab.on("pageerror", lambda error: errors.append(error))
-    tab.on("console", lambda message: errors.append(message.text))  # where a blocked load or script would show
-    yield tab
-    tab.close()
-    assert not errors
-
-
-@pytest.fixture
-def shop(tab, tmp_path):
-    prepare(tmp_path, "shop")
-    return Report(tab, tmp_path)
 
 
 @pytest.mark.parametrize("site", ["shop", "authors", "telescopes"])
@@ -115,7 +17,7 @@ def test_every_table_is_the_extractors(tab, tmp_path, site):
     wrapper = prepare(tmp_path, site)
     report = Report(tab, tmp_path)
     report.assert_shows(wrapper, "#rows")
-    for name in tab.eval_on_selector_all("#table option", "options => options.map(option => option.value)"):
+    for name in report.tables:
         tab.select_option("#table", name)
         report.assert_shows(wrapper, "#rows", name)
 
@@ -189,8 +91,7 @@ def test_any_clicks_give_a_command_that_agrees(tab, tmp_path, site):
         pieces = report.frame.locator("r-t")
         for _ in range(3):
             pieces.nth(chance.randrange(pieces.count())).click()
-        if report.command:
-            report.assert_command_gives_what_is_shown()
+        report.assert_command_gives_what_is_shown()
         tab.click("#next")
 
 
@@ -230,10 +131,10 @@ def test_it_works_by_keyboard(shop):
     assert shop.rows()[0] == ["NT-6800"]
     press("]")
     assert shop.tab.input_value("#page").endswith("page-2.html")
-    press("Tab", "Tab", "Tab", "ArrowRight", "Enter")
+    press("Tab", "Tab", "Tab", "Tab", "ArrowRight", "Enter")
     assert shop.rows()[0] == ["NT-6800", "Jade Lantern Keemun"]
     press("ArrowDown")
-    assert shop.frame.locator(".lit").all_text_contents() == ["Jade Lantern Keemun"]
+    assert set(shop.frame.locator(".lit").all_text_contents()) == {"Jade Lantern Keemun"}
     shop.tab.focus("#command")
     press("Tab", "Enter")
     assert shop.tab.evaluate("navigator.clipboard.readText()") == shop.command
