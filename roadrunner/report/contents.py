@@ -5,13 +5,14 @@ from typing import Any
 
 from roadrunner.choose.offers import Catalogue, Offer
 from roadrunner.choose.rows import Row
+from roadrunner.extract.walker import AND
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.parser import Page
 from roadrunner.report.copies import copies_of
 from roadrunner.report.page_copy import Copy, Span, is_copied
 from roadrunner.report.rows import Layout
 from roadrunner.schema.edits import with_main
-from roadrunner.schema.model import Schema, Table
+from roadrunner.schema.model import ITEM_TEXT, WHOLE, Cut, Schema, Source, Table
 
 # Attributes that can be chosen although no field reads them, with a name for the new column.
 _NEW_ATTRIBUTES = {("img", "@src"): "image", ("a", "@href"): "url"}
@@ -53,17 +54,13 @@ def _table(schema: Schema, table: Table, numbers: dict[str, int]) -> dict[str, A
     }
 
 
-def _attribute(offer: Offer) -> str:
-    read = "" if offer.field.is_list else offer.field.sources[0].read
-    return read[1:] if read.startswith("@") else ""
-
-
 def _offer(offer: Offer) -> dict[str, Any]:
     field = offer.field
-    about = {"address": offer.address, "table": offer.table, "attribute": _attribute(offer), "isUrl": field.is_url}
+    attribute = next((read[1:] for _, read in field.sources if read.startswith("@")), "")
+    about = {"address": offer.address, "table": offer.table, "attribute": attribute, "isUrl": field.is_url}
     if offer.is_new:
         return about | {"name": _new_name(offer), "isNew": True}
-    return about | {"name": field.name, "isList": field.is_list, "shown": field.shown}
+    return about | {"name": field.name, "isList": field.is_list, "shown": field.shown, "first": field.first}
 
 
 class _Values:
@@ -73,14 +70,14 @@ class _Values:
         self._copy = copy
         self.found: list[dict[str, Any]] = []
 
-    def add(self, text: str, whole: str, record: int, offer: Offer) -> int:
+    def add(self, text: str, whole: str, record: int, source: Source = ITEM_TEXT, cut: Cut = WHOLE) -> int:
         runs = getattr(whole, "runs", ())
         value: dict[str, Any] = {"text": text, "record": record}
-        if _attribute(offer):
+        if source.read.startswith("@"):
             value["elements"] = [at for node, _ in runs if (at := self._copy.element(node)) is not None]
         else:
             spans = [span for run in runs if (span := self._copy.span(*run))]
-            value["pieces"] = _narrowed(spans, text, whole, offer.field.cut.from_end)
+            value["pieces"] = _narrowed(spans, text, whole, cut.from_end)
         self.found.append(value)
         return len(self.found) - 1
 
@@ -101,9 +98,13 @@ def _page(page: Page, top: Row, layout: Layout, copies: dict[int, list[int]]) ->
         for number, offer in layout.offers_of[row.table.name]:
             if offer.field.is_list:
                 items = [each for each in row.lists[offer.field.name] if each.item]
-                cells[number] = [values.add(each.item, each.item, numbers[each], offer) for each in items]
-            elif text := offer.value(row):
-                cells[number] = [values.add(text, offer.uncut(row), numbers[row], offer)]
+                cells[number] = [values.add(each.item, each.item, numbers[each]) for each in items]
+                continue
+            for source, cut in offer.field.parts:
+                whole = row.raw.get(source, "")
+                if text := whole and cut.apply(whole.partition(AND)[0] if offer.field.first else whole):
+                    cells[number] = [values.add(text, whole, numbers[row], source, cut)]
+                    break
         for number in cells.keys() & copies.keys():
             values.found[cells[number][0]]["copies"] = [at for other in copies[number] for at in cells.get(other, ())]
         return {number: cell for number, cell in cells.items() if cell}

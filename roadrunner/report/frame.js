@@ -61,7 +61,7 @@ class Frame {
   // An attribute of an element that shows nothing is written out, so that there is something to point at.
   addBadges(value) {
     const isBlank = (element) => !element.matches(STOPS) && !element.querySelector("r-t:not(.attribute), .picture");
-    const nodes = value.elements.map((at) => {
+    const nodes = (value.elements ?? []).map((at) => {
       if (!isBlank(this.elements[at])) return this.elements[at];
       const badge = this.elements[at].appendChild(this.document.createElement("r-t"));
       return Object.assign(badge, { className: "attribute", textContent: value.text });

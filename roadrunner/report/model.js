@@ -52,7 +52,8 @@ function rowsOf(page, view) {
     records,
     cells: view.columns.map(({ offer }) => {
       const record = records[levels[tables.get(offer.table).id]];
-      const values = valuesAt(offer, record).filter((value) => isTaken(value.record));
+      const taken = valuesAt(offer, record).filter((value) => isTaken(value.record));
+      const values = offer.first ? taken.slice(0, 1) : taken;
       return { offer, page, record, values, text: textOf(values) };
     }),
   }));

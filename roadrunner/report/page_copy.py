@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from roadrunner.grammar.embedded import JSON
 from roadrunner.page.dom import INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom
 
 _KEPT = frozenset(
@@ -105,7 +106,7 @@ class Copy:
 
 def is_copied(tag: str | None) -> bool:
     """Embedded data is no part of what a reader sees."""
-    return tag not in NOT_CONTENT and tag != "json"
+    return tag not in NOT_CONTENT and tag != JSON
 
 
 def _content(element: Dom) -> Iterator[Dom | list[Dom]]:

@@ -3,7 +3,7 @@
 import warnings
 
 import pytest
-from pages import NAMES, page
+from pages import NAMES, each, page
 from reports import Report, prepare
 
 from roadrunner.report.page_names import natural_key, shortened, without_shared_folder
@@ -81,6 +81,30 @@ def test_a_joined_column_can_become_rows(sayings):
         ["Poet Red Kapok", "/tag/salt"],
     ]
     sayings.assert_command_gives_what_is_shown()
+
+
+def test_edited_columns_are_the_extractors(tab, tmp_path):
+    def body(at):
+        lines = f"<p class=by>By {NAMES[at]}</p>" if at % 2 else f"<address>Editor: {NAMES[at]}</address>"
+        return f"<h1>Wood of {WORDS[at]}</h1>{lines}<ul>{each('<li>{name}</li>', range(9 + at, 11 + 2 * at))}</ul>"
+
+    wrapper = picked(tmp_path, site(body, count=6), {"who": "Alder", "trees": "Juniper | Kapok"}, main="page")
+    with warnings.catch_warnings(action="ignore"):
+        wrapper = wrapper.pick(tmp_path / "pages/2.html", {"author": "Birch"}, main="page")
+    wrapper = wrapper.edit(keep=["who", "author", "trees"]).edit(merge=[["who", "author"]], first=["trees"])
+    wrapper.save(tmp_path / "w.json")
+    report = Report(tab, tmp_path)
+    assert report.rows("#rows")[:2] == [["Alder", "Juniper"], ["Birch", "Kapok"]]
+    report.assert_command_gives_what_is_shown()
+
+
+def test_embedded_data_is_hidden_metadata(tab, tmp_path):
+    script = '<script type="application/json" id="state">{{"wood": {{"keeper": "Keeper {}", "acres": {}}}}}</script>'
+    pages = site(lambda at: f"<h1>Wood of {WORDS[at]}</h1>" + script.format(NAMES[at], at + 40))
+    picked(tmp_path, pages, {"keeper": "Keeper Alder"})
+    report = Report(tab, tmp_path)
+    report.cell("Keeper Alder").hover()
+    assert "hidden metadata" in report.text("#pointed")
 
 
 def title(n):
