@@ -134,6 +134,10 @@ def write_output(
                         tables.write(prefix + name, rows)
                 elif not result.error:
                     tables.write(layouts[0].name, [(result.name, *row) for row in result.data])
+        if path:
+            tally.judge()  # before the file takes the place of an earlier one
+    if not path:
+        tally.judge()  # after the end of what was written, so that it is whole JSON or has its header
     return tally.sum_up(view if form == ROWS else None, path)
 
 
@@ -146,7 +150,7 @@ def _layout(view: Wrapper, request: Request) -> Layout:
 
 
 class _Tally:
-    """Says what is wrong as the results pass. A run that fails does so here, before its output is in place."""
+    """Says what is wrong as the results pass."""
 
     def __init__(self, run: Run, request: Request, encodings: set[str]) -> None:
         self._run, self._request, self._encodings = run, request, encodings
@@ -164,9 +168,19 @@ class _Tally:
                 if result.error:
                     say(f"skipped {result.name}: {result.error}")
                 yield result
+        except PageError as error:
+            raise self._stopped(error) from None
+
+    def _stopped(self, error: PageError) -> RoadrunnerError:
+        return RoadrunnerError(f"{error} (stopped by --strict)") if self._request.strict else error
+
+    def judge(self) -> None:
+        """Raises if the run as a whole has failed."""
+        run = self._run
+        try:
             self._warn(run.last_warnings())
         except PageError as error:
-            raise RoadrunnerError(f"{error} (stopped by --strict)") if self._request.strict else error from None
+            raise self._stopped(error) from None
         if run.skipped == run.pages:
             kept = f", so {self._request.output} was not written" if self._request.output else ""
             raise RoadrunnerError(f"no page fits{kept}; fetch the pages again, or see `roadrunner check`")

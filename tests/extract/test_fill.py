@@ -162,3 +162,8 @@ def test_a_problem_of_a_page_is_named(command, monkeypatch, name):
     monkeypatch.setattr(Extractor, "extract", lambda *a, **k: extract(*a, **k)._replace(problems=["it is torn"]))
     done = command(name, [GOOD])
     assert done.status == 3 and "it is torn" in done.out + done.err
+
+
+def test_standard_output_is_whole_though_no_page_fits(command):
+    done = command("extract", [NOT_FOUND], "--format", "json")
+    assert done.status == 1 and "does not fit" in json.loads(done.out)[0]["_error"]
