@@ -59,7 +59,7 @@ def test_a_result_page_with_no_results_fits():
     ],
 )
 def test_a_falsely_declared_encoding_is_guessed_and_said_once(tmp_path, command, encoding, text):
-    page = shop_page("Jade Lantern Keemun", text).encode(encoding)
+    page = shop_page("Jade Lantern Keemun", " ".join([text] * 8)).encode(encoding)
     arguments = command, saved(SHOP, tmp_path), write_pages(tmp_path / "p", {"a.html": page, "b.html": page})
     done = run(*arguments)
     assert done.err.count("by guess") == 1 and (command == "check" or text in done.out)

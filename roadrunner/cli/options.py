@@ -2,10 +2,13 @@
 
 import math
 import os
+import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,9 +82,23 @@ def reading_options(command: Command) -> Command:
             how = Parsing(parser, encoding, limits, url_column, html_column)
         except RoadrunnerError as error:
             raise click.UsageError(str(error)) from None
+        if encoding is None:
+            _load_decoder()
         return command(how=how, **others)
 
     return with_how
+
+
+def _load_decoder() -> None:
+    """Beautiful Soup imports its optional parsers and selectors, which triples its cost. The command uses none."""
+    hidden = [name for name in ("html5lib", "lxml", "soupsieve") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        with warnings.catch_warnings(action="ignore"):  # that selectors are missing
+            import_module("bs4.dammit")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | None] = ()) -> Iterator["Source"]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from roadrunner.errors import PageError
 from roadrunner.io.compression import DAMAGE, unpack_page
 from roadrunner.io.file_kinds import SNIFF_BYTES, format_of, not_html
-from roadrunner.page.charset import EMPTY
 from roadrunner.page.limits import Limits, check_size
 
 
@@ -32,8 +31,6 @@ class Document(NamedTuple):
             url = url or location
         elif format:
             raise not_html(format)
-        if not data or data.isspace():
-            raise PageError(EMPTY)
         return Document(data, charset, url)
 
 

@@ -73,6 +73,8 @@ def parse(
         utf8, encoding, was_guessed = decode(html, encoding=how.encoding, http_charset=charset)
         guessed = encoding if was_guessed else None
     if b"<" not in utf8:
+        if not utf8.strip():
+            raise PageError("the page is empty; save or download it again")
         raise PageError("it holds no HTML markup; save the page as HTML, or leave it out")
     check_page(utf8, how.limits)
     # As in a browser that runs scripts, a tracking image in <noscript> does not end the <head>.

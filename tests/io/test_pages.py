@@ -6,7 +6,7 @@ import sys
 
 import lxml.html
 import pytest
-from command import SHOP, shop_page, wrapper_of
+from command import SHOP, saved, shop_page, wrapper_of
 
 import roadrunner
 
@@ -75,13 +75,9 @@ def test_inference_from_pairs():
     assert roadrunner.infer(pages.items()) == roadrunner.infer(pages.values())
 
 
-def test_a_folder_of_pages_loads_no_reader_of_other_formats():
-    script = f"""
-import pathlib, sys
-from roadrunner.io.pages import many_pages, open_page
-from roadrunner.page.parser import Parsing
-assert [open_page(page, Parsing()) for page in many_pages(pathlib.Path({str(SHOP)!r}), Parsing())]
-unused = {{"ada_url", "httpx", "ijson", "pyarrow", "requests", "scrapy", "tarfile", "warcio", "wcmatch"}}
-print(*unused & set(sys.modules))
-"""
-    assert subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout.split() == []
+def test_a_plain_extract_loads_no_reader_of_other_formats(tmp_path):
+    arguments = ["extract", str(saved(SHOP, tmp_path)), str(SHOP), "-o", str(tmp_path / "out.csv"), "--jobs", "1"]
+    script = f"import sys; from roadrunner.cli import _run; assert _run({arguments!r}) == 0; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    unused = "ada_url email html5lib httpx ijson lxml pyarrow requests scrapy soupsieve tarfile warcio wcmatch"
+    assert set(unused.split()) & set(loaded) == set()

@@ -156,7 +156,6 @@ def halved(data):
 TWO = {"a.html": PAGE, "b.html": LONG_PAGE}
 TWO_RECORDS = [record("http://x.test/a"), record("http://x.test/b", LONG_PAGE)]
 BAD_FILES = {
-    "empty.html": (b"", "empty"),
     "binary.html": (PNG, "binary"),
     "logo.png": (PNG, "binary"),
     "cut-later-stream.html.bz2": (bz2.compress(PAGE) + b"C" + bz2.compress(PAGE)[1:], "damaged"),
