@@ -46,7 +46,7 @@ def archive_pages(
             elif format == "HAR":
                 from roadrunner.io.har import har_pages
 
-                yield from har_pages(Unpacked(file, limits), place, absences)
+                yield from har_pages(Unpacked(file, limits), place, limits, absences)
             else:
                 from roadrunner.io.page_tables import json_rows, parquet_rows, table_pages
 

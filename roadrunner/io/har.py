@@ -1,28 +1,32 @@
 """The pages in a HAR file, which is how a browser's developer tools save the traffic of a visit."""
 
 import base64
-import codecs
 import io
+import json
+import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
-import ijson
-
+from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, Unpacked
 from roadrunner.io.documents import CarriedSource, Document, Place, Source
 from roadrunner.io.fetches import NOT_MODIFIED, Absences, Fetch
 from roadrunner.io.file_kinds import SNIFF_BYTES, looks_like_html
+from roadrunner.page.limits import DEFAULT_PAGE_BYTES, Limits, megabytes
+
+_ENTRIES = re.compile(r'"entries"\s*:\s*\[')
+_BETWEEN_ENTRIES = re.compile(r"[\s,]*")
+# An entry may be a video, and JSON may write one byte as six.
+_PAGES_IN_ENTRY = 6
 
 
-def har_pages(stream: Unpacked, place: Place, absences: Absences) -> Iterator[Source]:
+def har_pages(stream: Unpacked, place: Place, limits: Limits, absences: Absences) -> Iterator[Source]:
     """The pages, named by their URLs, read one entry at a time."""
-    text = io.BufferedReader(stream, BLOCK_BYTES)
-    if text.peek().startswith(codecs.BOM_UTF8):
-        text.read(len(codecs.BOM_UTF8))
-    for number, entry in enumerate(_entries(text), 1):
+    longest = max(limits.page_bytes, DEFAULT_PAGE_BYTES) * _PAGES_IN_ENTRY
+    for number, entry in enumerate(_entries(stream, longest), 1):
         try:
             found = _page(entry, absences)
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
             yield CarriedSource("the entry is damaged; export the HAR file again", place, str(number))
         else:
             if found:
@@ -30,10 +34,36 @@ def har_pages(stream: Unpacked, place: Place, absences: Absences) -> Iterator[So
                 yield CarriedSource(content, place, f"{number}/{url}", url)
 
 
-def _entries(text: IO[bytes]) -> Iterator[Any]:
+def _entries(stream: Unpacked, longest: int) -> Iterator[Any]:
+    """`json.load` would hold the whole file. ijson has no bound, and refuses half characters, which occur."""
+    file = io.TextIOWrapper(io.BufferedReader(stream), "utf-8", errors="replace", newline="")
+    decode = json.JSONDecoder(strict=False).raw_decode
+
+    def longer(text: str) -> str:
+        if len(text) > longest:
+            raise PageError(f"an entry is damaged, or larger than {megabytes(longest)}; raise --max-page-size")
+        if not (more := file.read(max(len(text), BLOCK_BYTES))):
+            raise OSError("it is not valid JSON with a list of entries")
+        return text + more
+
+    text = ""
+    while not (start := _ENTRIES.search(text)):
+        text = longer(text)
+    position = start.end()
+    while True:
+        position = between.end() if (between := _BETWEEN_ENTRIES.match(text, position)) else position
+        if text.startswith("]", position):
+            break
+        try:
+            entry, position = decode(text, position)
+        except (ValueError, RecursionError):
+            text, position = longer(text[position:]), 0
+        else:
+            yield entry
+    # A stray bracket must not pass for the end, and a checksum comes last.
     try:
-        yield from ijson.items(text, "log.entries.item")
-    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        json.loads('{"log": {"entries": [' + text[position:] + file.read(longest))
+    except (ValueError, RecursionError) as error:
         raise OSError("it is not valid JSON") from error
 
 

@@ -32,20 +32,21 @@ def decode(data: bytes, *, encoding: str | None = None, http_charset: str | None
         name = codec_name(encoding)
         # The label "utf-16" leaves the byte order to the mark.
         name = "utf-16be" if name == "utf-16le" and data.startswith(codecs.BOM_UTF16_BE) else name
-        return Decoded(_as_utf8(data.removeprefix(codecs.BOM_UTF8), name), name, False)
+        return Decoded(_as_utf8(data, name), name, False)
 
     from bs4.dammit import UnicodeDammit
 
     served = _web_name(http_charset) if http_charset else None
     first = ["utf-8", _python_codec(served)] if served else ["utf-8"]
     found = UnicodeDammit(data, is_html=True, user_encodings=first, exclude_encodings=list(_NEVER))
-    label = found.original_encoding or "utf-8"
-    if label == "utf-8" and not found.contains_replacement_characters:
-        return Decoded(found.markup, label, False)
+    marked = found.detector.sniffed_encoding
+    label = marked or found.original_encoding or "utf-8"
+    if label == found.original_encoding == "utf-8" and not found.contains_replacement_characters:
+        return Decoded(data.removeprefix(codecs.BOM_UTF8), label, False)
     name = _standard_name(label) or "windows-1252"
-    claims = filter(None, (served, found.declared_html_encoding, found.detector.sniffed_encoding))
+    claims = filter(None, (served, found.declared_html_encoding, marked))
     is_claimed = _python_codec(name) in {_python_codec(_standard_name(claim) or "") for claim in claims}
-    return Decoded(_as_utf8(found.markup, name), name, not is_claimed)
+    return Decoded(_as_utf8(data, name), name, not is_claimed)
 
 
 def codec_name(label: str) -> str:
@@ -87,4 +88,5 @@ def _python_codec(name: str) -> str:
 
 
 def _as_utf8(data: bytes, name: str) -> bytes:
-    return data.decode(_python_codec(name), "replace").lstrip("\ufeff").encode(errors="replace")
+    text = data.removeprefix(codecs.BOM_UTF8).decode(_python_codec(name), "replace")
+    return text.lstrip("\ufeff").encode(errors="replace")

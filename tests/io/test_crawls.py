@@ -198,6 +198,19 @@ def test_har():
     assert all(cause in error for cause, (_, error) in zip(["no content", "no answer", "damaged"], lost, strict=True))
 
 
+def test_a_har_with_long_entries_and_half_characters():
+    script = entry("https://x.test/app", media_type="text/plain")
+    script["response"]["content"]["text"] = "\udc00 \ud83d"
+    write({"a.har": har(script, entry(A, LONG_PAGE), entry(B), entry(C, LONG_PAGE))})
+    assert outcomes("a.har") == [(A, LONG_PAGE.decode()), (B, TEXT), (C, LONG_PAGE.decode())]
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.har", b'{"log": {"entries": ['), ("a.jsonl", b'{"html": ')])
+def test_endless_nesting_is_damage(name, start):
+    write({name: start + b"[" * 100_000})
+    assert "damaged" in outcomes(name)[0][1]
+
+
 RUSSIAN = "Чёрный чай с бергамотом"
 STORED_TEXT = {
     "text.har": lambda html: har(entry(A, html.encode(), media_type="text/html; charset=koi8-r")),

@@ -69,9 +69,15 @@ def test_http_charset_outranks_the_page():
 
 @pytest.mark.parametrize("name", ["utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"])
 def test_byte_order_marks(name):
+    if name == "utf-32le":
+        pytest.importorskip("bs4", minversion="4.13", reason="older releases take this mark for that of UTF-16")
     html = page(JAPANESE, "<meta charset=latin1>")
     decoded = decode(("\ufeff" + html).encode(name), http_charset="gbk")
     assert (decoded.utf8.decode(), decoded.guessed) == (html, False)
+
+
+def test_a_mark_is_believed_even_if_a_byte_is_broken():
+    assert decode(codecs.BOM_UTF8 + "<p>é".encode() + b"\xff").utf8.decode() == "<p>é\ufffd"
 
 
 OVERRIDES = {
