@@ -9,7 +9,14 @@ from typing import NamedTuple
 from roadrunner.errors import RoadrunnerError
 
 # Python's codecs of these names lack characters that browsers decode.
-_SUPERSETS = {"gbk": "gb18030", "euc-jp": "euc_jis_2004", "iso-2022-jp": "iso2022_jp_ext"}
+_SUPERSETS = {
+    "gbk": "gb18030",
+    "euc-jp": "euc_jis_2004",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "shift_jis": "cp932",
+    "euc-kr": "cp949",
+    "big5": "big5hkscs",
+}
 # Real UTF-16 has a mark, so that claim is false wherever it can be read. The others are rare on the web, and are
 # guessed for windows-1252 pages that have only a few symbols.
 _NEVER = ("utf-16", "cp437", "cp850", "cp858", "iso8859-3", "maccyrillic", "macroman", "maclatin2", "hp-roman8")
