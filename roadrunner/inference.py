@@ -16,6 +16,7 @@ from roadrunner.induce.classes import Signature, signature_of, sort_into_classes
 from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.learner import is_related, learn
 from roadrunner.page.embedded import state_of
+from roadrunner.page.hidden import repair_pages
 from roadrunner.page.parser import Parsing
 from roadrunner.page.signs import SHELL, is_script_shell
 from roadrunner.schema.model import Schema
@@ -121,6 +122,7 @@ def _look_at(sources: Iterable[Input], how: Parsing, least: int, account: Accoun
         name = source.name or f"page {number}"
         try:
             page = open_page(source, how)
+            repair_pages([page.root])
             if is_script_shell(page.root) and not state_of(page.root):
                 raise PageError(SHELL)
         except PageError as error:

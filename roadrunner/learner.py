@@ -12,6 +12,7 @@ from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.induce.embedded import with_embedded
 from roadrunner.induce.matcher import Matcher
 from roadrunner.induce.widener import widen
+from roadrunner.page.hidden import repair_pages
 from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parser import Page
 from roadrunner.page.signs import looks_like_refusal
@@ -37,8 +38,10 @@ def learn(
     pages: Sequence[Page], earlier: tuple[Element, Schema] | None = None, explain: Callable[[str], None] | None = None
 ) -> tuple[Element, Schema]:
     """With `earlier`, that grammar is widened, and its schema is kept and added to."""
+    repairs = () if earlier else repair_pages(page.root for page in pages)
     trees = [Node(page.root, number) for number, page in enumerate(pages)]
     grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
+    grammar = replace(grammar, repairs=repairs + grammar.repairs)
     grammar = with_embedded(grammar, [page.root for page in pages], is_update=bool(earlier))
     if earlier and grammar == earlier[0]:
         return earlier

@@ -12,9 +12,10 @@ from roadrunner.align.placement import Likeness, Placement, Placer, only_text
 from roadrunner.align.recovery import Mended, mend, suspects, unwrapped
 from roadrunner.grammar.embedded import embedded_part
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside
+from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import STRUCK, TEXT, Dom, children, text_between, text_of
 from roadrunner.page.kinds import FILLER, kind_of
-from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values
+from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
 from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
 from roadrunner.page.tokens import Item, Token
@@ -110,7 +111,7 @@ class Walker:
         for read, sources in self._metadata:
             values = read(root)
             for source in sources:
-                if value := values.get(source.read):
+                if value := values.get(plain_key(source.read)):
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
         return walk
 
@@ -159,7 +160,7 @@ class Walker:
             if attributes:
                 values = node.attributes
                 for source, name in attributes:
-                    if source not in record and (value := " ".join((values.get(name) or "").split())):
+                    if source not in record and (value := attribute(values, name)):
                         self.store(record, source, value, node, node)
             if texts and (text := text_in(node)):
                 for source in texts:

@@ -28,10 +28,11 @@ from roadrunner.induce.prose import choose_flow, regular_blocks
 from roadrunner.induce.repairs import added_wrappers, needed_repairs
 from roadrunner.induce.search import Layout, Unexplained, search
 from roadrunner.induce.symbols import accidental_marks, name_symbols
+from roadrunner.page.attributes import varying_names
 from roadrunner.page.dom import INLINE, TEXT, text_between
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
-from roadrunner.page.tree import DATA_ATTRIBUTES, Node, cues_of, text_traits
+from roadrunner.page.tree import Node, cues_of, text_traits
 
 # Text on this share of the pages is a landmark. On a lone page, text that stands this many times.
 LANDMARK_SHARE = 0.5
@@ -71,8 +72,7 @@ def usual_kind(texts: Sequence[str]) -> str:
 
 
 def varying_attributes(nodes: Sequence[Node]) -> tuple[str, ...]:
-    present = {name for node in nodes for name in node.attributes}.intersection(DATA_ATTRIBUTES)
-    return tuple(n for n in DATA_ATTRIBUTES if n in present and len({node.attributes.get(n) for node in nodes}) > 1)
+    return varying_names([node.attributes for node in nodes])
 
 
 class Matcher:

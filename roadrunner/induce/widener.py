@@ -16,7 +16,7 @@ from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms,
 from roadrunner.induce.matcher import Matcher, Member, members_of, strings_of, usual_kind, varying_attributes
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import UNKNOWN_LABEL
-from roadrunner.page.tree import DATA_ATTRIBUTES, Node
+from roadrunner.page.tree import Node
 
 # The longest block, in terms, that new siblings are tried as a repetition of.
 LONGEST_SQUARE = 6
@@ -55,8 +55,7 @@ class _Widener:
         nodes = [node.repaired(element.repairs).opened(element.opens) for node in nodes if not accepts(element, node)]
         if not nodes:
             return element
-        varying = {*element.attributes, *varying_attributes(nodes)}
-        attributes = tuple(name for name in DATA_ATTRIBUTES if name in varying)
+        attributes = tuple(dict.fromkeys((*element.attributes, *varying_attributes(nodes))))
         element = replace(
             element, marks=element.marks.intersection(*(node.marks for node in nodes)), attributes=attributes
         )

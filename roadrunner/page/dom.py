@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode as Dom
 
+from roadrunner.page.digits import RAISED, joined
+
 __all__ = ["Dom"]
 
 TEXT = "-text"
@@ -34,6 +36,8 @@ _STATE = re.compile(
     re.I,
 )
 _DIGITS = re.compile(r"\d+")
+_INVISIBLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_LONGEST_SORT_KEY = 40
 
 
 def collapse(text: str) -> str:
@@ -89,12 +93,28 @@ def text_between(first: Dom, last: Dom) -> str:
         if node.is_text_node:
             parts.append(string_at(node) if at_end else node.text_content or "")
         else:
-            _gather(node, parts)
+            _gather(node, parts, is_alone=at_end and not parts)
         node = None if at_end else node.next
-    return " ".join("".join(parts).split())
+    return " ".join(joined(parts).split())
 
 
-def _gather(element: Dom, parts: list[str]) -> None:
+def is_sort_key(node: Dom) -> bool:
+    """Whether an element is a few hidden characters that would be glued to a value."""
+    values = node.attributes
+    is_hidden = "hidden" in values or _INVISIBLE.search(values.get("style") or "")
+    if not (is_hidden or "sortkey" in (values.get("class") or "").replace("-", "")) or "itemprop" in values:
+        return False
+    if node.tag not in INLINE or node.parent is None or not 0 < len(text := node.text().strip()) <= _LONGEST_SORT_KEY:
+        return False
+    if node.parent.tag in ("td", "th"):
+        shown = (each for each in node.parent.iter(include_text=True) if each.mem_id != node.mem_id)
+        if not (node.prev and node.next) and any(each.text().strip() for each in shown):
+            return True
+    before, after = (each.text_content or "" if each and each.is_text_node else "" for each in (node.prev, node.next))
+    return any(map(str.isdigit, text)) and bool(before[-1:].strip() or after[:1].strip())
+
+
+def _gather(element: Dom, parts: list[str], is_alone: bool) -> None:
     # A stack, not recursion: pages may nest deeper than Python does.
     stack: list[tuple[Iterator[Dom], str]] = [(iter((element,)), "")]
     while stack:
@@ -104,7 +124,9 @@ def _gather(element: Dom, parts: list[str]) -> None:
                 parts.append(node.text_content or "")
             elif tag not in NOT_CONTENT and tag not in OPAQUE:
                 gap = "" if tag in _UNSPACED else " "
-                parts.append(gap)
+                if tag == "span" and not (is_alone and len(stack) == 1) and is_sort_key(node):
+                    continue
+                parts.append(RAISED if tag == "sup" else gap)
                 stack.append((node.iter(include_text=True), gap))
                 break
         else:

@@ -1,15 +1,18 @@
 """What a page says about itself: meta and OpenGraph values, and JSON-LD."""
 
-import json
 import re
 from collections.abc import Iterator
-from html import unescape
+from typing import Any
 
 from roadrunner.page.dom import Dom, collapse
 
 META = "meta:"
 LINKED_DATA = "ld:"
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")  # publishers paste HTML into JSON-LD
+_VOCABULARY = re.compile(r"(?<=^ld:)(?:https?://(?:www\.)?schema\.org/|schema:)")
+_MOST_TYPES = 3
+_WRAPPERS = ("@value", "@list", "@set")
+# References may form cycles, or multiply.
+_MOST_VALUES = 50_000
 # Below `offers.seller.name`, JSON-LD describes other things than the page's own.
 _DEEPEST_PROPERTY = 3
 
@@ -27,41 +30,67 @@ def meta_values(root: Dom) -> dict[str, str]:
 
 def linked_values(root: Dom) -> dict[str, list[str]]:
     """Keys such as `ld:Recipe.author.name`, from the first thing of each type."""
+    from roadrunner.page.literals import container_in
+
+    blocks = [container_in(script.text()) for script in root.css('script[type*="ld+json" i]')]
+    things = [thing for block in blocks for thing in _things(block)]
+    by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str) and len(thing) > 1}
     values: dict[str, list[str]] = {}
     seen = set()
-    for script in root.css('script[type="application/ld+json"]'):
-        try:
-            data = json.loads(script.text(), strict=False, parse_float=str, parse_int=str)
-            for kind, thing in _things(data):
-                if kind not in seen:
-                    seen.add(kind)
-                    _flatten(thing, LINKED_DATA + kind, 0, values)
-        except (ValueError, RecursionError):
-            continue  # browsers and search engines pass over broken blocks too
+    # A thing goes by its first type, and by its other types where no thing has them first.
+    for place in (slice(1), slice(1, _MOST_TYPES)):
+        for thing, kind in [(each, kind) for each in things for kind in _types(each)[place]]:
+            if kind not in seen:
+                seen.add(kind)
+                for key, text in _properties(thing, LINKED_DATA + kind, by_id):
+                    values.setdefault(key, []).append(text)
     return values
 
 
-def _things(data: object) -> Iterator[tuple[str, object]]:
-    if isinstance(data, list):
-        for item in data:
-            yield from _things(item)
-    elif isinstance(data, dict):
-        kind = data.get("@type")
-        kind = kind[0] if isinstance(kind, list) and kind else kind
-        if isinstance(kind, str):
-            yield kind, data
-        yield from _things(data.get("@graph"))
+def plain_key(key: str) -> str:
+    """`ld:https://schema.org/Book.name`, as a saved wrapper may have it, is `ld:Book.name`."""
+    return _VOCABULARY.sub("", key, 1)
 
 
-def _flatten(data: object, key: str, depth: int, values: dict[str, list[str]]) -> None:
-    if isinstance(data, list):
-        for item in data:
-            _flatten(item, key, depth, values)
-    elif isinstance(data, dict):
-        for name, value in data.items():
-            if depth < _DEEPEST_PROPERTY and not name.startswith("@"):
+def _things(block: Any) -> Iterator[dict[str, Any]]:
+    stack = [block]
+    while stack:
+        data = stack.pop()
+        if isinstance(data, list):
+            stack += reversed(data)
+        elif isinstance(data, dict):
+            yield data
+            stack.append(data.get("@graph"))
+
+
+def _types(thing: dict[str, Any]) -> list[str]:
+    kinds = thing.get("@type")
+    kinds = kinds if isinstance(kinds, list) else [kinds]
+    return [plain_key(LINKED_DATA + kind).removeprefix(LINKED_DATA) for kind in kinds if isinstance(kind, str)]
+
+
+def _properties(thing: dict[str, Any], key: str, by_id: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    from roadrunner.page.literals import text_of_value
+
+    stack: list[tuple[Any, str, int]] = [(thing, key, 0)]
+    for _ in range(_MOST_VALUES):
+        if not stack:
+            break
+        data, key, depth = stack.pop()
+        if isinstance(data, list):
+            stack += [(item, key, depth) for item in reversed(data)]
+        elif not isinstance(data, dict):
+            yield from ((key, text) for text in [text_of_value(data)] if text)
+        elif wrapped := [data[name] for name in _WRAPPERS if name in data]:
+            stack.append((wrapped, key, depth))
+        elif depth < _DEEPEST_PROPERTY:
+            if data.keys() <= {"@id", "@type"} and isinstance(data.get("@id"), str):
+                # A reference to a thing that is described elsewhere, or else the value itself.
+                if data["@id"] not in by_id or by_id[data["@id"]] is data:
+                    stack += [(data["@id"], key, depth)] * (depth > 0 and "#" not in data["@id"])
+                data = by_id.get(data["@id"], {})
+            for name, value in reversed(data.items()):
                 # Sections of a list hold more of the same list.
-                nested = name == "itemListElement" and depth
-                _flatten(value, key if nested else f"{key}.{name}", depth + (not nested), values)
-    elif isinstance(data, str) and (text := collapse(_TAG.sub(" ", unescape(data)))):
-        values.setdefault(key, []).append(text.encode("utf-8", "replace").decode())
+                nested = name == "itemListElement" and depth > 0
+                if not name.startswith("@"):
+                    stack.append((value, key if nested else f"{key}.{name}", depth + (not nested)))

@@ -110,6 +110,10 @@ def _reference_tree(utf8: bytes) -> LexborHTMLParser:
                 copy.insert_child(tree.create_node(child.tag.rpartition("}")[2]))
                 assert copy.last_child is not None
                 stack.append((child, copy.last_child))
+            elif "<table" in (child.text or "").lower():  # a comment, which may hold data
+                holder = LexborHTMLParser(f"<body><!--{child.text}-->").body
+                assert holder is not None and holder.first_child is not None
+                copy.insert_child(holder.first_child)
             if child.tail:
                 copy.insert_child(child.tail)
     return tree

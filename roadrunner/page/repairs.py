@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from roadrunner.page.dom import INLINE, TEXT, Dom, children
+from roadrunner.page.hidden import PAGE_REPAIRS
 
 
 def wrap_first_paragraph(parent: Dom) -> None:
@@ -52,10 +53,11 @@ def unclosed(node: Dom) -> Dom | None:
     return last if others and is_like else None
 
 
-REPAIRS: dict[str, Callable[[Dom], None]] = {
+REPAIRS: dict[str, Callable[[Dom], object]] = {
     "first paragraph": wrap_first_paragraph,
     "lines": break_lines,
     "unclosed": close_records,
+    **PAGE_REPAIRS,
 }
 
 

@@ -6,6 +6,7 @@ from copy import copy
 from functools import lru_cache
 from typing import Literal
 
+from roadrunner.page.attributes import LAZY, PLAIN, data_of
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.repairs import repair
@@ -16,11 +17,8 @@ from roadrunner.page.tokens import Lead, lead_of
 DEEPEST_STRUCTURE = 90
 # A shape of this many features is evidence by itself; a bare `<span>text</span>` looks like any other.
 RICH = 5
-# Attributes that can hold data.
-DATA_ATTRIBUTES = (
-    *("href", "src", "data-src", "data-lazy-src", "data-original"),
-    *("alt", "title", "aria-label", "datetime", "content", "value"),
-)
+# The attributes that hold data on any site.
+DATA_ATTRIBUTES = (*PLAIN, *LAZY)
 _LONGEST_WITH_CUES = 60
 _DIGIT = re.compile(r"\d")
 _CUE = re.compile(r"[^\W\d_]{2,}")
@@ -72,7 +70,7 @@ class Node:
             square_up(dom)
         data = None
         if attributes := dom.attributes:
-            self.attributes, data = attributes, tuple(map(attributes.get, DATA_ATTRIBUTES))
+            self.attributes, data = attributes, data_of(attributes) or None
             self.marks = marks_of(attributes) if tag not in ("html", "body") else _NOTHING
         size = strings = 0
         parts, digests = set(), []

@@ -6,12 +6,13 @@ from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 from roadrunner.errors import RoadrunnerError
+from roadrunner.page.attributes import BACKGROUND, LARGEST, LAZY, REAL
 
 PAGE = 0  # stands for the slot of metadata, and for the iterator of the page's own table
 STRINGS = "strings"
 # Longer names are sentences.
 LONGEST_NAME = 40
-URL_ATTRIBUTES = frozenset(("@href", "@src", "@data-src", "@data-lazy-src", "@data-original"))
+URL_ATTRIBUTES = frozenset("@" + name for name in ("href", "src", *LAZY, REAL, LARGEST, BACKGROUND))
 
 
 def numbered(name: str, taken: Collection[str]) -> str:

@@ -22,6 +22,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
+from roadrunner.page.currencies import is_currency
+
 POINT, COMMA, UNMARKED = "1,234.5", "1.234,5", "1234"
 OPEN, TEXT = "open", "text"
 INTEGERS = {UNMARKED: "integer", POINT: "integer:,", COMMA: "integer:."}
@@ -55,14 +57,6 @@ _COUNT_WORDS = _words(
 _AMOUNT_WORDS = _COUNT_WORDS | _words(
     "price cost amount total quantity qty salary score weight height width length area size year"
 )
-_CURRENCY_WORDS = _words(
-    "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD SEK NOK DKK ISK PLN CZK HUF RON BGN RUB UAH TRY INR BRL MXN ARS CLP COP "
-    "ZAR KRW SGD HKD TWD THB IDR MYR PHP VND AED SAR ILS NGN KES EGP PKR "
-    "kr kr. Kr Kr. zł Kč Ft lei лв лв. руб руб. грн грн. Rs Rs. Rp RM Fr. TL 円 元 원 euro euros Euro"
-)
-_SIGN = r"[$¢£¥฿\u20a0-\u20c0＄￠￡￥￦]"
-# Letters before a sign name a country, as in `US$`, or multiply the amount, as in `M€`.
-_CURRENCY_SIGN = rf"{_SIGN}|(?:A|AU|C|CA|CN|HK|JP|MX|NT|NZ|R|S|SG|US) ?[$¥]"
 # Prices with these signs have no decimal comma.
 _POINT_CURRENCIES = _words("$ US$ £ ¥ ￥ 円 ₹ ₩")
 _IP_ADDRESS = r"(?:(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])(?:\.|$)){4}"
@@ -122,7 +116,7 @@ def _choose_date(texts: Sequence[str], is_called_date: bool) -> str | None:
 def _choose_number(texts: Sequence[str], noun: str) -> str | None:
     currencies, numbers = zip(*map(split_price, texts), strict=True)
     currency = currencies[0]
-    if len(set(currencies)) > 1 or (currency and not _is_currency(currency)):
+    if len(set(currencies)) > 1 or (currency and not is_currency(currency)):
         return None
     if not currency and (any(map(_is_address, numbers)) or (noun not in _AMOUNT_WORDS and _are_codes(numbers))):
         return None
@@ -178,7 +172,7 @@ def read(reading: str, text: str) -> int | Decimal | datetime.date | str:
     else:
         _, style, expected = reading.split(":")
         currency, number = split_price(tidy)
-        value = _number(style, number) if currency == expected and _is_currency(currency) else None
+        value = _number(style, number) if currency == expected and is_currency(currency) else None
     if value is None:
         raise ValueError(f"{text!r} does not read as {reading}")
     return value
@@ -256,15 +250,6 @@ def split_price(text: str) -> tuple[str, str]:
     currency = f"{found['before']} {found['after']}".strip()
     cents = found["no_cents"][0] + "00" if found["no_cents"] else ""
     return currency, found["sign"] + found["number"] + cents
-
-
-@cache
-def _is_currency(text: str) -> bool:
-    """A sign such as `€` or `US$`, a code or word such as `EUR`, or both, as in `$5 CAD`."""
-    sign, _, code = text.rpartition(" ")
-    if code in _CURRENCY_WORDS:
-        return not sign or bool(_pattern(_CURRENCY_SIGN).fullmatch(sign))
-    return bool(_pattern(_CURRENCY_SIGN).fullmatch(text))
 
 
 def _date(reading: str, text: str) -> datetime.date | None:

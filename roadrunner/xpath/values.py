@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from roadrunner.grammar.terms import Element, Slot, Text
+from roadrunner.page.attributes import LAZY, REAL
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import META
 from roadrunner.schema.model import PAGE, STRINGS, Cut, Source
@@ -17,6 +18,9 @@ UNMISTAKABLE = 5
 STRING = "text()[normalize-space()]"
 MARKUP = "text that inline markup interrupts is given up to that markup"
 BLOCKS = "it includes the text of blocks that the wrapper gives as other fields"
+WHOLE_ATTRIBUTE = "it gives the whole attribute, of which the wrapper takes a part"
+_IS_LAZY = f'contains(" {" ".join(LAZY)} ", concat(" ", name(), " "))'
+_REAL_ADDRESS = f'@*[{_IS_LAZY} or (name()="src" and not(../@*[{_IS_LAZY}]))]'
 BACKWARDS = "XPath 1.0 cannot search from the end of a string, so its parts are counted from the start"
 
 
@@ -56,6 +60,10 @@ class Values:
             return self._string(slot)
         assert isinstance(slot, Element)
         path, doubt = self._reach(slot)
+        if source.read == "@" + REAL:
+            return Value(below(path, _REAL_ADDRESS), doubt)
+        if "/" in source.read:
+            return Value(below(path, source.read.partition("/")[0]), WHOLE_ATTRIBUTE)
         if source.read != STRINGS:
             return Value(below(path, source.read or "."), doubt)
         around = [each for each in standings(slot.content) if texts_in(each.slot)]

@@ -1,0 +1,39 @@
+"""Digits in markup of their own are not more digits: `$5<sup>99</sup>` is $5.99, and `10<sup>6</sup>` is 10⁶."""
+
+import re
+
+from roadrunner.page.currencies import SIGNS, is_currency
+
+# While a text is put together, these stand where markup began or ended, and where a `<sup>` began.
+EDGE, RAISED = "\0", "\ufdd0"
+_DIGITS_AT_EDGE = re.compile(rf"{EDGE}\d(?:(?<={RAISED}..)|\d(?!\d))")
+_CENTS = rf"""(?x) (?<![^\s{EDGE}])
+    ( (?: [^\s\d]{{1,8}} [ \xa0]? {EDGE}{{0,4}} )? )                            # a word before
+    (?<![\d.,]) ( \d{{1,3}} (?: [.,'\ \xa0] \d{{3}} ){{1,4}} | \d{{1,9}} )      # a whole number
+    ( [\s{EDGE}{RAISED}]{{0,40}} [{SIGNS}]? [{EDGE}{RAISED}]{{0,6}} {EDGE} )    # markup, and perhaps a sign
+    (\d\d) (?![\d.,%])
+    ( {EDGE}{{0,6}} \s? {EDGE}{{0,4}} [^\s\d]{{0,8}} )                          # a word after
+"""
+_POWER = rf"(?<=\d){EDGE}{{1,4}}{RAISED}{EDGE}(\d+)"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def joined(parts: list[str]) -> str:
+    """The strings of neighbouring nodes as one. `RAISED` is among them at the start of each `<sup>`."""
+    text = EDGE.join(parts)
+    if _DIGITS_AT_EDGE.search(text):
+        text = re.sub(_CENTS, _as_cents, text)
+        text = re.sub(_POWER, lambda found: found[1].translate(_SUPERSCRIPTS), text)
+    return _unmarked(text)
+
+
+def _unmarked(text: str) -> str:
+    return text.replace(EDGE, "").replace(RAISED, "")
+
+
+def _as_cents(found: re.Match[str]) -> str:
+    before, whole, between, cents, after = map(_unmarked, found.groups())
+    is_apart = between.isspace() and RAISED not in found[3]
+    if is_apart or not any(is_currency(word) for part in (before, between, after) for word in part.split()):
+        return found[0]
+    return f"{before}{whole}{',' if '.' in whole else '.'}{cents}{between.rstrip()}{after}"

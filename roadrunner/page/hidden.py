@@ -1,0 +1,92 @@
+"""Repairs of a whole page, where its tree lacks content that a reader sees, or has some that no reader does.
+
+Each tells whether it changed anything. A grammar names at its root those that its sample needed, so other wrappers
+neither pay for them nor see their effect.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+from selectolax.lexbor import LexborHTMLParser
+
+from roadrunner.errors import PageError
+from roadrunner.page.dom import Dom, is_sort_key
+from roadrunner.page.limits import Limits, check_page
+
+# Shadow roots may hold shadow roots, this many deep.
+_DEEPEST_SHADOW = 10
+_DATA_TABLE = re.compile(r"(?is)\s*<(?:table|div|section)\b(?=.*<th\b).*</(?:table|div|section)>\s*")
+
+
+def open_shadow_roots(root: Dom, depth: int = 0) -> bool:
+    """A declarative shadow root is a `<template>` whose content the browser shows."""
+    templates = root.css("template[shadowrootmode], template[shadowroot]") if depth < _DEEPEST_SHADOW else []
+    for template in reversed(list({each.mem_id: each for each in templates}.values())):
+        # Lexbor keeps a template's content apart, and its copies lose inner templates, so it is parsed again.
+        holder = (
+            template
+            if template.first_child
+            else _parsed((template.html or "").removesuffix("</template>").partition(">")[2])
+        )
+        if holder is not template:
+            open_shadow_roots(holder, depth + 1)
+        _replace(template, holder)
+    return bool(templates)
+
+
+def uncomment_tables(root: Dom) -> bool:
+    """Some sites ship a data table in a comment, and a script puts it on the page."""
+    comments = [node for node in (root.parser.body or root).traverse() if node.is_comment_node]
+    tables = [node for node in comments if _DATA_TABLE.fullmatch(node.comment_content or "")]
+    for comment in tables:
+        _replace(comment, _parsed(comment.comment_content or ""))
+    return bool(tables)
+
+
+def _parsed(markup: str) -> Dom:
+    """An element that holds the markup; an empty one if that is nested too deeply to parse."""
+    utf8 = b"<body>" + markup.encode()
+    try:
+        check_page(utf8, Limits())
+    except PageError:
+        utf8 = b""
+    body = LexborHTMLParser(utf8).body
+    assert body is not None
+    return body
+
+
+def _replace(place: Dom, holder: Dom) -> None:
+    for node in list(holder.iter(include_text=True)):
+        place.insert_before(node)
+    place.remove()
+
+
+def show_microdata_links(root: Dom) -> bool:
+    """`<link itemprop href>` says the same as `<meta itemprop content>`."""
+    links = root.css("body link[itemprop][href]")
+    for link in links:
+        meta = root.parser.create_node("meta")
+        meta.attrs["itemprop"], meta.attrs["content"] = link.attrs["itemprop"], link.attrs["href"]
+        link.replace_with(meta)
+    return bool(links)
+
+
+def drop_sort_keys(root: Dom) -> bool:
+    keys = [node for node in root.css("[style*=none], [style*=hidden], [hidden], [class*=sort]") if is_sort_key(node)]
+    for key in reversed(list({key.mem_id: key for key in keys}.values())):
+        key.remove()
+    return bool(keys)
+
+
+PAGE_REPAIRS: dict[str, Callable[[Dom], bool]] = {
+    "shadow roots": open_shadow_roots,
+    "commented tables": uncomment_tables,
+    "microdata links": show_microdata_links,
+    "sort keys": drop_sort_keys,
+}
+
+
+def repair_pages(roots: Iterable[Dom]) -> tuple[str, ...]:
+    """Makes all the repairs, and names those that any page needed."""
+    needed = {name for root in roots for name, repair in PAGE_REPAIRS.items() if repair(root)}
+    return tuple(name for name in PAGE_REPAIRS if name in needed)
