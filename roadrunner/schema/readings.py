@@ -22,7 +22,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
-from roadrunner.page.currencies import is_currency
+from roadrunner.page.currencies import ALSO_WORDS, SIGNS, is_currency
 
 POINT, COMMA, UNMARKED = "1,234.5", "1.234,5", "1234"
 OPEN, TEXT = "open", "text"
@@ -59,6 +59,9 @@ _AMOUNT_WORDS = _COUNT_WORDS | _words(
 )
 # Prices with these signs have no decimal comma.
 _POINT_CURRENCIES = _words("$ US$ £ ¥ ￥ 円 ₹ ₩")
+_CENTS = r"[.,][0-9]{2}$"
+# Files of format 1 may have taken `M€` for a currency. Any other letters before a sign still name a country there.
+_MULTIPLIED = rf"(?:[KMBT]|MM|[MB]N|MIO|MRD|ML[DN]) ?[{SIGNS}]"
 _IP_ADDRESS = r"(?:(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])(?:\.|$)){4}"
 # The point in `$.99` is the number's, that in `Rs.450` the currency's. Bounded lengths turn prose down at once.
 _PRICE = (
@@ -118,6 +121,8 @@ def _choose_number(texts: Sequence[str], noun: str) -> str | None:
     currency = currencies[0]
     if len(set(currencies)) > 1 or (currency and not is_currency(currency)):
         return None
+    if currency in ALSO_WORDS and noun not in _AMOUNT_WORDS and not all(map(_pattern(_CENTS).search, numbers)):
+        return None
     if not currency and (any(map(_is_address, numbers)) or (noun not in _AMOUNT_WORDS and _are_codes(numbers))):
         return None
     fitting = [style for style in (POINT, COMMA) if all(_number(style, number) is not None for number in numbers)]
@@ -172,7 +177,7 @@ def read(reading: str, text: str) -> int | Decimal | datetime.date | str:
     else:
         _, style, expected = reading.split(":")
         currency, number = split_price(tidy)
-        value = _number(style, number) if currency == expected and is_currency(currency) else None
+        value = _number(style, number) if currency == expected and not _pattern(_MULTIPLIED).match(currency) else None
     if value is None:
         raise ValueError(f"{text!r} does not read as {reading}")
     return value
