@@ -24,7 +24,7 @@ from roadrunner.induce.explanation import describe
 from roadrunner.induce.labels import find_labels, is_borrowed
 from roadrunner.induce.optionals import Column
 from roadrunner.induce.pieces import Piece, Pieces, String
-from roadrunner.induce.prose import choose_flow, regular_blocks
+from roadrunner.induce.prose import choose_flow, regular_blocks, without_highlights
 from roadrunner.induce.repairs import added_wrappers, needed_repairs
 from roadrunner.induce.search import Layout, Unexplained, search
 from roadrunner.induce.symbols import accidental_marks, name_symbols
@@ -98,7 +98,7 @@ class Matcher:
         nodes = [node.opened(opens) for node in nodes]
         labels: frozenset[tuple[str, str]] = frozenset()
         if any(len(node.children) > 1 for node in nodes):
-            labels = find_labels(nodes, label or own_label, self._page_count)
+            labels = without_highlights(find_labels(nodes, label or own_label, self._page_count), nodes)
         self._path.append(tag + min(marks, default=""))
         if fixed:
             flow, keeps = _as_it_stands(nodes[0])

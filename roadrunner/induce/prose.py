@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import fmean
 
 from roadrunner.page.dom import HEADINGS, INLINE, STRUCK, TEXT, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
-from roadrunner.page.tokens import Flow, known_label
+from roadrunner.page.tables import COLUMN
+from roadrunner.page.tokens import Flow, known_label, split_label
 from roadrunner.page.tree import Node
 
 # Something that nearly every sample has, once, is template.
@@ -20,6 +21,10 @@ EMBEDDED_SHARE = 0.12
 # Emphasis is structure only where it is nearly always in one place; links are so more readily.
 STEADY_EMPHASIS = 0.95
 STEADY_LINK = 0.6
+# Recurring words are highlights, not labels, when this share of them follow another word.
+AMID_SHARE = 0.4
+# More lines in a cell are a list.
+WRAPPED_LINES = 3
 # Characters in a sentence, at the least.
 SENTENCE = 45
 # Prose is mostly paragraphs, and has far fewer titles than a list of results has.
@@ -38,13 +43,45 @@ _Labels = Container[tuple[str, str]]
 def choose_flow(parents: Sequence[Node], labels: _Labels) -> tuple[Flow, frozenset[str]]:
     """Which children melt into strings, and the selectors of those that are kept."""
     judged = parents[:: 1 + len(parents) // SAMPLES_JUDGED]
-    if _is_amount(judged) or _is_run_on(judged):
+    if _is_amount(judged) or _is_run_on(judged) or _is_wrapped(judged):
         return "prose", frozenset()
     if _is_prose(judged, labels):
         return "prose", regular_blocks(parents)
     if not any(child.text for parent in parents for child in parent.children):
         return "none", frozenset()
     return "inline", _structural_inline(parents, labels)
+
+
+def without_highlights(labels: frozenset[tuple[str, str]], parents: Sequence[Node]) -> frozenset[tuple[str, str]]:
+    """Searched words recur as labels do. But they stand amid a line's words, and in no steady order."""
+    if labels and _is_wrapped(parents):
+        return frozenset()  # nor is a line that several values end in
+    for tag in _EMPHASIS.intersection(tag for tag, _ in labels):
+        orders, amid = Counter[tuple[str, ...]](), []
+        for parent in parents:
+            words = []
+            for before, node in pairwise((None, *parent.children)):
+                if node and node.tag == tag and node.lead and (tag, node.lead.key) in labels:
+                    words.append(node.lead.key)
+                    amid.append(not node.lead.explicit and before is not None and before.text[-1:].isalnum())
+            orders.update([tuple(words)] if words else [])
+        if amid and fmean(amid) >= AMID_SHARE and 2 * max(orders.values()) <= len(parents):
+            labels = frozenset(label for label in labels if label[0] != tag)
+    return labels
+
+
+def _is_wrapped(parents: Sequence[Node]) -> bool:
+    """Whether `<br>` only wraps one value: in a cell under a header, a heading, a link, or a cell of a few words."""
+    nodes = [child for parent in parents for child in parent.children]
+    if {node.tag for node in nodes} != {TEXT, "br"} or sum(bool(split_label(node.text)) for node in nodes) >= len(
+        parents
+    ):
+        return False
+    if parents[0].tag in HEADINGS or parents[0].tag == "a" or COLUMN in parents[0].attributes:
+        return True
+    lines = {parent.strings for parent in parents if parent.size}
+    is_words = all(kind_of(node.text) == WORDS for node in nodes if node.text)
+    return parents[0].tag == "td" and is_words and len(lines) > 1 and max(lines) <= WRAPPED_LINES
 
 
 def _is_label(node: Node, labels: _Labels) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from roadrunner.page.dom import INLINE, TEXT
+from roadrunner.page.grids import table_repairs
 from roadrunner.page.repairs import unclosed
 from roadrunner.page.tokens import split_label
 from roadrunner.page.tree import Node, resemblance
@@ -19,6 +20,8 @@ LIKE_SHAPE = 0.6
 
 def needed_repairs(parents: Sequence[Node]) -> tuple[str, ...]:
     """The names of the `page.repairs` that half of the samples call for."""
+    if parents[0].tag == "table":
+        return table_repairs([parent.dom for parent in parents])
     signs = {"first paragraph": _starts_outside_paragraph, "lines": _has_records_in_lines, "unclosed": _has_chain}
     return tuple(name for name, shows in signs.items() if 2 * sum(map(shows, parents)) >= len(parents))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from roadrunner.page.dom import INLINE, TEXT, Dom, children
+from roadrunner.page.grids import spread, turn
 from roadrunner.page.hidden import PAGE_REPAIRS
 
 
@@ -57,6 +58,8 @@ REPAIRS: dict[str, Callable[[Dom], object]] = {
     "first paragraph": wrap_first_paragraph,
     "lines": break_lines,
     "unclosed": close_records,
+    "sideways": turn,
+    "spans": spread,
     **PAGE_REPAIRS,
 }
 

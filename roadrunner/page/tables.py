@@ -1,139 +1,257 @@
 """Data tables: find the header, undo row and column spans, and tell each cell its header."""
 
 import re
+from collections.abc import Sequence
+from functools import cached_property
 
-from roadrunner.page.dom import Dom, children, text_of
+from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 
 # Set on the cells of a data table to their header, and on its rows to HEADER or RECORD.
 COLUMN = "data-roadrunner-column"
 HEADER, RECORD = "header", "record"
-_TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|итого|合计|合計):?")
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего|合计|合計|합계):?"
+)
+_SPAN = re.compile(r"\s*\+?0*(\d{1,5})")
+_FIGURE = re.compile(r"\d[\d.,' ]*")
 # Longer cells are content, not headers.
 _LONGEST_HEADER = 60
 # Browsers allow 1,000; wider spans than this are layout tricks, and would multiply the page.
 _WIDEST_TABLE = 200
-# A plain first row is judged against this many rows below it.
+# What `rowspan=0` stands for: to the end of the row group.
+_ALL_ROWS = 65534
+# A row that may be a header is judged against this many others.
 _ROWS_COMPARED = 8
+# A sum may be off by this share, for rounding.
+_ROUNDING = 0.005
 
 
 def square_up(table: Dom) -> None:
     """Rewrite a data table in place so that each row has one cell under each header. Other tables stay."""
-    rows = [row for part in children(table) if part.tag != "caption" for row in children(part) if row.tag == "tr"]
-    start = next((i for i, row in enumerate(rows) if len(_cells(row)) > 1), len(rows))
+    rows = rows_of(table)
+    start = next((i for i, row in enumerate(rows) if len(cells_of(row)) > 1), len(rows))
     rows = rows[start:]
     if len(rows) < 2 or COLUMN in rows[0].attributes or not _starts_with_header(rows):
         return
-    depth = 1
-    while depth < len(rows) - 1 and _is_header(rows[depth]):
-        depth += 1
-    above: dict[int, tuple[Dom, int]] = {}
-    grid = [_spread(row, above, header=True) for row in rows[:depth]]
+    body, spans = _Body(rows), Spans()
+    grid = [spans.place(rows[0])]
+    while len(grid) < len(rows) - 1 and body.continues_header(rows[len(grid) - 1], rows[len(grid)]):
+        grid.append(spans.place(rows[len(grid)]))
     names = [
         " ".join(dict.fromkeys(text for row in grid if i < len(row) and (text := _header_text(row[i]))))
         for i in range(max(map(len, grid)))
     ]
-    for row in rows[:depth]:
+    for row in rows[: len(grid)]:
         row.attrs[COLUMN] = HEADER
-    for row in rows[depth:]:
-        cells = _cells(row)
-        if (
-            _is_header(row)
-            or (row is rows[-1] and _is_total(cells))
-            or (len(cells) == 1 and _span(cells[0], "colspan") > 1 and not above)
-        ):
-            row.attrs[COLUMN] = HEADER  # a repeated header, a sum, a section title or a note
+    for index, row in enumerate(rows[len(grid) :], len(grid)):
+        cells = cells_of(row)
+        is_note = len(cells) == 1 and _span(cells[0], "colspan") > 1 and not spans.reach(row)
+        if not cells or is_note or body.is_heading(row, cells) or body.is_total(index, cells):
+            spans.place(row)  # it is no record, but spans count it
+            row.attrs[COLUMN] = HEADER
             continue
         row.attrs[COLUMN] = RECORD
-        for cell, name in zip(_spread(row, above, header=False), names, strict=False):
+        if _has_only_heads(cells):
+            body.retag(cells)
+        for cell, name in zip(spans.spread(row), names, strict=False):
             cell.attrs[COLUMN] = name
 
 
-def _cells(row: Dom) -> list[Dom]:
+def rows_of(table: Dom) -> list[Dom]:
+    return [row for part in table.iter() if part.tag != "caption" for row in part.iter() if row.tag == "tr"]
+
+
+def cells_of(row: Dom) -> list[Dom]:
     return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
-def _header_text(cell: Dom) -> str:
-    return text_of(cell)[:_LONGEST_HEADER]
+def _group(row: Dom) -> str | None:
+    return None if row.parent is None else row.parent.tag
 
 
-def _is_header(row: Dom) -> bool:
-    cells = _cells(row)
-    if row.parent is not None and row.parent.tag == "thead":
-        return True
-    heads = sum(cell.tag == "th" for cell in cells)
-    return heads > 1 and all(cell.tag == "th" or not text_of(cell) for cell in cells)
+def _header_text(cell: Dom | None) -> str:
+    return "" if cell is None else text_of(cell)[:_LONGEST_HEADER]
 
 
-def _is_total(cells: list[Dom]) -> bool:
-    return bool(_TOTAL.fullmatch(next(filter(None, map(text_of, cells)), "")))
+def _has_only_heads(cells: Sequence[Dom]) -> bool:
+    return [cell.tag for cell in cells].count("th") > 1 and all(cell.tag == "th" or not text_of(cell) for cell in cells)
+
+
+def _has_spans(cells: Sequence[Dom]) -> bool:
+    return any(_span(cell, name) > 1 for cell in cells for name in ("colspan", "rowspan"))
+
+
+def _is_figure(cell: Dom) -> bool:
+    return kind_of(text_of(cell)) not in (WORDS, FILLER)
 
 
 def _starts_with_header(rows: list[Dom]) -> bool:
-    cells = _cells(rows[0])
+    cells = cells_of(rows[0])
     if any(cell.css_first("table") for cell in cells):
         return False
     texts = [text_of(cell) for cell in cells]
     if sum(map(bool, texts)) < 2 or any(len(text) > _LONGEST_HEADER for text in texts):
         return False
-    if _is_header(rows[0]):
+    if _group(rows[0]) == "thead" or _has_only_heads(cells):
         return True
-    below = [other for row in rows[1 : _ROWS_COMPARED + 1] if len(other := _cells(row)) == len(cells)]
+    below = [other for row in rows[1 : _ROWS_COMPARED + 1] if len(other := cells_of(row)) == len(cells)]
     if len(below) < 2 or any(text.endswith((":", "：")) or any(map(str.isdigit, text)) for text in texts):
         return False
-    if all(map(_is_bold, cells)) and not any(all(map(_is_bold, row)) for row in below):
+    if all(map(is_bold, cells)) and not any(all(map(is_bold, row)) for row in below):
         return True
     # Two plain columns may be labels and values, so words above numbers prove a header only from three.
-    return len(cells) > 2 and any(
-        text and all(kind_of(text_of(row[i])) not in (WORDS, FILLER) for row in below) for i, text in enumerate(texts)
-    )
+    return len(cells) > 2 and any(text and all(_is_figure(row[i]) for row in below) for i, text in enumerate(texts))
 
 
-def _is_bold(cell: Dom) -> bool:
+def is_bold(cell: Dom) -> bool:
     bold = cell.css_first("b, strong")
     return text_of(cell) == (text_of(bold) if bold else "")
 
 
+class _Body:
+    """Tells the records below a header from the rows that only look like them. In doubt, a row is a record."""
+
+    def __init__(self, rows: Sequence[Dom]) -> None:
+        self._rows = rows
+        self._words = [text_of(cell) for cell in cells_of(rows[0])]
+        self._thead_is_all = _group(rows[-1]) == "thead"
+
+    @cached_property
+    def _ordinary(self) -> list[list[Dom]]:
+        """Some rows that are plainly records."""
+        rows = (cells_of(row) for row in self._rows[1 : 4 * _ROWS_COMPARED] if _group(row) != "thead")
+        return [cells for cells in rows if len(cells) > 1 and not _has_only_heads(cells)][:_ROWS_COMPARED]
+
+    def continues_header(self, above: Dom, row: Dom) -> bool:
+        cells = cells_of(row)
+        is_under_spans = _has_only_heads(cells) and _has_spans(cells_of(above)) and _group(above) == _group(row)
+        return is_under_spans or self.is_heading(row, cells)
+
+    def is_heading(self, row: Dom, cells: Sequence[Dom]) -> bool:
+        """The header again, a line of units, or the header of a further section."""
+        if _group(row) == "thead" and not self._thead_is_all:
+            return True
+        if not _has_only_heads(cells):
+            is_alike = len(cells) == len(self._words) and text_of(cells[0]) == self._words[0]
+            return is_alike and list(map(text_of, cells)) == self._words
+        texts = list(map(text_of, cells))
+        if 2 * len(set(filter(None, texts)) & set(self._words)) >= len(texts) or texts[0] == self._words[0] != "":
+            return True
+        if any([cell.tag for cell in other] == [cell.tag for cell in cells] for other in self._ordinary):
+            return False
+        if any(_span(cell, "colspan") > 1 for cell in cells):
+            return True
+        peers = [other for other in self._ordinary if len(other) == len(cells)]
+        return bool(peers) and any(
+            kind_of(text) == WORDS and all(_is_figure(other[i]) for other in peers) for i, text in enumerate(texts)
+        )
+
+    def retag(self, cells: Sequence[Dom]) -> None:
+        """Gives a record of `th` cells the tags of the other records."""
+        model = next((other for other in self._ordinary if len(other) == len(cells)), cells)
+        for cell, other in zip(cells, model, strict=True):
+            if cell.tag != other.tag:
+                cell.replace_with(copy_as(cell, other.tag or "td"))
+
+    def is_total(self, index: int, cells: Sequence[Dom]) -> bool:
+        """A company may be called Total, so the row must also be set apart, or add up."""
+        row = self._rows[index]
+        is_foot = _group(row) == "tfoot"
+        if not is_foot and index + 1 < len(self._rows) and _group(self._rows[index + 1]) != "tfoot":
+            return False
+        label, *others = [text for text in map(text_of, cells) if text] or [""]
+        if not _TOTAL.fullmatch(label) or not all(_FIGURE.search(text) or kind_of(text) == FILLER for text in others):
+            return False
+        above = [cells_of(other) for other in self._rows[:index] if other.attributes.get(COLUMN) == RECORD]
+        if is_foot or _has_spans(cells) or label.endswith(":") or not above:
+            return bool(is_foot or above)
+        if _look(cells) not in map(_look, above):
+            return True
+        sums = [
+            (_digits(cell), sum(_digits(other[i]) for other in above if i < len(other)))
+            for i, cell in enumerate(cells)
+            if _digits(cell)
+        ]
+        if any(abs(own - total) <= _ROUNDING * total for own, total in sums):
+            return True
+        # The total of a longer list than this page's.
+        return len(others) + 1 < len(cells) and all(own > total for own, total in sums)
+
+
+def _look(cells: Sequence[Dom]) -> list[tuple[str | None, bool]]:
+    return [(cell.tag, cell.css_first("b, strong") is not None) for cell in cells[:2]]
+
+
+def _digits(cell: Dom) -> int:
+    """A figure without its marks. The figures of one column mostly have as many decimals, so these add up too."""
+    found = _FIGURE.search(text_of(cell))
+    return int(re.sub(r"\D", "", found[0])[:30]) if found else 0
+
+
 def _span(cell: Dom, name: str) -> int:
-    value = (cell.attributes.get(name) or "").strip()
-    return max(1, int(value[:6])) if value.isdecimal() else 1
+    """As a browser reads it: `2;` is 2."""
+    found = _SPAN.match(cell.attributes.get(name) or "")
+    return (int(found[1]) or (_ALL_ROWS if name == "rowspan" else 1)) if found else 1
 
 
-def _spread(row: Dom, above: dict[int, tuple[Dom, int]], header: bool) -> list[Dom]:
-    """The row's cells, one a column. `above` holds the cells that reach down, with the rows left to them."""
-    placed: list[Dom] = []
+class Spans:
+    """Lays out the rows of a table, which it is given in order. A span ends with its row group."""
 
-    def take_from_above(before: Dom | None) -> None:
-        while len(placed) in above:
-            source, left = above.pop(len(placed))
-            if left > 1:
-                above[len(placed)] = (source, left - 1)
-            placed.append(source if header else _insert(source, row, before))
+    def __init__(self) -> None:
+        self._above: dict[int, tuple[Dom | None, int]] = {}  # by column: the cell that reaches down, and how far
+        self._group = 0
 
-    for cell in _cells(row):
-        take_from_above(cell)
-        across, down = _span(cell, "colspan"), _span(cell, "rowspan")
-        if across == down == 1:
-            placed.append(cell)
-            continue
-        for name in () if header else {"colspan", "rowspan"} & cell.attributes.keys():
-            del cell.attrs[name]
-        following = cell.next
-        for step in range(max(1, min(across, _WIDEST_TABLE - len(placed)))):
-            # A header names every column under it; a value belongs to its first column alone.
-            part = cell if header or not step else _insert(cell.parser.create_node("td"), row, following)
-            if down > 1:
-                above[len(placed)] = (part, down - 1)
-            placed.append(part)
-    take_from_above(None)
-    return placed
+    def reach(self, row: Dom) -> bool:
+        """Whether any cell reaches down into the row."""
+        group = 0 if row.parent is None else row.parent.mem_id
+        if group != self._group:
+            self._group, self._above = group, {}
+        return bool(self._above)
+
+    def place(self, row: Dom, across: bool = True) -> list[Dom | None]:
+        """The cell that covers each column. Unless `across`, a cell stands in its first column alone."""
+        above = self._above if self.reach(row) else {}
+        self._above = {column: (cell, left - 1) for column, (cell, left) in above.items() if left > 1}
+        placed: list[Dom | None] = []
+        for cell in cells_of(row):
+            while len(placed) in above:
+                placed.append(above[len(placed)][0])
+            down = _span(cell, "rowspan")
+            for step in range(max(1, min(_span(cell, "colspan"), _WIDEST_TABLE - len(placed)))):
+                part = cell if across or not step else None
+                if down > 1:
+                    self._above[len(placed)] = (part, down - 1)
+                placed.append(part)
+        return placed + [above.get(column, (None,))[0] for column in range(len(placed), max(above, default=-1) + 1)]
+
+    def spread(self, row: Dom) -> list[Dom]:
+        """Gives the row a cell of its own in each column, with copies of those that reach down."""
+        own = cells_of(row)
+        if not self.reach(row) and not row.css_matches("[colspan], [rowspan]"):
+            return own
+        placed = self.place(row, across=False)
+        for cell in own:
+            for name in {"colspan", "rowspan"} & cell.attributes.keys():
+                del cell.attrs[name]
+        own.reverse()
+        for source in placed:
+            if own and source is not None and source.mem_id == own[-1].mem_id:
+                own.pop()
+                continue
+            made = row.parser.create_node("td") if source is None else source
+            if own:
+                own[-1].insert_before(made)
+            else:
+                row.insert_child(made)
+        return cells_of(row)
 
 
-def _insert(cell: Dom, row: Dom, before: Dom | None) -> Dom:
-    if before is None:
-        row.insert_child(cell)
-    else:
-        before.insert_before(cell)
-    copy = row.last_child if before is None else before.prev
-    assert copy is not None
+def copy_as(cell: Dom, tag: str) -> Dom:
+    """A copy of a cell, with another tag."""
+    copy = cell.parser.create_node(tag)
+    for name, value in cell.attributes.items():
+        copy.attrs[name] = value or ""
+    for child in list(cell.iter(include_text=True)):
+        copy.insert_child(child)
     return copy

@@ -25,8 +25,10 @@ _DELIMITER = regex.compile(r"\)? [-–—|·•] |\)?; | \(|\) ")
 _LEADING = regex.compile(r"[:：|·•,;)\]]+ ?|[-–—/>»] ")
 _TRAILING = regex.compile(r"(?r) ?[|·•,;(\[]| [-–—/>»]")
 _SITE_NAME = regex.compile(r"(?: [-–—|·•»:]+ |: ).*")
-# A constant start that ends in one of these introduces the value, as in `Posted by`.
+# A constant start that ends in one of these may introduce the value, or be part of it, as in `Lords of`.
 _INTRODUCTION = regex.compile(r"(?i)(?:\p{L}+ ){0,2}(?:by|on|of|from|at|in|por|von|par|door|av) ")
+# These plainly introduce it.
+_CREDIT = regex.compile(r"(?i:.*\b(?:by|por|von|par|door|av) |(?:.* )?(?:\w\w+ed|made|ships|sold) \w+ )|\p{Ll}+ ")
 
 
 def cut_up(candidate: Candidate, in_list: bool) -> list[Candidate]:
@@ -36,7 +38,7 @@ def cut_up(candidate: Candidate, in_list: bool) -> list[Candidate]:
         return [_with_cut(candidate, Cut(_shared_start(values), _shared_end(values)))]
     if candidate.is_url or candidate.place.is_embedded or not values:
         return [candidate]
-    label, prefix = _label(candidate)
+    label, prefix = _label(candidate, in_list)
     values = [value.removeprefix(prefix).strip() for value in values]
     cut = Cut(prefix, _suffix(candidate, values))
     whole = replace(_with_cut(candidate, cut), label=label)
@@ -63,7 +65,7 @@ def _shared_end(values: Sequence[str]) -> str:
     return _shared_start([value[::-1] for value in values])[::-1]
 
 
-def _label(candidate: Candidate) -> tuple[str, str]:
+def _label(candidate: Candidate, in_list: bool) -> tuple[str, str]:
     """The label that all values start with, and the text to strip."""
     values, term = candidate.present, candidate.place.term
     shared = _common_prefix(values)
@@ -74,13 +76,34 @@ def _label(candidate: Candidate) -> tuple[str, str]:
         starts = Counter(value[: len(value) - len(parts[1])] for value in values if (parts := split_label(value)))
         shared = next((start for start, times in starts.items() if times >= USUAL * len(values)), shared)
     parts = split_label(shared)
-    is_title = candidate.place.is_in(("h1", "title", "a")) and len(candidate.distinct) < ITEMS_TO_SPLIT
-    if parts and not is_title and kind_of(values[0]) == WORDS and not candidate.is_metadata:
-        return parts[0], shared[: len(shared) - len(parts[1])].rstrip()
+    if parts and kind_of(values[0]) == WORDS and not candidate.is_metadata:
+        start = shared[: len(shared) - len(parts[1])]
+        if not _is_title(candidate, start, in_list):
+            return parts[0], start.rstrip()
     if (found := _LEADING.match(shared)) and candidate.kind != FILLER:
         return "", found[0]
-    found = _INTRODUCTION.fullmatch(_shared_start(values)) if len(candidate.distinct) > 1 else None
-    return "", found[0] if found and not is_title else ""
+    start = _shared_start(values)
+    if len(candidate.distinct) < 2 or not _INTRODUCTION.fullmatch(start) or _is_title(candidate, start, in_list):
+        return "", ""
+    return "", start if _CREDIT.fullmatch(start) or _leaves_figures(values, start) else ""
+
+
+def _is_title(candidate: Candidate, start: str, in_list: bool) -> bool:
+    """Whether the values are names, which keep a start that they happen to share, as the books of a series do."""
+    place = candidate.place
+    if not in_list:
+        return place.is_in(("h1", "title", "a"))
+    own = place.elements[place.row_depth :]
+    is_named = any(
+        each.tag in ("a", *HEADINGS) or (each.tag in ("td", "th") and each.label.casefold() not in start.casefold())
+        for each in own
+    )
+    is_credit = start.casefold() in ("by ", "posted by ")
+    return is_named and not is_credit and not _leaves_figures(candidate.present, start)
+
+
+def _leaves_figures(values: Sequence[str], start: str) -> bool:
+    return sum(kind_of(value.removeprefix(start).strip()) != WORDS for value in values) >= USUAL * len(values)
 
 
 def _suffix(candidate: Candidate, values: Sequence[str]) -> str:

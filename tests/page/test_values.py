@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from pages import NAMES, each, listing, rows, table
+from pages import NAMES, each, listing, page, rows, table
 
 import roadrunner
 from roadrunner.page.attributes import attribute
@@ -164,6 +164,44 @@ def test_a_sort_key_is_neither_glued_to_its_value_nor_a_column(cell):
 @pytest.mark.parametrize("price", ["${n}<sup>99</sup>", '<i>$</i><b>{n}</b><small class="cents">99</small>'])
 def test_raised_cents_are_one_column(price):
     assert values("${n}.99") in columns_of(listing(f'<li><h3>{{name}}</h3><div class="price">{price}</div></li>'))
+
+
+@pytest.mark.parametrize("around", ["<table><tr><th>Club<th>Plots</tr>{}</table>", "<table>{}</table>"])
+def test_a_line_break_in_a_cell_makes_no_list(around):
+    def row(n):
+        return each("<tr><td>{name}<br>Garden" + "<br>Club" * (n % 2) + "<td>{n}", [n])
+
+    pages = [page(around.format("".join(map(row, range(start, start + 5))))) for start in (0, 5, 10)]
+    assert columns_of(pages)[0][:2] == ["Alder Garden", "Birch Garden Club"]
+
+
+@pytest.mark.parametrize("start", ["Lords of ", "Death by ", "Star Quest: "])
+@pytest.mark.parametrize(
+    ("record", "around"),
+    [
+        ('<li><a href="/{n}">@{name}</a><b>${n}.50</b></li>', "<ul>{}</ul>"),
+        ("<li><h3>@{name}</h3><b>${n}.50</b></li>", "<ul>{}</ul>"),
+        ("<tr><td>@{name}<td>${n}.50", "<table><tr><th>Game<th>Price</tr>{}</table>"),
+    ],
+)
+def test_titles_keep_the_words_that_they_share(start, record, around):
+    assert values(start + "{name}") in columns_of(listing(record.replace("@", start), around))
+
+
+@pytest.mark.parametrize(("text", "value"), [("Posted by {name}", "{name}"), ("Bank of {name}", "Bank of {name}")])
+def test_only_an_introduction_is_stripped_from_plain_text(text, value):
+    assert values(value) in columns_of(listing(f'<li><h3>Lamp {{n}}</h3><p class="who">{text}</p></li>'))
+
+
+@pytest.mark.parametrize("mark", ["<b>{}</b>", '<span class="hit">{}</span>', "<mark>{}</mark>", "<em>{}</em>"])
+def test_highlighted_words_do_not_cut_a_title(mark):
+    forms = ["Safe Oak for {}", "Oak and Elm near {}", "{} on Elm", "A {} by Elm or Oak", "{} alone", "Oak, {}", "Elm"]
+    titles = [forms[n % 7].format(NAMES[n + 12]) for n in range(28)]
+    marked = [title.replace("Oak", mark.format("Oak")).replace(" Elm", " " + mark.format("Elm")) for title in titles]
+    items = [
+        f'<li><span class="title">{title}</span><i class="year">{1990 + n}</i></li>' for n, title in enumerate(marked)
+    ]
+    assert titles in columns_of([page(f"<ul>{''.join(items[start : start + 14])}</ul>") for start in (0, 14)])
 
 
 KINDS = {
