@@ -14,7 +14,7 @@ from roadrunner.induce.matcher import Matcher
 from roadrunner.induce.widener import widen
 from roadrunner.page.hidden import repair_pages
 from roadrunner.page.metadata import linked_values, meta_values
-from roadrunner.page.parser import Page
+from roadrunner.page.parser import Ending, Page
 from roadrunner.page.signs import looks_like_refusal
 from roadrunner.page.tree import Node
 from roadrunner.schema.builder import build_schema
@@ -41,7 +41,8 @@ def learn(
     repairs = () if earlier else repair_pages(page.root for page in pages)
     trees = [Node(page.root, number) for number, page in enumerate(pages)]
     grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
-    grammar = replace(grammar, repairs=repairs + grammar.repairs)
+    is_closed = all(page.ending is Ending.CLOSED for page in pages)
+    grammar = replace(grammar, repairs=repairs + grammar.repairs, closed=is_closed and (grammar.closed or not earlier))
     grammar = with_embedded(grammar, [page.root for page in pages], is_update=bool(earlier))
     if earlier and grammar == earlier[0]:
         return earlier
@@ -49,10 +50,9 @@ def learn(
     keys = dict.fromkeys(key for page in pages for key in (*meta_values(page.root), *linked_values(page.root)))
     metadata = [Source(PAGE, key) for key in keys]
     repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
-    is_repaired = any(isinstance(place.term, Element) and place.term.repairs for place in places.values())
     # Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree.
     walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
-    records = [walker.walk(tree.dom, None if is_repaired else tree).record for tree in trees]
+    records = [walker.walk(tree.dom).record for tree in trees]
     schema = _markup_first(build_schema(places, metadata, records), places, metadata, records)
     return grammar, carry_over(earlier[1], schema, places) if earlier else schema
 

@@ -1,293 +1,281 @@
 """Places the children of an element in the slots of its grammar, on a page that may deviate.
 
-Tags, labels and marks usually settle it, and then the result depends on the tokens alone and can be cached.
-Where they leave doubt, the content of the children is compared with the content of the slots.
+Exact matches come first: in the grammar's order, then wherever they stand. Near matches take what is left. The
+outside of the children usually settles all of it, and then the result depends on their tokens alone. Content is
+read only where there is doubt, and the placement says which, so that it can be cached all the same.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from math import sqrt
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby, pairwise
 
-from roadrunner.align.automaton import Alignment, Automaton
-from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, slots_of, walk
-from roadrunner.page.dom import (
-    INLINE,
-    MARK_ATTRIBUTES,
-    TEXT,
-    Dom,
-    looks_generated,
-    marks_of,
-    string_at,
-    strings,
-    text_between,
-)
-from roadrunner.page.kinds import FILLER, WORDS, is_filler
-from roadrunner.page.tokens import Item, Token, labelled, lead_of, may_melt, read_items, text_class
-from roadrunner.page.tree import RICH, Node, text_traits
+from roadrunner.align.automaton import MISSING, Automaton, Step
+from roadrunner.align.likeness import A_TRAIT, CHANGE, PLAIN, RIVALRY, Likeness, Traits, is_exact, tag_of
+from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
+from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, walk
+from roadrunner.page.dom import TEXT, Dom, children
+from roadrunner.page.kinds import FILLER
+from roadrunner.page.tokens import Item, Token, read_items
+from roadrunner.page.tree import RICH
 
-# What a match is worth, on the scale where a missing slot costs 100.
-SURE = 400  # a label, template text or marks agree
-PLAIN = 200  # nothing speaks for it or against it
-WEAK = 120  # the child has marks that the slot never had, or other text
-DOUBTFUL = 40  # the slot's marks are missing, so the content must vouch for it
-CONTENT = 150  # added for content that is just like the slot's
-# How like its slot's content a doubtful child's must be.
-CONVINCING = 0.6
-# How much more like a record a child must be, to leave a required place beside the list empty.
-PLAINLY_BETTER = 0.3
-# Tokens remembered for one element. Ids that differ on every page must not fill memory.
-TOKENS_REMEMBERED = 2000
-_PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
+# A block's labels were reworded, and not replaced by other facts, if so many and such a share of them are gone.
+REWORDED, REWORDED_SHARE = 2, 0.5
+# Tags of which a second one is more of the same value: a further author or paragraph.
+_ENUMERATED = ("li", "p", "dd", "a")
+
+Gains = dict[int, int]  # points by position
+# Children `start` to `stop` whose traits were read; with `stop` 0, the content of the child at `start`.
+Span = tuple[int, int]
 
 
-class Placement(NamedTuple):
+@dataclass
+class Placement:
     items: list[Item]
-    alignment: Alignment
-    gains: list[dict[int, int]]
-    inspected: list[Item]  # the same tokens, and the same traits of these items, always give this placement
+    gains: list[Gains]
+    steps: dict[int, Step] = field(default_factory=dict)  # by item
+    missing: list[int] = field(default_factory=list)  # required positions that are empty
+    bare: dict[int, tuple[int, int]] = field(default_factory=dict)  # items that lost their element: stop and position
+    tied: list[int] = field(default_factory=list)  # positions left empty, as two children are equally like them
+    read: dict[Span, Traits] = field(default_factory=dict)
 
+    def gain(self, index: int) -> int:
+        return self.gains[index].get(self.steps[index].position, 0) if index in self.steps else 0
 
-class Likeness:
-    """Compares the content of nodes with the content of slots, for one grammar."""
-
-    def __init__(self, root: Element) -> None:
-        self._root = root
-        self._literals: frozenset[str] | None = None
-        self._profiles: dict[int, tuple[frozenset[str], frozenset[str]]] = {}
-
-    @property
-    def literals(self) -> frozenset[str]:
-        if self._literals is None:
-            texts = [term for term in walk(self._root) if isinstance(term, Text) and term.kind in (WORDS, FILLER)]
-            self._literals = frozenset(each for text in texts for each in (text.literal, *text.cues) if each)
-        return self._literals
-
-    def profile(self, slot: Slot) -> tuple[frozenset[str], frozenset[str]]:
-        """The traits that the slot's content must have, and all that it may have."""
-        if slot.id not in self._profiles:
-            if isinstance(slot, Element):
-                self._profiles[slot.id] = self._gather(slot.content, slot.tag)
-            else:
-                special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else slot.cues)
-                own = text_traits(slot.literal, self.literals) if slot.literal else special
-                self._profiles[slot.id] = own, own
-        return self._profiles[slot.id]
-
-    def _gather(self, terms: Terms, parent: str) -> tuple[frozenset[str], frozenset[str]]:
-        needed: set[str] = set()
-        allowed: set[str] = set()
-        for term in terms:
-            must, may = self._of_term(term, parent)
-            needed.update(() if isinstance(term, Option) else must)
-            allowed.update(may)
-        return frozenset(needed), frozenset(allowed)
-
-    def _of_term(self, term: Term, parent: str) -> tuple[frozenset[str], frozenset[str]]:
-        if not isinstance(term, Slot):
-            return self._gather(term.body, parent)
-        own = {f"{parent}:"} if isinstance(term, Text) else {f"{parent}>{term.tag}", *term.marks}
-        must, may = self.profile(term)
-        return must | own, may | own
-
-    def of(self, traits: frozenset[str], slot: Slot) -> float:
-        must, may = self.profile(slot)
-        return sqrt((len(traits & must) + 1) / (len(must) + 1) * (len(traits & may) + 1) / (len(traits) + 1))
-
-
-def tag_of(slot: Slot) -> str:
-    return TEXT if isinstance(slot, Text) else slot.tag
+    def strays(self) -> list[int]:
+        """The items that have no place, separators apart."""
+        covered = {index for start, (stop, _) in self.bare.items() for index in range(start, stop)}
+        return [
+            index
+            for index, item in enumerate(self.items)
+            if index not in self.steps and index not in covered and item.token.text != FILLER
+        ]
 
 
 class Placer:
     def __init__(self, element: Element, likeness: Likeness, new_labels: Iterable[tuple[str, str]] = ()) -> None:
-        self.element = element
+        self.element, self.likeness = element, likeness
         self.automaton = Automaton(element.content)
-        self.slots = slots = self.automaton.slots
-        self._likeness = likeness
-        self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}.union(new_labels)
-        self._label_tags = {tag for tag, _ in self._labels}
-        literals = [slot.literal for slot in slots if isinstance(slot, Text) and slot.literal]
-        self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
-        self._positions: dict[str, list[int]] = {}
-        for position, slot in enumerate(slots):
-            self._positions.setdefault(tag_of(slot), []).append(position)
-        marks = [mark for slot in slots if isinstance(slot, Element) for mark in slot.marks]
-        self._all_marks = frozenset(marks)
-        selectors = " ".join((*marks, *element.keeps, *element.opens))
-        # The attributes that can matter here. Others, such as an id that differs on every page, would spoil the caches.
-        self._marking = (
-            "class",
-            *["id"] * ("#" in selectors),
-            *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
-        )
-        self._has_ids, self._has_others = "id" in self._marking, self._marking[-1] in MARK_ATTRIBUTES
-        self._tokens: dict[object, tuple[Token, bool]] = {}
-        self._gains: dict[Token, dict[int, int]] = {}
+        self.slots, self._repeats = self.automaton.slots, self.automaton.repeats
+        self._required = frozenset(self.automaton.required)
+        self._afters = sorted({slot.after for slot in self.slots})
+        self.token = Tokenizer(element, likeness, new_labels).token
+        self.exact = lru_cache(TOKENS_REMEMBERED)(self._exact)
+        self._near = lru_cache(TOKENS_REMEMBERED)(self._near_outside)
 
-    def token(self, node: Dom) -> Token:
-        """Called for every child on the way to the data, so what depends on the tag alone is remembered."""
-        tag = node.tag or ""
-        if tag == TEXT:
-            text = " ".join(string_at(node).split())
-            token = self._strings.get(text) or _PLAIN_STRINGS[text_class(text)]
-            return labelled(token, lead_of(node), self._labels) if TEXT in self._label_tags else token
-        attributes = node.attributes
-        key: object = tag
-        if attributes:
-            key = (tag, attributes.get("class"), attributes.get("id") if self._has_ids else None)
-            if self._has_others:
-                key = (tag, *map(attributes.get, self._marking))
-        token, look_for_label = self._tokens.get(key) or self._remember(key, tag, attributes)
-        if token.text and not next(strings(node), ""):
-            token = Token(tag, token.marks)
-        return labelled(token, lead_of(node), self._labels) if look_for_label else token
+    def _exact(self, token: Token) -> Gains:
+        """The positions that a token matches exactly, with their outside points."""
+        return {at: self.likeness.outside(token, slot) for at, slot in enumerate(self.slots) if is_exact(token, slot)}
 
-    def _remember(self, key: object, tag: str, attributes: dict[str, str | None]) -> tuple[Token, bool]:
-        if len(self._tokens) > TOKENS_REMEMBERED:
-            self._tokens, self._gains = {}, {}
-        marks = marks_of({name: attributes.get(name) for name in self._marking})
-        melts = may_melt(tag, self.element.flow, self.element.keeps)
-        fitting = [
-            slot
-            for at in self._positions.get(tag, ())
-            if isinstance(slot := self.slots[at], Element) and slot.marks <= marks
-        ]
-        is_plainly_unlabelled = any(slot.marks for slot in fitting) and not any(slot.label for slot in fitting)
-        known = self._tokens[key] = (
-            Token(tag, marks, WORDS if melts else ""),
-            tag in self._label_tags and not is_plainly_unlabelled,
-        )
-        return known
+    def alike(self, token: Token) -> Gains:
+        """The same for a token that was read alone, and so does not know which label it follows."""
+        return {at: gain for after in self._afters for at, gain in self.exact(token._replace(after=after)).items()}
 
-    def place(
-        self, nodes: Sequence[Dom], tokens: Sequence[Token], known: dict[int, Node], look: bool = False
-    ) -> Placement:
-        """`known` holds the page's nodes that were looked into before. `look` asks for that even without doubt."""
+    def traits(self, nodes: Sequence[Dom], span: Span) -> Traits:
+        return self.likeness.traits(nodes[span[0] : span[1]] if span[1] else children(nodes[span[0]]))
+
+    def place(self, nodes: Sequence[Dom], tokens: Sequence[Token], *, widening: bool = False) -> Placement:
+        """For `widening`, children keep their order, tags and labels, as the wider grammar must accept them."""
         items = read_items(tokens, self.element.flow, self.element.keeps)
-        gains = [self.gains(item.token) for item in items]
-        alignment = self.automaton.align(gains)
-        claims = Counter(position for options in gains for position in options)
-        doubtful = any(gains[step.item][step.position] == DOUBTFUL for step in alignment.steps)
-        exact = not alignment.missing and len(alignment.steps) == len(items)
-        if exact and not (alignment.tied or doubtful or look):
-            # A record fills the slot of a missing header or pager exactly, so what stands there is looked at.
-            contested = [step.item for step in alignment.steps if self._may_be_record(step.position, gains[step.item])]
-            before = list(gains)
-            for index in contested:
-                gains[index] = self._unless_a_record(gains[index], self.traits(nodes, items[index], known))
-            if gains != before:
-                alignment = self.automaton.align(gains)
-            return Placement(items, alignment, gains, [items[index] for index in contested])
-        contested = [
-            index
-            for index, options in enumerate(gains)
-            if len(options) > 1
-            or any(
-                look or gain == DOUBTFUL or (claims[p] > 1 and not self.automaton.repeats[p])
-                for p, gain in options.items()
-            )
+        if not widening:
+            self._retie(items)
+        placement = Placement(items, [self.exact(item.token) for item in items])
+        is_tied = self._align(placement)
+        if doubtful := self._doubtful(placement, is_tied):
+            for index in doubtful:
+                placement.gains[index] = self._weighed(nodes, placement, index)
+            self._align(placement)
+        if len(placement.steps) == len(items) and not placement.missing and not doubtful:
+            return placement
+        moved = {} if widening else self._moved(placement)
+        if not widening:
+            self._find_bare(nodes, placement, moved)
+        if self._add_near(nodes, placement, moved, widening) or moved or placement.bare:
+            self._align(placement, moved)
+        if not widening:
+            self._settle_rivals(placement)
+        return placement
+
+    def _retie(self, items: list[Item]) -> None:
+        """A badge or an old price between a label and its value must not take the label from the value."""
+        for index in range(1, len(items)) if any(self._afters) else ():
+            before, token = items[index - 1].token, items[index].token
+            if before.after and not token.after and not token.label:
+                tied = token._replace(after=before.after)
+                own, other, best = (max(self.exact(each).values(), default=0) for each in (token, before, tied))
+                if best > other and best >= own:
+                    items[index] = items[index]._replace(token=tied)
+
+    def _align(self, placement: Placement, moved: dict[int, Step] | None = None) -> bool:
+        """Sets the steps, and tells whether another alignment is as good."""
+        moved = moved or {}
+        taken = {step.position for step in moved.values()} | {at for _, at in placement.bare.values()}
+        apart = {*moved, *(index for start, (stop, _) in placement.bare.items() for index in range(start, stop))}
+        gains = [
+            {} if index in apart else {at: gain for at, gain in own.items() if at not in taken} if taken else own
+            for index, own in enumerate(placement.gains)
         ]
-        if not contested:
-            return Placement(items, alignment, gains, [])
-        renamed = self._all_renamed(items)
-        for index in contested:
-            traits = self.traits(nodes, items[index], known)
-            gains[index] = self._weighed(
-                items[index].token, self._unless_a_record(gains[index], traits), traits, renamed
-            )
-        return Placement(items, self.automaton.align(gains), gains, [items[index] for index in contested])
+        alignment = self.automaton.align(gains)
+        placement.steps = {step.item: step for step in alignment.steps} | moved
+        placement.missing = [at for at in alignment.missing if at not in taken]
+        return alignment.tied
 
-    def _may_be_record(self, position: int, gains: dict[int, int]) -> bool:
-        """Whether a child that may stand in a required place would do as well in a list beside it."""
-        repeats = self.automaton.repeats
-        if repeats[position] or position not in self.automaton.required or isinstance(self.slots[position], Text):
-            return False
-        return any(repeats[other] and gain >= gains[position] for other, gain in gains.items())
+    def _inside(self, nodes: Sequence[Dom], placement: Placement, span: Span, position: int) -> int:
+        if span not in placement.read:
+            placement.read[span] = self.traits(nodes, span)
+        return self.likeness.inside(placement.read[span], self.slots[position])
 
-    def _unless_a_record(self, gains: dict[int, int], traits: frozenset[str]) -> dict[int, int]:
-        """The gains, without the places beside a list for a child whose content is plainly a record's."""
-        beside = [position for position in gains if self._may_be_record(position, gains)]
-        if not beside:
-            return gains
-        likeness = {position: self._likeness.of(traits, self.slots[position]) for position in gains}
-        as_record = max(like for position, like in likeness.items() if self.automaton.repeats[position])
-        return {p: gain for p, gain in gains.items() if p not in beside or likeness[p] + PLAINLY_BETTER > as_record}
+    def _doubtful(self, placement: Placement, is_tied: bool) -> list[int]:
+        """The items whose outside does not settle their place."""
+        gains, steps = placement.gains, placement.steps
+        is_open = is_tied or bool(placement.missing) or any(own and i not in steps for i, own in enumerate(gains))
+        claims = defaultdict(list)
+        for own in gains if is_open else ():
+            for at, gain in own.items():
+                claims[at].append(gain)
+        for each in claims.values():
+            each.sort()
 
-    def gains(self, token: Token) -> dict[int, int]:
-        """The positions where a token may stand, and what each is worth."""
-        gains = self._gains.get(token)
-        if gains is None:
-            gains = {p: gain for p in self._positions.get(token.tag, ()) if (gain := self._gain(token, self.slots[p]))}
-            if any(gain >= SURE for gain in gains.values()):
-                gains = {position: gain for position, gain in gains.items() if gain > DOUBTFUL}
-            self._gains[token] = gains
-        return gains
+        def is_doubtful(index: int) -> bool:
+            own, at = gains[index], steps[index].position if index in steps else None
+            if not own or placement.items[index].token.text == FILLER:
+                return False
+            if at is not None and own[at] < PLAIN and isinstance(self.slots[at], Element) and self._may_refuse(at):
+                return True
+            top = [other for other, gain in own.items() if gain + RIVALRY > max(own.values())]
+            if not is_open:
+                # A record fills the slot of a missing header or pager exactly.
+                return at in self._required and not self._repeats[at] and any(self._repeats[other] for other in top)
+            contested = (claims[other][-2:] for other in top if not self._repeats[other])
+            return len(top) > 1 or any(len(best) > 1 and best[0] + RIVALRY > best[1] for best in contested)
 
-    def _gain(self, token: Token, slot: Slot) -> int:
-        if (token.label, token.after) != (slot.label, slot.after):
-            return 0
-        if isinstance(slot, Text):
-            if token.text == FILLER or slot.kind == FILLER:
-                return PLAIN if token.text == slot.kind else DOUBTFUL + 1 if token.text == FILLER else 0
-            if slot.label or token.text[1:] == slot.literal:
-                return SURE
-            return WEAK if slot.literal or token.text != WORDS else PLAIN
-        if slot.marks <= token.marks:
-            # Of `price` and `price old`, the one with nothing extra is the slot's.
-            return (
-                SURE + 2 * len(slot.marks) + (slot.marks == token.marks)
-                if slot.marks or slot.label
-                else WEAK
-                if token.marks
-                else PLAIN
-            )
-        return WEAK if slot.label or (slot.after and slot.tag not in INLINE) else DOUBTFUL
+        return [index for index in range(len(gains)) if is_doubtful(index)]
 
-    def traits(self, nodes: Sequence[Dom], item: Item, known: dict[int, Node]) -> frozenset[str]:
-        first = nodes[item.start]
-        if item.token.tag == TEXT:
-            return text_traits(text_between(first, nodes[item.stop - 1]), self._likeness.literals)
-        if first.mem_id not in known:
-            known.update(Node(first).forget_traits())
-        return known[first.mem_id].traits(self._likeness.literals)
+    def _may_refuse(self, position: int) -> bool:
+        return position not in self._required or bool(self._repeats[position])
 
-    def _all_renamed(self, items: list[Item]) -> bool:
-        """Whether every marked child has new marks, as after a build that regenerates all class names."""
-        marked = {item.token.marks for item in items if item.token.marks}
-        is_alike = len(marked) == len({slot.marks for slot in self.slots if isinstance(slot, Element) and slot.marks})
-        return len(marked) > 1 and is_alike and all(self._all_marks.isdisjoint(marks) for marks in marked)
-
-    def _weighed(self, token: Token, gains: dict[int, int], traits: frozenset[str], renamed: bool) -> dict[int, int]:
+    def _weighed(self, nodes: Sequence[Dom], placement: Placement, index: int) -> Gains:
+        """Content ranks exact matches. It refuses only a child with new marks, and where the slot can do without."""
         weighed = {}
-        for position, gain in gains.items():
-            slot = self.slots[position]
-            likeness = self._likeness.of(traits, slot)
-            if gain != DOUBTFUL or (
-                isinstance(slot, Element) and self._vouched(token, position, slot, traits, renamed)
-            ):
-                weighed[position] = gain + round(CONTENT * likeness)
+        for at, outside in placement.gains[index].items():
+            gain = outside + self._inside(nodes, placement, _span(placement.items[index]), at)
+            if gain > 0 or outside >= PLAIN or isinstance(self.slots[at], Text) or not self._may_refuse(at):
+                weighed[at] = max(gain, outside // 10)
         return weighed
 
-    def _vouched(self, token: Token, position: int, slot: Element, traits: frozenset[str], renamed: bool) -> bool:
-        """Whether a child that lacks some of a slot's marks belongs there all the same."""
-        lacking, foreign = slot.marks - token.marks, token.marks - slot.marks
-        must, may = self._likeness.profile(slot)
-        if (foreign and all(map(looks_generated, lacking))) or renamed:
-            wanted, there = ({trait for trait in each if trait[0] not in ".#["} for each in (must, traits))
-            return len(wanted) < RICH or len(wanted & there) >= CONVINCING * len(wanted)
-        overlaps = len(lacking) < len(slot.marks)
-        if overlaps and (not foreign or (position in self.automaton.required and 2 * len(lacking) <= len(slot.marks))):
-            return True
-        if not overlaps and foreign and foreign <= may and foreign.isdisjoint(traits):
-            return False  # it is something inside the slot, with the slot's own element gone
-        # Regenerated names inside must not count against the content.
-        bare = frozenset(trait for trait in traits if trait[0] not in ".#" or trait in may)
-        likeness = max(self._likeness.of(each, slot) for each in (traits, bare))
-        return len(must) >= RICH and likeness >= (CONVINCING / 2 if overlaps else CONVINCING)
+    def _moved(self, placement: Placement) -> dict[int, Step]:
+        """Children that match an empty slot exactly, though out of order, and nothing else as well."""
+        moved: dict[int, Step] = {}
+        filled = {step.position for step in placement.steps.values()}
+        for index, (token, _, _) in enumerate(placement.items):
+            exact, step = self.exact(token), placement.steps.get(index)
+            if token.text == FILLER or (step and exact[step.position] >= PLAIN):
+                continue
+            free = [at for at in placement.gains[index] if at not in filled and (step is None or exact[at] >= PLAIN)]
+            if free and len(self._repeats[at := max(free, key=placement.gains[index].__getitem__)]) < 2:
+                is_known = exact[at] > PLAIN + RIVALRY or token.after or (len(free) == 1 and at in self._required)
+                if is_known and all(len(repeat.body) == 1 for repeat in self._repeats[at]):
+                    moved[index] = Step(index, at, self._repeats[at])
+                    filled.update(() if self._repeats[at] else (at,))
+        return moved
+
+    def _find_bare(self, nodes: Sequence[Dom], placement: Placement, moved: dict[int, Step]) -> None:
+        """Runs of children that stand where one required element is missing, and are like its content."""
+        items, steps = placement.items, placement.steps
+        missing = set(placement.missing) - {step.position for step in moved.values()}
+        for is_placed, group in groupby(range(len(items)), lambda index: index in steps or index in moved):
+            run = list(group)
+            low = max((step.position for index, step in steps.items() if index < run[0]), default=-1)
+            high = min((step.position for index, step in steps.items() if index > run[-1]), default=len(self.slots))
+            between = [] if is_placed else [at for at in missing if low < at < high]
+            if len(between) != 1 or not isinstance(slot := self.slots[at := between[0]], Element) or self._repeats[at]:
+                continue
+            points = self._inside(nodes, placement, (items[run[0]].start, items[run[-1]].stop), at)
+            # A string is taken for a link or emphasis that lost its tag, but not for a value with marks of its own.
+            is_convincing = points >= A_TRAIT * (2 if slot.marks and slot.tag != "a" else 1)
+            inner = [items[index] for index in run if items[index].token.tag != TEXT]
+            if is_convincing and all(self._inside(nodes, placement, _span(item), at) < points for item in inner):
+                placement.bare[run[0]] = (run[-1] + 1, at)
+
+    def _add_near(self, nodes: Sequence[Dom], placement: Placement, moved: dict[int, Step], widening: bool) -> bool:
+        """Offers the slots that no child is sure of to the children that have no firm place."""
+        steps = placement.steps | moved
+        outside = {index: self.exact(placement.items[index].token)[step.position] for index, step in steps.items()}
+        taken = {steps[i].position for i, points in outside.items() if points > PLAIN + RIVALRY}
+        gone = {self.slots[at].label for at in placement.missing if at not in taken} - {""}
+        labels = {self.slots[at].label for at in self._required} - {""}
+        is_reworded = len(gone) >= max(REWORDED, REWORDED_SHARE * len(labels))
+        # A child that only just matches its slot may belong in a missing one, if another is there to take its place.
+        firm, is_added = PLAIN + RIVALRY * bool(placement.missing and placement.strays()), False
+        for index, item in enumerate(placement.items):
+            token = item.token
+            if outside.get(index, 0) >= firm or token.text == FILLER:
+                continue
+            for at, points in self._near(token, is_reworded and not widening).items():
+                slot, least = self.slots[at], -MISSING * (at in self._required and not self._repeats[at])
+                if (at in taken and not self._repeats[at]) or points + self.likeness.most_inside(slot) <= least:
+                    continue
+                if widening and (token.tag, token.label, token.after) != (tag_of(slot), slot.label, slot.after):
+                    continue
+                if (gain := points + self._inside(nodes, placement, _span(item), at)) > least:
+                    placement.gains[index] = placement.gains[index] | {at: gain}
+                    is_added = True
+        return is_added
+
+    def _near_outside(self, token: Token, is_reworded: bool) -> Gains:
+        return {
+            at: self.likeness.outside(token, slot) - CHANGE + self._among_records(at)
+            for at, slot in enumerate(self.slots)
+            if (token.tag == TEXT) == isinstance(slot, Text) and not is_exact(token, slot)
+            if self._label_allows(token, slot, is_reworded)
+        }
+
+    def _among_records(self, position: int) -> int:
+        """A list expects a further record as much as an element expects a required slot."""
+        is_record = self._repeats[position] and len(self.likeness.profile(self.slots[position]).must) >= RICH
+        return MISSING if is_record else 0
+
+    def _label_allows(self, token: Token, slot: Slot, is_reworded: bool) -> bool:
+        """A label is the strongest evidence there is, so it may change only where more than position vouches."""
+        own, theirs = token.label or token.after, slot.label or slot.after
+        if own == theirs or not theirs:
+            return token.label == slot.label
+        if own or (isinstance(slot, Text) and slot.label):
+            return False
+        around = [self.element] * (len({each.label for each in self.slots} - {""}) == 1)
+        marks = [mark for each in (slot, *around) if isinstance(each, Element) for mark in each.marks]
+        return is_reworded or theirs == self.element.label or any(self.likeness.slots_by_mark[m] == 1 for m in marks)
+
+    def _settle_rivals(self, placement: Placement) -> None:
+        """A child that is as like a slot as its neighbour in it is a further value, or leaves no clear winner."""
+        for index, neighbour in list(_beside_placed(placement)):
+            if (step := placement.steps.get(neighbour)) is None or index in placement.steps:
+                continue
+            slot, token = self.slots[at := step.position], placement.items[index].token
+            if self._repeats[at] or not isinstance(slot, Element) or at not in placement.gains[index]:
+                continue
+            if self.exact(token).get(at, 0) < max(PLAIN, self.exact(placement.items[neighbour].token).get(at, 0)):
+                continue
+            is_text = bool(only_text(slot))
+            if slot.tag in _ENUMERATED or slot.after or (slot.marks and is_text) or _has_list(slot):
+                placement.steps[index] = Step(index, at, ())
+            elif is_text and placement.gains[index][at] == placement.gain(neighbour):
+                del placement.steps[neighbour]
+                placement.tied.append(at)
 
 
-def only_text(element: Element) -> Text | None:
-    """The slot of an element that holds one string and nothing else."""
-    slots = list(slots_of(element.content))
-    return slots[0] if len(slots) == 1 and isinstance(slots[0], Text) and not slots[0].label else None
+def _span(item: Item) -> Span:
+    return item.start, item.stop if item.token.tag == TEXT else 0
+
+
+def _beside_placed(placement: Placement) -> Iterator[tuple[int, int]]:
+    """Each item with the one before it, and then with the one after it, separators apart."""
+    items = placement.items
+    order = [index for index, (token, _, _) in enumerate(items) if token.text != FILLER and token.tag != "br"]
+    yield from zip(order[1:], order, strict=False)
+    yield from reversed(list(pairwise(order)))
+
+
+def _has_list(slot: Slot) -> bool:
+    return any(isinstance(term, Repeat) for term in walk(slot))

@@ -1,137 +1,205 @@
-"""Explains what a placement left over, by the small ways in which pages drift from their template."""
+"""Looks further for slots that the children of their element did not fill. Ordinary pages never come here.
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+First inside the children themselves, which may be wrappers that the samples did not have. Then, for anchors,
+anywhere near: in what had no place higher up, or around the element that lacks them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from roadrunner.align.automaton import Step
-from roadrunner.align.placement import PLAIN, SURE, WEAK, Placement, Placer, only_text
-from roadrunner.grammar.terms import Element, Repeat, Slot, walk
-from roadrunner.page.dom import TEXT, Dom, children
+from roadrunner.align.anchors import css_for
+from roadrunner.align.automaton import MISSING
+from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
+from roadrunner.align.placement import Placement, Placer
+from roadrunner.grammar.places import Place, places_of
+from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.page.dom import OPAQUE, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Token
-from roadrunner.page.tree import Node
+from roadrunner.page.tree import RICH
 
-# Elements that a redesign wraps around others, and how many layers of them are looked through.
-_WRAPPERS = frozenset(("div", "section", "main", "article", "span", "center", "font", "form", "a", "b", "strong"))
-LAYERS = 3
-# Kinds of wrapper tried among one element's children.
-WRAPPERS_TRIED = 6
-
-
-class Mended(NamedTuple):
-    steps: list[Step]
-    bare: list[tuple[int, int, int]]  # children `start` to `stop` that are the content of a position, without its tag
-    missing: list[int]
-    unplaced: list[int]
+# What a match inside a wrapper costs: just more than a plain optional slot is worth, as any badge holds a plain span.
+INSIDE_A_WRAPPER = 260
+# Wrappers inside each other that are looked through at once.
+LAYERS = 4
+# An anchor is found from these points on. Each level between it and its place costs so many, unless it has an id.
+FOUND, A_LEVEL = 250, 75
+# A list goes on in a second container this many levels up, as in a second table. Further off it is another list.
+LIST_REACH = 2
 
 
-def unwrapped(placer: Placer, nodes: Sequence[Dom], placement: Placement, known: dict[int, Node]) -> list[Dom] | None:
-    """The children with an added wrapping element taken away, if that explains more."""
-    tokens = list(map(placer.token, nodes))
-    best, best_score = None, None
-    for alike in list(suspects(placer, placement).values())[:WRAPPERS_TRIED]:
-        opened = [(node, index in alike) for index, node in enumerate(nodes)]
-        for _ in range(LAYERS):
-            layers = [(children(node) if opens else [node], opens) for node, opens in opened]
-            opened = [(n, opens and len(own) == 1 and n.tag in _WRAPPERS) for own, opens in layers for n in own]
-            inner = [node for node, _ in opened]
-            inner_tokens = list(map(placer.token, inner))
-            if _firmness(placer, placer.place(inner, inner_tokens, known)) > _firmness(placer, placement):
-                if best_score is None:
-                    best_score = placer.place(nodes, tokens, known, look=True).alignment.score
-                score = placer.place(inner, inner_tokens, known, look=True).alignment.score
-                if score > best_score:
-                    best, best_score = inner, score
-            if not any(opens for _, opens in opened):
-                break
-    return best
+class Suspects(NamedTuple):
+    """The children that may be added wrappers, and the slots that they may hide."""
+
+    children: list[tuple[int, int | None, int]]  # each with the position that it has, and the points for that
+    bonuses: dict[int, int]  # for each position that has room, what filling it saves
 
 
-def suspects(placer: Placer, placement: Placement) -> dict[Token, set[int]]:
-    """The children that may be added wrappers, by token: those not placed, or not firmly."""
-    firm = PLAIN if not placement.alignment.missing else SURE
-    settled = {step.item for step in placement.alignment.steps if _gain(placer, placement, step) >= firm}
-    found: dict[Token, set[int]] = {}
-    for index, (token, start, _) in enumerate(placement.items):
-        if index not in settled and token.tag in _WRAPPERS:
-            found.setdefault(token, set()).add(start)
-    return found
+def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -> Suspects | None:
+    steps, missing = placement.steps, placement.missing
+    outside = {index: placer.exact(placement.items[index].token).get(step.position, 0) for index, step in steps.items()}
+    filled = {steps[index].position for index, points in outside.items() if points >= PLAIN}
+    bonuses = {
+        at: MISSING * (at in missing)
+        for at, repeats in enumerate(placer.automaton.repeats)
+        if repeats or at not in filled
+    }
+    found: list[tuple[int, int | None, int]] = []
+    for index, (token, start, stop) in enumerate(placement.items):
+        if token.tag == TEXT:
+            found += [(child, None, 0) for child in range(start, stop) if missing and tokens[child].tag != TEXT]
+        elif outside.get(index, 0) < PLAIN + RIVALRY * bool(missing) and token.tag not in OPAQUE:
+            at = steps[index].position if index in steps else None
+            found.append((start, at, placement.gain(index) if (start, 0) in placement.read else outside.get(index, 0)))
+    return Suspects(found, bonuses) if found and bonuses else None
 
 
-def _gain(placer: Placer, placement: Placement, step: Step) -> int:
-    return placer.gains(placement.items[step.item].token)[step.position]
+def wrappers_among(placer: Placer, nodes: Sequence[Dom], suspects: Suspects) -> set[int]:
+    """The places in memory of the suspects, and the layers in them, whose children are better matches than they."""
+    wrappers: set[int] = set()
+    for child, position, points in suspects.children:
+        layers, inner = list[int](), [nodes[child]]
+        while len(inner) == 1 and inner[0].is_element_node and len(layers) < LAYERS:
+            layers.append(inner[0].mem_id)
+            inner = children(inner[0])
+            gained, kept = _worth(placer, inner, suspects.bonuses, position)
+            if gained and gained + kept > points:
+                wrappers.update(layers)
+                points = gained + kept
+    return wrappers
 
 
-def _firmness(placer: Placer, placement: Placement) -> int:
-    sure = sum(_gain(placer, placement, step) >= SURE for step in placement.alignment.steps)
-    return sure - len(placement.alignment.missing)
+def _worth(placer: Placer, nodes: Sequence[Dom], bonuses: dict[int, int], own: int | None) -> tuple[int, int]:
+    """What the nodes would add in the slots that have room, and what they would keep of their wrapper's own slot."""
+    best: dict[object, int] = defaultdict(int)
+    for index, node in enumerate(nodes):
+        token = placer.token(node)
+        options = {} if token.text == FILLER or (token.tag == TEXT and not token.text) else placer.alike(token)
+        if options := {at: points for at, points in options.items() if at in bonuses or at == own}:
+            traits = placer.traits(nodes, (index, index + 1 if token.tag == TEXT else 0))
+            gains = {at: points + placer.likeness.inside(traits, placer.slots[at]) for at, points in options.items()}
+            at = max(gains, key=lambda at: gains[at] + bonuses.get(at, 0))
+            key = (at, index) if placer.automaton.repeats[at] and at in bonuses else at
+            best[key] = max(best[key], gains[at] + (bonuses[at] - INSIDE_A_WRAPPER if at in bonuses else 0))
+    kept = 0 if own in bonuses else best.pop(own, 0)
+    return sum(best.values()), kept
 
 
-def mend(placer: Placer, placement: Placement) -> Mended:
-    """Also place rows that moved, and further copies of what stood once in the sample."""
-    steps = {step.item: step for step in placement.alignment.steps}
-    filled = {step.position for step in steps.values()}
-    for index, item in enumerate(placement.items):
-        if index in steps:
+class Anchor(NamedTuple):
+    slot: Element
+    place: Place
+    css: str
+    repeats: tuple[int, ...]  # the iterators between it and the element that looks for it. With any, it is a record
+    levels: int  # the elements between them
+
+
+class Search(NamedTuple):
+    found: list[tuple[Anchor, Dom]]  # in page order
+    tied: list[Element]  # slots that two nodes are equally like
+
+
+class Anchors:
+    """The slots of a grammar that can be known out of their place: no other in their record or page is like them."""
+
+    def __init__(self, root: Element, likeness: Likeness) -> None:
+        self._root, self._likeness = root, likeness
+
+    @cached_property
+    def places(self) -> dict[int, Place]:
+        return places_of(self._root)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Place]]:
+        by_name = defaultdict(list)
+        for place in self.places.values():
+            if isinstance(term := place.term, Element):
+                for mark in ("", *term.marks, *term.variants):
+                    by_name[term.tag + mark].append(place)
+        return by_name
+
+    def under(self, element: Element, among: Iterable[int]) -> list[Anchor]:
+        """The anchors among these slots that are in the same record as `element` and below it, or records there."""
+        home = self.places[element.id]
+        places = (place for identifier in sorted(among) if (place := self.places.get(identifier)))
+        return [anchor for place in places if place.is_under(element) and (anchor := self._anchor(place, home))]
+
+    def _anchor(self, place: Place, home: Place) -> Anchor | None:
+        slot = place.term
+        is_record = len(place.repeats) > len(home.repeats) and place.row_depth == len(place.ancestors)
+        if (
+            not isinstance(slot, Element)
+            or slot.label
+            or slot.after
+            or not (is_record or place.repeats == home.repeats)
+        ):
+            return None
+        rivals = [
+            other
+            for other in self._by_name[slot.tag + min(slot.marks, default="")]
+            if other is not place and other.repeats[: len(home.repeats)] == home.repeats
+            if isinstance(other.term, Element) and slot.marks <= other.term.marks | other.term.variants
+        ]
+        is_unique = not rivals and bool(slot.marks or slot.tag == "h1")
+        if is_record:
+            repeat = self.places[place.repeats[-1]].term
+            assert isinstance(repeat, Repeat)
+            is_whole = [term for term in repeat.body if isinstance(term, Element)] == [slot]
+            is_unique = is_whole and (is_unique or len(self._likeness.profile(slot).must) >= RICH)
+        levels = len(place.ancestors) - len(home.elements)
+        return (
+            Anchor(slot, place, css_for(slot.tag, slot.marks), place.repeats[len(home.repeats) :], levels)
+            if is_unique
+            else None
+        )
+
+    def find(self, anchors: Sequence[Anchor], regions: Sequence[Dom], around: Dom | None = None) -> Search:
+        """A record takes all the nodes that are like it, and another anchor the one that is most so.
+
+        `around` is the element that lacks the anchors, if the regions are not its children.
+        """
+        css = ",".join(dict.fromkeys(each.css for each in anchors))
+        way = [] if around is None else [node.mem_id for node in (around, *_ancestors(around))]
+        matches: list[tuple[Anchor, Dom, int]] = []
+        for node in {node.mem_id: node for region in regions for node in region.css(css)}.values():
+            token = Token(node.tag or "", self._likeness.marks_of(node.attributes))
+            own = [each for each in anchors if each.slot.tag == token.tag and each.slot.marks <= token.marks]
+            if not own:
+                continue
+            traits = self._likeness.traits(children(node))
+            up = next((way.index(outer.mem_id) for outer in _ancestors(node) if outer.mem_id in way), 0)
+            points = [
+                self._likeness.outside(token, each.slot) + self._likeness.inside(traits, each.slot) for each in own
+            ]
+            anchor = own[points.index(max(points))]
+            is_global = anchor.slot.tag == "h1" or any(mark[0] == "#" for mark in anchor.slot.marks)
+            if (total := max(points) - A_LEVEL * (anchor.levels + up) * (not is_global)) >= FOUND:
+                matches.append((anchor, node, total))
+        return _winners(matches)
+
+
+def _winners(matches: Sequence[tuple[Anchor, Dom, int]]) -> Search:
+    search = Search([], [])
+    taken: set[int] = set()
+    points: dict[int, list[int]] = defaultdict(list)
+    for anchor, _, total in matches:
+        points[anchor.slot.id].append(total)
+    for anchor, node, total in matches:
+        rivals = points[anchor.slot.id]
+        is_inside_found = any(element.id in taken for element in anchor.place.ancestors)
+        if is_inside_found or (not anchor.repeats and total < max(rivals)):
             continue
-        gains = placer.gains(item.token)
-        for position, gain in gains.items():
-            is_free = position not in filled and not placer.automaton.repeats[position]
-            if is_free and (gain >= SURE or (item.token.after and gain >= WEAK)):
-                steps[index] = Step(index, position, ())
-                filled.add(position)
-                break
-    for order in (range(len(placement.items)), reversed(range(len(placement.items)))):
-        neighbour = None
-        for index in order:
-            token = placement.items[index].token
-            if index in steps:
-                neighbour = neighbour if token.text == FILLER else steps[index].position
-            elif neighbour is not None and _is_copy(placer, token, neighbour):
-                steps[index] = Step(index, neighbour, ())
-            elif token.text != FILLER and token.tag != "br":
-                neighbour = None
-    missing = [position for position in placement.alignment.missing if position not in filled]
-    unplaced = [index for index in range(len(placement.items)) if index not in steps]
-    ordered = [steps[index] for index in sorted(steps)]
-    return Mended(ordered, list(_bare(placer, placement, steps, missing)), missing, unplaced)
+        if anchor.repeats or rivals.count(total) == 1:
+            search.found.append((anchor, node))
+            taken.add(anchor.slot.id)
+        elif anchor.slot not in search.tied:
+            search.tied.append(anchor.slot)
+    return search
 
 
-def _is_copy(placer: Placer, token: Token, position: int) -> bool:
-    """A second author, paragraph or group of items, where every sample happened to have one."""
-    slot, gains = placer.slots[position], placer.gains(token)
-    if not isinstance(slot, Element) or gains.get(position, 0) < PLAIN or sum(g >= PLAIN for g in gains.values()) > 1:
-        return False
-    if placer.automaton.repeats[position]:
-        return False
-    return (
-        slot.tag in ("li", "p", "dd", "a")
-        or bool(slot.after or (slot.marks and slot.marks == token.marks and only_text(slot)))
-        or _has_list(slot)
-    )
-
-
-def _has_list(slot: Slot) -> bool:
-    return any(isinstance(term, Repeat) for term in walk(slot))
-
-
-def _bare(
-    placer: Placer, placement: Placement, steps: dict[int, Step], missing: list[int]
-) -> Iterator[tuple[int, int, int]]:
-    """Runs of unplaced children that stand just where one required element is missing."""
-    items = placement.items
-    for is_placed, run in groupby(range(len(items)), steps.__contains__):
-        indexes = list(run)
-        first, last = indexes[0], indexes[-1]
-        if is_placed:
-            continue
-        low = steps[first - 1].position if first else -1
-        high = steps[last + 1].position if last + 1 < len(items) else len(placer.slots)
-        between = [position for position in missing if low < position < high]
-        if len(between) != 1 or not isinstance(slot := placer.slots[between[0]], Element):
-            continue
-        # A string is taken for a link or emphasis that lost its tag, but not for a value with marks of its own.
-        is_string = first == last and items[first].token.tag == TEXT and items[first].token.text != FILLER
-        if not slot.label and (not only_text(slot) or (is_string and (slot.tag == "a" or not slot.marks))):
-            yield items[first].start, items[last].stop, between[0]
+def _ancestors(node: Dom) -> Iterator[Dom]:
+    outer = node.parent
+    while outer is not None:
+        yield outer
+        outer = outer.parent

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from roadrunner.align.placement import only_text
 from roadrunner.choose.rows import Reader, Row
 from roadrunner.extract.walker import AND
 from roadrunner.grammar.places import Place, places_of
-from roadrunner.grammar.terms import Element, Text
+from roadrunner.grammar.terms import Element, Text, only_text
 from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parser import Page
 from roadrunner.page.tree import DATA_ATTRIBUTES

@@ -6,8 +6,10 @@ from functools import partial
 from itertools import compress, cycle, islice
 from typing import Any, NamedTuple
 
-from roadrunner.extract.fit import Judge
+from roadrunner.extract.damage import CUT_OFF, Inspector
+from roadrunner.extract.fit import FITS, Judge
 from roadrunner.extract.walker import AND, Located, Walker
+from roadrunner.grammar.embedded import markup_part
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page
@@ -57,7 +59,8 @@ class Extractor:
 
     def __init__(self, root: Element, schema: Schema, style: Style, table: Table | None = None) -> None:
         self._schema, self._style = schema, style
-        self._judge = Judge(root, schema, places_of(root))
+        places = places_of(root)
+        self._judge = Judge(root, schema, places)
         self._sources: list[Source] = list(self._judge.sources)
         self._tables: set[int] = set()
         self._item_texts: set[int] = set()
@@ -65,6 +68,7 @@ class Extractor:
         self._core_rows = [self._rows(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
         self._shape = self._flat(table) if table else self._nested(schema.tables[0])
         self._walker = Walker(root, self._sources, self._tables, self._item_texts, trace=style.located)
+        self._inspector = Inspector(markup_part(root), schema, self._judge.table, places, self._walker)
 
     def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
         unwrap_links(page.root, self._link_attributes)
@@ -72,10 +76,13 @@ class Extractor:
         rows = [walk.record]
         for rows_of in self._core_rows:
             rows = [row for outer in rows for row in rows_of(outer)]
-        fit, cause = self._judge.fit(page.root, walk, rows)
+        fit, cause, doubt = self._judge.fit(page.root, walk, rows)
+        if fit >= FITS / 2 and self._inspector.is_cut_off(page):
+            fit, cause = min(fit, FITS - 0.01), CUT_OFF
         if cause and not even_if_unfit:
             return Extracted(fit, cause, None, [])
         context = _Context(base_url(page.root, page.url, self._style.base_url) if self._style.absolute_urls else None)
+        context.problems += [doubt] if doubt else self._inspector.problems(walk)
         return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
     def _rows(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:

@@ -14,7 +14,7 @@ from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Slot, slots_of
 from roadrunner.page.dom import Dom, strings
 from roadrunner.page.signs import SHELL, is_script_shell, looks_like_refusal
-from roadrunner.schema.model import RawRecord, Schema, Source
+from roadrunner.schema.model import RawRecord, Ref, Schema, Source
 
 # A page fits from here on.
 FITS = 0.5
@@ -31,11 +31,12 @@ STRANGERS_AMONG_RECORDS = 3
 class Fit(NamedTuple):
     value: float
     cause: str | None  # why the page does not fit
+    doubt: str | None = None  # what is wrong with a page that does
 
 
 class Judge:
     def __init__(self, root: Element, schema: Schema, places: dict[int, Place]) -> None:
-        self._root, self._places = root, places
+        self._root, self._schema, self._places = root, schema, places
         self.table = next(table for table in schema.tables if table.core)
         self._fields = [field for field in self.table.fields if field.core]
         self.sources: list[Source] = [source for field in self._fields for source in field.sources]
@@ -61,11 +62,12 @@ class Judge:
         if not rows:
             return self._fit_without_records(root)
         lost = strangers = 0
-        for element, missing, unplaced in walk.deviations:
+        for element, missing, changed, unplaced, _ in walk.deviations:
             if required := self._required.get(element.id):
-                lost += sum(slot.id in required for slot in missing)
+                lost += sum(slot.id in required for slot in (*missing, *changed))
             if element.id == self._container:
-                strangers += sum(node.tag in self._record_tags and any(strings(node)) for node, _ in unplaced)
+                nodes = (node for node, _ in unplaced if node.mem_id not in walk.searched)
+                strangers += sum(node.tag in self._record_tags and any(strings(node)) for node in nodes)
         found = [[not row.keys().isdisjoint(field.sources) for field in self._fields] for row in rows]
         data = sum(map(sum, found)) / len(rows) / len(self._fields) if self._fields else 1.0
         if data < SUSPECT and not self.table.repeat:
@@ -117,7 +119,21 @@ class Judge:
             or (reached.tag in ("html", "body") and reached is not way[-1] and survey.template < SUSPECT)
         ):
             return _unfit(survey.template / 4, root, f"it has no {self.table.name}, and too little of the template")
+        is_silent = not foreign and not any(map(says_no_results, strings(root)))
+        if is_silent and self._has_trappings(survey.walk) and not self._may_be_empty():
+            doubt = f"{self.table.name}: the page has none and does not say so, unlike any sample; fetch it again"
+            return Fit(round(survey.template, 2), None, doubt)
         return Fit(round(survey.template, 2), None)
+
+    def _has_trappings(self, walk: Walk) -> bool:
+        """Whether what goes with records is there: a header in their container, or a list beside it, as a pager is."""
+        *_, around, container = (self._root, *self._places[self.table.repeat].ancestors)
+        there = (self._places[identifier] for identifier in walk.visited)
+        return any(place.is_under(container) or (place.repeats and place.is_under(around)) for place in there)
+
+    def _may_be_empty(self) -> bool:
+        """Whether a page of the sample had no records."""
+        return self._schema.field(Ref(self._schema.tables[0].name, self._schema.lineage(self.table)[1].name)).filled < 1
 
 
 def _unfit(value: float, root: Dom, detail: str) -> Fit:

@@ -51,7 +51,12 @@ class Surveyor:
             for place in self._required
             if place.literal or (isinstance(place.term, Element) and (place.term.marks or place.term.content))
         ]
-        unplaced = [(element, list(_siblings(*run))) for element, _, runs in walk.deviations for run in runs]
+        unplaced = [
+            (element, list(_siblings(*run)))
+            for element, _, _, runs, _ in walk.deviations
+            for run in runs
+            if run[0].mem_id not in walk.searched
+        ]
         return Survey(walk, sum(there) / max(1, len(there)), changed, unplaced)
 
 

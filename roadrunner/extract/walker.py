@@ -6,20 +6,22 @@ cached, so pages like those seen before take no alignment at all.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from roadrunner.align.placement import Likeness, Placement, Placer, only_text
-from roadrunner.align.recovery import Mended, mend, suspects, unwrapped
-from roadrunner.grammar.embedded import embedded_part
-from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside
+from roadrunner.align.anchors import Run, content_of, opened, runs_of
+from roadrunner.align.likeness import Likeness
+from roadrunner.align.placement import Placer, Span
+from roadrunner.align.recovery import LAYERS, LIST_REACH, Anchor, Anchors, wrappers_among
+from roadrunner.align.renaming import Renaming
+from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
+from roadrunner.grammar.embedded import embedded_part, markup_part
+from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
-from roadrunner.page.dom import STRUCK, TEXT, Dom, children, text_between, text_of
-from roadrunner.page.kinds import FILLER, kind_of
+from roadrunner.page.dom import STRUCK, Dom, text_between, text_of
+from roadrunner.page.kinds import kind_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
-from roadrunner.page.repairs import repair
-from roadrunner.page.tables import square_up
-from roadrunner.page.tokens import Item, Token
-from roadrunner.page.tree import Node
+from roadrunner.page.tokens import Token
 from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
 # Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
@@ -32,36 +34,33 @@ AND = " | "
 class Located(str):
     """A value that knows the runs of siblings that it was read from."""
 
-    runs: list[tuple[Dom, Dom]]
+    runs: list[Run]
 
 
 class Deviation(NamedTuple):
     element: Element
     missing: list[Slot]
-    unplaced: list[tuple[Dom, Dom]]
+    changed: list[Slot]  # filled by a near match
+    unplaced: list[Run]
+    tied: list[Slot]  # left empty, as two nodes are equally like them
 
 
 class Walk:
     """The result of walking one page."""
 
-    __slots__ = ("deviations", "known", "record", "visited")
+    __slots__ = ("deviations", "is_renamed", "record", "scope", "searched", "visited")
 
-    def __init__(self) -> None:
+    def __init__(self, root: Dom) -> None:
         self.record: RawRecord = {}
         self.deviations: list[Deviation] = []
-        self.known: dict[int, Node] = {}
-        self.visited: set[int] = set()  # only when tracing
+        self.visited: dict[int, RawRecord] = {}  # each element that was read, with the last record that it was for
+        self.searched: set[int] = set()  # the places in memory of unplaced nodes in which records were found
+        self.is_renamed = False
+        self.scope = root  # the record being read, or the page: a lost slot is not looked for outside it
 
 
 # Reads one child, or the run from `start` to `stop`, into a record.
 _Action = Callable[[Sequence[Dom], int, int, RawRecord, Walk], None]
-
-
-class _Plan(NamedTuple):
-    # The children, how many tables deep they are, and what to do; or the id of the table that gets a new record.
-    steps: list[tuple[int, int, int, _Action | int]]
-    missing: list[Slot]
-    unplaced: list[tuple[int, int]]
 
 
 class Walker:
@@ -72,16 +71,21 @@ class Walker:
         tables: Collection[int],
         item_texts: Collection[int] = (),
         trace: bool = False,
+        likeness: Likeness | None = None,
     ) -> None:
         """`tables` are the iterators that make records. A tracing walker goes everywhere, and locates values."""
         self.tables, self.item_texts, self.trace = tables, item_texts, trace
-        self.likeness = Likeness(root)
+        markup = markup_part(root)
+        self.likeness = likeness or Likeness(markup)
+        self.anchors = Anchors(markup, self.likeness)
+        self._renaming = None if likeness else Renaming(markup)
         self.sources: dict[int, list[Source]] = {}
         for source in dict.fromkeys(sources):
             self.sources.setdefault(source.slot, []).append(source)
         self.wanted: set[int] = set()
         self._mark(root)
-        self._read_root = self.action(root)
+        self._actions: dict[int, _Action] = {}
+        self._read_root = self.action(markup)
         self._embedded = None
         if (part := embedded_part(root)) and part.id in self.wanted:
             from roadrunner.extract.embedded import EmbeddedReader
@@ -100,12 +104,18 @@ class Walker:
             return True
         return wanted
 
-    def walk(self, root: Dom, tree: Node | None = None) -> Walk:
-        """`tree` spares building parts of it again, if the caller has it."""
-        walk = Walk()
-        if tree:
-            walk.known = tree.forget_traits()
-        self._read_root([root], 0, 1, walk.record, walk)
+    @cached_property
+    def _for_renamed(self) -> "Walker":
+        assert self._renaming
+        sources = [source for own in self.sources.values() for source in own]
+        return Walker(
+            self._renaming.grammar, sources, self.tables, self.item_texts, self.trace, self._renaming.likeness
+        )
+
+    def walk(self, root: Dom) -> Walk:
+        walk = Walk(root)
+        walk.is_renamed = self._renaming is not None and self._renaming.has_happened(root)
+        (self._for_renamed if walk.is_renamed else self)._read_root([root], 0, 1, walk.record, walk)
         if self._embedded:
             self._embedded.read(root, walk.record)
         for read, sources in self._metadata:
@@ -115,32 +125,37 @@ class Walker:
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
         return walk
 
-    def store(self, record: RawRecord, source: Source, value: str, first: Dom, last: Dom, joint: str = AND) -> None:
+    def store(self, record: RawRecord, source: Source, value: str, runs: list[Run], joint: str = AND) -> None:
         earlier = record.get(source)
         if earlier is not None:
             value = earlier + joint + value
         if self.trace:
             value = Located(value)
-            value.runs = [*getattr(earlier, "runs", ()), (first, last)]
+            value.runs = [*getattr(earlier, "runs", ()), *runs]
         record[source] = value
 
     def _store_embedded(self, record: RawRecord, source: Source, value: str) -> None:
-        record[source] = value = record[source] + AND + value if source in record else value
-        if self.trace:
-            record[source] = located = Located(value)
-            located.runs = []
+        self.store(record, source, value, [])
 
-    def string_action(self, sources: Sequence[Source], joint: str = AND) -> _Action:
+    def string_action(self, sources: Sequence[Source]) -> _Action:
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
-            first, last = nodes[start], nodes[stop - 1]
-            if text := text_of(first) if first is last else text_between(first, last):
-                for source in sources:
-                    self.store(record, source, text, first, last, " " if source.read == STRINGS else joint)
+            if stop == start + 1:
+                runs, text = [(nodes[start], nodes[start])], text_of(nodes[start])
+            else:
+                runs = runs_of(nodes[start:stop])
+                text = " ".join(filter(None, [text_between(*run) for run in runs]))
+            for source in sources if text else ():
+                self.store(record, source, text, runs, " " if source.read == STRINGS else AND)
 
         return read
 
     def action(self, element: Element) -> _Action:
         """What to do with a child that stands in this slot."""
+        if element.id not in self._actions:
+            self._actions[element.id] = self._compile(element)
+        return self._actions[element.id]
+
+    def _compile(self, element: Element) -> _Action:
         own = self.sources.get(element.id, [])
         attributes = [(source, source.read[1:]) for source in own if source.read.startswith("@")]
         texts = [source for source in own if not source.read]
@@ -151,29 +166,24 @@ class Walker:
             visit = _Visit(element, self)
         text_in = _current_price if lone and lone.kind == "price" else text_of
         joint = " " if element.tag == "p" else AND
-        is_table, repairs, trace = element.tag == "table", element.repairs, self.trace
+        identifier, trace = element.id, self.trace
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             node = nodes[start]
-            if trace:
-                walk.visited.add(element.id)
+            walk.visited[identifier] = record
             if attributes:
                 values = node.attributes
                 for source, name in attributes:
                     if source not in record and (value := attribute(values, name)):
-                        self.store(record, source, value, node, node)
+                        self.store(record, source, value, [(node, node)])
             if texts and (text := text_in(node)):
                 for source in texts:
                     if trace or source in record:
-                        self.store(record, source, text, node, node, joint)
+                        self.store(record, source, text, [(node, node)], joint)
                     else:
                         record[source] = text
             if visit:
-                if is_table:
-                    square_up(node)
-                if repairs:
-                    repair(node, repairs)
-                visit.run(children(node), record, walk)
+                visit.run(node, content_of(element, node), record, walk)
 
         return read
 
@@ -190,139 +200,155 @@ def _current_price(node: Dom) -> str:
     return text
 
 
+class _Compiled(NamedTuple):
+    plan: Plan
+    # The children, how many tables deep they are, and what to do; or the id of the table that gets a new record.
+    steps: list[tuple[int, int, int, _Action | int]]
+    is_exact: bool
+
+
 class _Visit:
     """Reads the children of the elements that stand in one slot."""
 
     def __init__(self, element: Element, walker: Walker) -> None:
         self._element, self._walker = element, walker
         self._placer = Placer(element, walker.likeness)
-        self._plans: dict[object, _Plan] = {}
-        self._in_doubt: dict[tuple[Token, ...], list[Item]] = {}  # the items whose content must be in the key too
-        self._actions: dict[int, _Action | None] = {}
+        self._plans: dict[object, _Compiled] = {}
+        self._in_doubt: dict[tuple[Token, ...], tuple[Span, ...]] = {}  # the content that must be in the key too
+        self._bare_actions: dict[int, _Action] = {}
         # Prose goes on wherever it likes between the blocks in it.
         self._prose = [source for source in walker.sources.get(element.id, ()) if source.read == STRINGS]
-        self._read_prose = walker.string_action(self._prose) if self._prose else None
 
-    def run(self, nodes: Sequence[Dom], record: RawRecord, walk: Walk) -> None:
-        if self._element.opens:
-            nodes = [inner for node in nodes for inner in (children(node) if self._is_opened(node) else [node])]
-        tokens = tuple(map(self._placer.token, nodes))
-        plan = self._plans.get(tokens)
-        if plan is None and tokens in self._in_doubt:
-            plan = self._plans.get(self._key(nodes, tokens, self._in_doubt.get(tokens, []), walk))
-        if plan is None:
-            nodes, plan = self._plan(nodes, tokens, walk)
-        if plan.missing or plan.unplaced:
-            unplaced = [(nodes[start], nodes[stop - 1]) for start, stop in plan.unplaced]
-            walk.deviations.append(Deviation(self._element, plan.missing, unplaced))
+    def run(self, parent: Dom, nodes: Sequence[Dom], record: RawRecord, walk: Walk) -> None:
+        plan, steps, is_exact = self._planned(nodes)
+        for _ in range(LAYERS if plan.suspects else 0):
+            if not plan.suspects or not (wrappers := wrappers_among(self._placer, nodes, plan.suspects)):
+                break
+            nodes = list(opened(nodes, wrappers))
+            plan, steps, is_exact = self._planned(nodes)
         records = [record]
-        for start, stop, depth, action in plan.steps:
+        for start, stop, depth, action in steps:
             if isinstance(action, int):
                 records[depth + 1 :] = [{}]
                 records[depth].setdefault(action, []).append(records[-1])
             else:
                 action(nodes, start, stop, records[depth], walk)
+        if not is_exact:
+            self._recover(parent, nodes, plan, record, walk)
 
-    def _is_opened(self, node: Dom) -> bool:
-        token = self._placer.token(node)
-        return any(token.tag + mark in self._element.opens for mark in token.marks)
-
-    def _plan(self, nodes: Sequence[Dom], tokens: tuple[Token, ...], walk: Walk) -> tuple[Sequence[Dom], _Plan]:
+    def _planned(self, nodes: Sequence[Dom]) -> _Compiled:
         placer = self._placer
-        placement = placer.place(nodes, tokens, walk.known)
-        reusable = len(nodes) <= CHILDREN_IN_KEPT_PLAN
-        if self._may_hide_something(placement):
-            reusable = False
-            if inner := unwrapped(placer, nodes, placement, walk.known):
-                nodes, placement = inner, placer.place(inner, list(map(placer.token, inner)), walk.known)
-        plan = self._spell_out(placement, mend(placer, placement))
-        if reusable:
-            if len(self._plans) >= PLANS_KEPT:
-                self._plans, self._in_doubt = {}, {}
-            if placement.inspected:
-                self._in_doubt[tokens] = placement.inspected
-            self._plans[self._key(nodes, tokens, placement.inspected, walk)] = plan
-        return nodes, plan
+        tokens = tuple(map(placer.token, nodes))
+        compiled = self._plans.get(tokens)
+        if compiled is None and (spans := self._in_doubt.get(tokens)):
+            compiled = self._plans.get((tokens, spans, *[placer.traits(nodes, span) for span in spans]))
+        if compiled is None:
+            placement = placer.place(nodes, tokens)
+            plan = plan_of(placer, placement, tokens, self._walker.tables, self._walker.item_texts)
+            steps = [(*step[:3], action) for step in plan.steps if (action := self._action(step))]
+            compiled = _Compiled(plan, steps, not (plan.missing or plan.strays or plan.changed))
+            if len(nodes) <= CHILDREN_IN_KEPT_PLAN:
+                if len(self._plans) >= PLANS_KEPT:
+                    self._plans, self._in_doubt = {}, {}
+                if spans := tuple(placement.read):
+                    self._in_doubt[tokens] = spans
+                self._plans[(tokens, spans, *placement.read.values()) if spans else tokens] = compiled
+        return compiled
 
-    def _key(self, nodes: Sequence[Dom], tokens: tuple[Token, ...], inspected: list[Item], walk: Walk) -> object:
-        return (tokens, *[self._placer.traits(nodes, item, walk.known) for item in inspected]) if inspected else tokens
-
-    def _may_hide_something(self, placement: Placement) -> bool:
-        if not self._placer.slots or not suspects(self._placer, placement):
-            return False
-        automaton = self._placer.automaton
-        filled = {step.position for step in placement.alignment.steps}
-        return bool(placement.inspected or placement.alignment.missing) or any(
-            position not in filled or automaton.repeats[position] for position in range(len(automaton.slots))
-        )
-
-    def _spell_out(self, placement: Placement, mended: Mended) -> _Plan:
-        walker, placer, items = self._walker, self._placer, placement.items
-        steps: list[tuple[int, int, int, _Action | int]] = []
-        open_texts: dict[int, int] = {}  # for each depth, the step that reads the current record's whole text
-        read_item = walker.string_action([ITEM_TEXT])
-        bare = {start: (stop, position) for start, stop, position in mended.bare}
-        placed = {step.item: step for step in mended.steps}
-        depth = 0
-        for index, (token, start, stop) in enumerate(items):
-            if start in bare and self._depth(bare[start][1]) <= depth and (action := self._bare(bare[start][1])):
-                steps.append((start, bare[start][0], self._depth(bare[start][1]), action))
-            if not (step := placed.get(index)):
-                if self._read_prose and token.tag == TEXT:
-                    steps.append((start, stop, 0, self._read_prose))
-                continue
-            depth = self._depth(step.position)
-            turns = [repeat.id for repeat in step.turns if repeat.id in walker.tables]
-            for level, table in enumerate(turns, depth - len(turns)):
-                steps.append((start, stop, level, table))
-                open_texts.pop(level + 1, None)
-                if table in walker.item_texts:
-                    open_texts[level + 1] = len(steps)
-                    steps.append((start, start, level + 1, read_item))
-            for level, at in open_texts.items():
-                if level <= depth and token.text != FILLER:
-                    first = steps[at][0] if steps[at][0] < steps[at][1] else start
-                    steps[at] = (first, stop, level, read_item)
-            if action := self._action(step.position):
-                steps.append((start, stop, depth, action))
-        covered = [range(start, stop) for start, stop, _ in mended.bare]
-        unplaced = [items[index] for index in mended.unplaced if items[index].token.text != FILLER]
-        unplaced = [item for item in unplaced if item.token.tag != TEXT or self._element.flow != "prose"]
-        return _Plan(
-            [step for step in steps if step[0] < step[1]],
-            [placer.slots[position] for position in mended.missing],
-            [(start, stop) for _, start, stop in unplaced if not any(start in run for run in covered)],
-        )
-
-    def _depth(self, position: int) -> int:
-        return sum(repeat.id in self._walker.tables for repeat in self._placer.automaton.repeats[position])
-
-    def _action(self, position: int) -> _Action | None:
-        if position not in self._actions:
-            slot, walker = self._placer.slots[position], self._walker
-            if isinstance(slot, Text):
-                sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else self._prose)]
-                self._actions[position] = walker.string_action(sources) if sources else None
-            else:
-                self._actions[position] = walker.action(slot) if slot.id in walker.wanted else None
-        return self._actions[position]
-
-    def _bare(self, position: int) -> _Action | None:
-        """Reads siblings as the content of an element whose own tag the page lacks."""
-        slot, walker = self._placer.slots[position], self._walker
-        if not isinstance(slot, Element) or slot.id not in walker.wanted:
+    def _action(self, step: Step) -> _Action | int | None:
+        walker = self._walker
+        if step.job == NEW_RECORD:
+            return step.subject
+        if step.job == ITEM:
+            return walker.string_action([ITEM_TEXT])
+        if step.job == PROSE:
+            return walker.string_action(self._prose) if self._prose else None
+        if step.job == STRAY:
+            return self._read_further_records if self._near_lists else None
+        slot = self._placer.slots[step.subject if step.job == BARE else step.job]
+        if isinstance(slot, Text):
+            sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else self._prose)]
+            return walker.string_action(sources) if sources else None
+        if slot.id not in walker.wanted:
             return None
+        if step.job == BARE:
+            return self._bare_actions.get(slot.id) or self._bare_actions.setdefault(slot.id, self._bare(slot))
+        action = walker.action(slot)
+        return _in_own_scope(action) if self._placer.automaton.repeats[step.job] else action
+
+    def _bare(self, slot: Element) -> _Action:
+        """Reads siblings as the content of an element whose own tag the page lacks."""
         if lone := only_text(slot):
-            return walker.string_action(walker.sources.get(lone.id, ()))
-        visit = _Visit(slot, walker)
+            return self._walker.string_action(self._walker.sources.get(lone.id, ()))
+        visit = _Visit(slot, self._walker)
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
-            own = nodes[start:stop]
-            tokens = list(map(visit._placer.token, own))
-            alignment = visit._placer.place(own, tokens, walk.known).alignment
-            if not alignment.missing and any(tokens[step.item].tag != TEXT for step in alignment.steps):
-                visit.run(own, record, walk)
-            else:
-                walk.deviations.append(Deviation(self._element, [], [(node, node) for node in own]))
+            walk.visited[slot.id] = record
+            visit.run(nodes[start].parent or nodes[start], nodes[start:stop], record, walk)
 
         return read
+
+    @cached_property
+    def _anchors(self) -> list[Anchor]:
+        return self._walker.anchors.under(self._element, self._walker.wanted)
+
+    @cached_property
+    def _near_lists(self) -> list[Anchor]:
+        return [each for each in self._anchors if each.repeats and each.levels <= LIST_REACH]
+
+    def _read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
+        for anchor, node in self._walker.anchors.find(self._near_lists, [nodes[start]]).found:
+            walk.searched.add(nodes[start].mem_id)
+            self._read_anchor(anchor, node, record, walk)
+
+    def _recover(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
+        """Reads the anchors that were not in their place: from the strays, and for a missing slot from all around."""
+        strays = [run for start, stop in plan.strays for run in runs_of(nodes[start:stop])]
+        tied = list(plan.tied)
+        if regions := [first for first, _ in strays if first.is_element_node]:
+            tied += self._read_lost(self._anchors, regions, None, record, walk)
+        if missing := {slot.id for slot in plan.missing if slot not in plan.tied}:
+            lost = [each for each in self._anchors if each.place.elements[-each.levels - 1].id in missing]
+            tied += self._read_lost(lost, [walk.scope], parent, record, walk)
+        still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
+        walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied))
+
+    def _read_lost(
+        self, anchors: list[Anchor], regions: list[Dom], around: Dom | None, record: RawRecord, walk: Walk
+    ) -> list[Element]:
+        """Gives the slots for which there is no clear winner."""
+        if not (lost := [each for each in anchors if self._is_unread(each, record, walk)]):
+            return []
+        found, tied = self._walker.anchors.find(lost, regions, around)
+        for anchor, node in found:
+            self._read_anchor(anchor, node, record, walk)
+        return tied
+
+    def _tables_to(self, anchor: Anchor) -> list[int]:
+        return [repeat for repeat in anchor.repeats if repeat in self._walker.tables]
+
+    def _is_unread(self, anchor: Anchor, record: RawRecord, walk: Walk) -> bool:
+        if tables := self._tables_to(anchor):
+            return tables[0] not in record
+        return walk.visited.get(anchor.slot.id) is not record
+
+    def _read_anchor(self, anchor: Anchor, node: Dom, record: RawRecord, walk: Walk) -> None:
+        walker, tables = self._walker, self._tables_to(anchor)
+        for table in tables:
+            rows = record.setdefault(table, [])
+            if table == anchor.repeats[-1] or not rows:
+                rows.append({})
+            record = rows[-1]
+        if tables and anchor.repeats[-1] in walker.item_texts:
+            walker.string_action([ITEM_TEXT])([node], 0, 1, record, walk)
+        action = walker.action(anchor.slot)
+        (_in_own_scope(action) if anchor.repeats else action)([node], 0, 1, record, walk)
+
+
+def _in_own_scope(action: _Action) -> _Action:
+    def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
+        outer, walk.scope = walk.scope, nodes[start]
+        action(nodes, start, stop, record, walk)
+        walk.scope = outer
+
+    return read

@@ -10,7 +10,7 @@ T = TypeVar("T")
 # Elements, optionals and iterators together. The matcher stays far below; deeper files would exhaust the stack.
 DEEPEST = 200
 _KEYS = {
-    "tag": "depth tag id marks label after attributes flow keeps opens repairs",
+    "tag": "depth tag id marks label after attributes flow keeps opens repairs variants anchors nested closed rows",
     "text": "depth text id kind label after cues",
     "optional": "depth optional",
     "repeat": "depth repeat",
@@ -57,7 +57,17 @@ def to_records(term: Term, depth: int = 0) -> Iterator[dict[str, Any]]:
         record = {"tag": term.tag, "id": term.id, "marks": sorted(term.marks), "label": term.label, "after": term.after}
         record |= {"attributes": list(term.attributes), "flow": term.flow, "keeps": sorted(term.keeps)}
         record |= {"opens": sorted(term.opens), "repairs": list(term.repairs)}
-    defaults: dict[str, object] = {"label": "", "after": "", "flow": "none", "kind": "words"}
+        record |= {"variants": sorted(term.variants), "anchors": sorted(term.anchors)}
+        record |= {"nested": term.nested, "closed": term.closed, "rows": term.rows}
+    defaults: dict[str, object] = {
+        "label": "",
+        "after": "",
+        "flow": "none",
+        "kind": "words",
+        "nested": "",
+        "closed": False,
+        "rows": "",
+    }
     yield {"depth": depth} | {key: value for key, value in without_defaults(record, defaults).items() if value != []}
     for part in inside(term):
         yield from to_records(part, depth + 1)
@@ -99,7 +109,8 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
             identifier, literal, record.get("kind", str, "words"), label, after, frozenset(record.items("cues", str))
         )
     flow, marks = data.get("flow", "none"), frozenset(record.items("marks", str))
-    if flow not in ("none", "inline", "prose") or "" in marks:
+    variants = frozenset(record.items("variants", str))
+    if flow not in ("none", "inline", "prose") or "" in marks | variants:
         raise ValueError(f"{record.where} has no proper 'flow' or 'marks'")
     attributes = record.items("attributes", str)
     keeps, opens = frozenset(record.items("keeps", str)), frozenset(record.items("opens", str))
@@ -115,4 +126,9 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
         keeps,
         opens,
         record.items("repairs", str),
+        variants,
+        frozenset(record.items("anchors", str)),
+        record.get("nested", str, ""),
+        record.get("closed", bool, False),
+        record.get("rows", str, ""),
     )

@@ -33,8 +33,13 @@ class Element:
     attributes: tuple[str, ...] = ()  # those whose value varies
     flow: Literal["none", "inline", "prose"] = "none"  # which children melt into its strings
     keeps: frozenset[str] = frozenset()  # and which of those do not
-    opens: frozenset[str] = frozenset()  # children, by tag and mark, that some pages wrap its content in
+    opens: frozenset[str] = frozenset()  # in format 1 only: children, by tag and mark, that are looked through
     repairs: tuple[str, ...] = ()  # what its markup needs first, by the names of `page.repairs`
+    variants: frozenset[str] = frozenset()  # marks that only some of its samples had
+    anchors: frozenset[str] = frozenset()  # slots, by tag and mark, at any depth: what is around them is looked through
+    nested: str = ""  # the anchor that stands inside itself, as replies do. It is lifted out first
+    closed: bool = False  # on the root: all samples had the end tag of `body` or `html`
+    rows: str = ""  # on the root: the user's selector for the rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,3 +85,9 @@ def walk(term: Term) -> Iterator[Term]:
 
 def last_id(term: Term) -> int:
     return max(each.id for each in walk(term) if not isinstance(each, Option))
+
+
+def only_text(element: Element) -> Text | None:
+    """The slot of an element that holds one string and nothing else."""
+    slots = list(slots_of(element.content))
+    return slots[0] if len(slots) == 1 and isinstance(slots[0], Text) and not slots[0].label else None

@@ -19,6 +19,8 @@ EVIDENCE = 8
 COINCIDENCE = 4
 # Plain cells in rows of one width are columns, however alike their values.
 CELL_COINCIDENCE = 10_000
+# So are a few like parts that nearly all of many records have in the same number, such as the two sides of a match.
+FIXED_PARTS, MANY_RECORDS, ALL_RECORDS = 4, 12, 0.95
 # A trait tells places apart if this share of a symbol's pieces have it, or this share of the samples, once each.
 # Rarer ones are accidents of the data, and would only add noise to the cost.
 COMMON = 0.25
@@ -99,6 +101,8 @@ def repeat_cost(column: Column, pieces: Pieces) -> float:
     length, times = lengths.most_common(1)[0]
     first = [pieces[number] for number in runs[0][0][0]]
     if any(piece.cell for piece in first) and 2 * times > column.count:
+        return CELL_COINCIDENCE
+    if pieces.in_record and length <= FIXED_PARTS and times >= max(MANY_RECORDS, ALL_RECORDS * column.count):
         return CELL_COINCIDENCE
     evidence = min(column.count, EVIDENCE)
     # Whether there is more than one item is a choice in each sample, as an optional is.

@@ -14,56 +14,41 @@ the same steps from a wrapper that already exists.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from statistics import fmean
 
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text
+from roadrunner.induce.anchors import lifted, nested_records, split_anchors, with_anchors
 from roadrunner.induce.explanation import describe
+from roadrunner.induce.filling import Filling, Member, members_of
 from roadrunner.induce.labels import find_labels, is_borrowed
 from roadrunner.induce.optionals import Column
-from roadrunner.induce.pieces import Piece, Pieces, String
+from roadrunner.induce.pieces import Piece, Pieces
 from roadrunner.induce.prose import choose_flow, regular_blocks, without_highlights
-from roadrunner.induce.repairs import added_wrappers, needed_repairs
+from roadrunner.induce.repairs import needed_repairs
 from roadrunner.induce.search import Layout, Unexplained, search
 from roadrunner.induce.symbols import accidental_marks, name_symbols
 from roadrunner.page.attributes import varying_names
-from roadrunner.page.dom import INLINE, TEXT, text_between
+from roadrunner.page.dom import INLINE, TEXT
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
-from roadrunner.page.tokens import LONGEST_LABEL, Flow, Item, Token, labelled, read_items, text_class
+from roadrunner.page.tokens import LONGEST_LABEL, Flow, Token, labelled, read_items, text_class
 from roadrunner.page.tree import Node, cues_of, text_traits
 
 # Text on this share of the pages is a landmark. On a lone page, text that stands this many times.
 LANDMARK_SHARE = 0.5
 LANDMARK_REPEATS = 3
-# A block is irregular when at least this many of its places, with this share of its text, are hardly ever filled.
-IRREGULAR_PLACES = 6
-IRREGULAR_SHARE = 0.5
-HARDLY_EVER = 0.2
 # Kinds this common describe a slot.
 USUAL_KIND = 0.8
 # Fewer values than this share words by chance.
 CUE_SAMPLES = 3
+# Siblings with less than this share of their record's text are a part of it. With more, it may be a row of a grid.
+PART_OF_A_RECORD = 0.85
+# Enough for the classes of any element, in all its states.
+MARKS_KEPT = 24
 _FIRST_STEP = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*([A-Za-z_.-]+)[/?]")
-
-
-class Member(NamedTuple):
-    """One item of one sample: an element, or a string with the node that it starts at."""
-
-    token: Token
-    node: Node
-    text: str
-
-
-def members_of(parent: Node, items: Sequence[Item]) -> list[Member]:
-    members = []
-    for token, start, stop in items:
-        first, last = parent.children[start], parent.children[stop - 1]
-        whole = first is last and first.tag == TEXT
-        text = "" if token.tag != TEXT else first.text if whole else text_between(first.dom, last.dom)
-        members.append(Member(token, first, text))
-    return members
 
 
 def usual_kind(texts: Sequence[str]) -> str:
@@ -75,6 +60,12 @@ def varying_attributes(nodes: Sequence[Node]) -> tuple[str, ...]:
     return varying_names([node.attributes for node in nodes])
 
 
+def variants_of(nodes: Sequence[Node]) -> frozenset[str]:
+    """The commonest marks. Beyond these they are data, such as a class for each product."""
+    counts = Counter(mark for node in nodes for mark in node.marks)
+    return frozenset(sorted(counts, key=lambda mark: (-counts[mark], mark))[:MARKS_KEPT])
+
+
 class Matcher:
     def __init__(self, pages: Sequence[Node], first_id: int = 1, explain: Callable[[str], None] | None = None) -> None:
         self.ids = count(first_id)
@@ -83,66 +74,95 @@ class Matcher:
         self._accidents = accidental_marks(pages)
         self._explain = explain
         self._path: list[str] = []
+        self._record_sizes = [0.0]  # of the records around the element being matched, in characters
 
     def element(self, nodes: Sequence[Node], label: str = "", after: str = "", own_label: str = "") -> Element:
         """The grammar of the elements that stand in one place."""
         identifier, tag = next(self.ids), nodes[0].tag
         marks = frozenset.intersection(*(node.marks for node in nodes))
-        attributes = varying_attributes(nodes)
+        attributes, variants = varying_attributes(nodes), variants_of(nodes) - marks
         fixed = len(nodes) > 1 and len({node.digest for node in nodes}) == 1
         if fixed:
             nodes = (nodes[0], nodes[-1])
-        repairs = () if fixed else needed_repairs(nodes)
-        nodes = [node.repaired(repairs) for node in nodes]
-        opens = frozenset[str]() if fixed else added_wrappers(nodes)
-        nodes = [node.opened(opens) for node in nodes]
-        labels: frozenset[tuple[str, str]] = frozenset()
-        if any(len(node.children) > 1 for node in nodes):
-            labels = without_highlights(find_labels(nodes, label or own_label, self._page_count), nodes)
+        element = Element(identifier, tag, (), marks, label, after, attributes, variants=variants)
         self._path.append(tag + min(marks, default=""))
         if fixed:
             flow, keeps = _as_it_stands(nodes[0])
-            strings = strings_of(nodes, labels, flow, keeps)
+            strings = strings_of(nodes, self._labels(nodes, label or own_label), flow, keeps)
             content: Terms = tuple(self._slot(members, label) for members in zip(*strings, strict=True))
+            element = replace(element, content=content, flow=flow, keeps=keeps)
         else:
-            flow, keeps = choose_flow(nodes, labels)
-            try:
-                content = self.sequence(strings_of(nodes, labels, flow, keeps), label or own_label, flow)
-            except Unexplained:
-                if self._explain:
-                    self._explain(f"{' > '.join(self._path)}\n  irregular, so it is one text field")
-                flow, keeps = "prose", regular_blocks(nodes) if flow != "prose" else frozenset()
-                content = self.sequence(strings_of(nodes, labels if keeps else frozenset(), flow, keeps), "", flow)
+            repairs = needed_repairs(nodes)
+            nodes = [node.repaired(repairs) for node in nodes]
+            nested = nested_records(nodes, self._accidents)
+            element = replace(element, repairs=repairs, nested=nested)
+            element = self._with_content(element, [lifted(node, nested) for node in nodes], label or own_label)
         self._path.pop()
-        if label and is_borrowed(label, tag, content):
-            label = ""
-        return Element(identifier, tag, content, marks, label, after, attributes, flow, keeps, opens, repairs)
+        return replace(element, label="") if label and is_borrowed(label, tag, element.content) else element
 
-    def sequence(self, strings: Sequence[Sequence[Member]], own_label: str = "", flow: Flow | None = None) -> Terms:
-        """The expression that covers these strings of siblings. With no `flow`, however irregular they are."""
-        if not any(strings):
-            return ()
+    def _labels(self, nodes: Sequence[Node], own_label: str) -> frozenset[tuple[str, str]]:
+        is_plain = all(len(node.children) < 2 for node in nodes)
+        return frozenset() if is_plain else without_highlights(find_labels(nodes, own_label, self._page_count), nodes)
+
+    def _with_content(self, element: Element, samples: Sequence[Node], own_label: str) -> Element:
+        nodes = [with_anchors(node, element.anchors) for node in samples]
+        labels = self._labels(nodes, own_label)
+        flow, keeps = choose_flow(nodes, labels)
+        keeps |= element.anchors if flow != "none" else frozenset()
+        try:
+            solved = self._solve(strings_of(nodes, labels, flow, keeps), flow, element.anchors)
+            if not element.anchors and (anchors := split_anchors(solved.children(), len(nodes), self._accidents)):
+                self._say(f"looked through what is around {', '.join(sorted(anchors))}")
+                return self._with_content(replace(element, anchors=anchors), samples, own_label)
+            if flow != "prose" and len(nodes) > 1 and solved.is_irregular(len(nodes)):
+                raise Unexplained
+        except Unexplained:
+            self._say("irregular, so it is one text field")
+            flow, keeps = "prose", regular_blocks(nodes) if flow != "prose" else frozenset()
+            solved, own_label = self._solve(strings_of(nodes, labels if keeps else frozenset(), flow, keeps), flow), ""
+        return replace(element, content=self._terms(solved.layout, solved, own_label), flow=flow, keeps=keeps)
+
+    def _say(self, text: str) -> None:
+        if self._explain:
+            self._explain(f"{' > '.join(self._path)}\n  {text}")
+
+    def sequence(self, strings: Sequence[Sequence[Member]]) -> Terms:
+        """The expression that covers these strings of siblings, however irregular they are."""
+        solved = self._solve(strings, "none")
+        return self._terms(solved.layout, solved, "")
+
+    def _solve(self, strings: Sequence[Sequence[Member]], flow: Flow, anchors: frozenset[str] = frozenset()) -> Filling:
         pieces = Pieces()
+        size = fmean([sum(len(member.text) or member.node.size for member in string) for string in strings] or [0])
+        pieces.in_record = size < PART_OF_A_RECORD * self._record_sizes[-1]
         symbols = name_symbols(
-            [[(member.token, member.node) for member in string] for string in strings], self._accidents
+            [[(member.token, member.node) for member in string] for string in strings], self._accidents, anchors
         )
         numbered = [
-            tuple(pieces.number(self._piece(symbol, member)) for symbol, member in zip(names, string, strict=True))
+            tuple(
+                pieces.number(self._piece(symbol, member, pieces.in_record))
+                for symbol, member in zip(names, string, strict=True)
+            )
             for names, string in zip(symbols, strings, strict=True)
         ]
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
-        layout = search(Counter(numbered), pieces, flow != "prose", observe)
-        filling = _Filling(pieces)
-        for numbers, string in zip(numbered, strings, strict=True):
-            filling.deal(layout, numbers, iter(string))
-        if flow in ("none", "inline") and len(strings) > 1 and filling.is_irregular(len(strings)):
-            raise Unexplained
-        return self._terms(layout, filling, own_label)
+        return Filling(
+            pieces,
+            search(Counter(numbered), pieces, flow != "prose", observe if any(strings) else None),
+            numbered,
+            strings,
+        )
 
-    def _piece(self, symbol: int, member: Member) -> Piece:
+    def _piece(self, symbol: int, member: Member, in_record: bool) -> Piece:
         token, node, text = member
         is_text = token.tag == TEXT
         traits = text_traits(text, self._landmarks) if is_text else node.traits(self._landmarks)
+        if token.after:
+            # The values of a label are one list, even if the first was the same in all samples.
+            traits = frozenset(trait for trait in traits if trait[0] != '"' or token.text == FILLER)
+        if in_record and any("0" in mark for mark in node.marks):
+            # Among records a number in a class is their rank, but inside one it tells parts apart, as in `col-4`.
+            traits = traits.union("." + name for name in (node.attributes.get("class") or "").split())
         link = _lone_link(node)
         if not is_text and node.strings <= 1:
             traits = traits.union(node.marks, _destination(link)) if node.marks or link else traits
@@ -151,13 +171,17 @@ class Matcher:
         is_filler = token.text == FILLER or (token.tag in INLINE and not node.size and not node.attributes)
         return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler)
 
-    def _terms(self, layout: Layout, filling: "_Filling", own_label: str) -> Terms:
+    def _terms(self, layout: Layout, filling: Filling, own_label: str) -> Terms:
         made: dict[Column, Terms] = {}
         for column in layout.columns:
             if column in layout.bodies:
                 repeats = any(len(filling.pieces[number].squares) > 1 for number in column.members)
                 identifier = next(self.ids) if repeats else 0
+                self._record_sizes.append(
+                    filling.item_size(layout.bodies[column]) if repeats else self._record_sizes[-1]
+                )
                 body = self._terms(layout.bodies[column], filling, own_label)
+                self._record_sizes.pop()
                 made[column] = (Repeat(identifier, body),) if repeats else body
             elif column not in made:
                 twins = filling.twins(column, layout)
@@ -175,47 +199,6 @@ class Matcher:
         counts = Counter(cue for text in texts for cue in set(cues_of(text))) if literal is None else {}
         cues = frozenset(cue for cue, count in counts.items() if count >= max(CUE_SAMPLES, USUAL_KIND * len(texts)))
         return Text(next(self.ids), literal, usual_kind(texts), token.label, token.after, cues)
-
-
-class _Filling:
-    """The samples' members, dealt out to the columns of a layout."""
-
-    def __init__(self, pieces: Pieces) -> None:
-        self.pieces = pieces
-        self.members: dict[Column, list[Member]] = defaultdict(list)
-        self.presence: dict[Column, set[int]] = defaultdict(set)  # which of the layout's samples have the column
-        self.samples: dict[int, set[int]] = defaultdict(set)
-
-    def deal(self, layout: Layout, string: String, members: Iterator[Member]) -> None:
-        samples = self.samples[id(layout)]
-        samples.add(sample := len(samples))
-        folded = layout.folded[string]
-        for column, number in zip(layout.paths[folded], folded, strict=True):
-            self.presence[column].add(sample)
-            if column not in layout.bodies:
-                self.members[column].append(next(members))
-            for square in self.pieces[number].squares:
-                self.deal(layout.bodies[column], square, members)
-
-    def twins(self, column: Column, layout: Layout) -> list[Column]:
-        """The columns of a labelled row that changes places: they are one slot."""
-        if not self.pieces[next(iter(column.members))].labelled:
-            return [column]
-        twins = [other for other in layout.columns if other.symbol == column.symbol]
-        presences = [self.presence[twin] for twin in twins]
-        return twins if sum(map(len, presences)) == len(set().union(*presences)) else [column]
-
-    def is_irregular(self, samples: int) -> bool:
-        sizes = {
-            column: sum(len(member.text) or member.node.size for member in members)
-            for column, members in self.members.items()
-        }
-        rare = [
-            sizes[column]
-            for column, members in self.members.items()
-            if len(members) <= max(1, HARDLY_EVER * samples) and sizes[column] and not members[0].token.label
-        ]
-        return len(rare) >= IRREGULAR_PLACES and sum(rare) >= IRREGULAR_SHARE * sum(sizes.values())
 
 
 def _lone_link(node: Node) -> Node | None:

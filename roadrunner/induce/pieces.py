@@ -24,6 +24,7 @@ class Pieces(list[Piece]):
     def __init__(self) -> None:
         super().__init__()
         self._numbers: dict[Piece, int] = {}
+        self.in_record = False  # whether the strings are parts of the records of a list
         self.weights: dict[int, dict[str, int]] = {}  # for each symbol, the traits that count in the cost
 
     def number(self, piece: Piece) -> int:

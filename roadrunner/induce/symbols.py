@@ -7,8 +7,9 @@ When in doubt they are: the search can still give one symbol several places, but
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
-from roadrunner.page.dom import INLINE, TEXT
+from roadrunner.page.dom import INLINE, TEXT, looks_generated
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tokens import Token
@@ -19,6 +20,8 @@ SHAPE_WITH_SAME_MARKS = 0.25
 SHAPE_WITH_LIKE_MARKS = 0.4
 SHAPE_ALONE = 0.6
 LIKE_MARKS = 0.5
+# Hashes that just the same pages have are one build of the site, if they are this share of those pages' marks.
+A_BUILD = 0.15
 # Only so many of the largest groups take in others, which keeps grouping linear.
 RIVALS = 40
 
@@ -39,24 +42,37 @@ class _Group:
 
 
 def accidental_marks(pages: Sequence[Node]) -> frozenset[str]:
-    """Marks that stand once in several pages, such as records' own ids. Enough of them would drown a list's shape."""
+    """Marks that say nothing about the template: records' own ids, and hashes from different builds of the site."""
     if len(pages) < 2:
         return frozenset()
-    counts = Counter(mark for page in pages for node in page.walk() for mark in node.marks)
-    return frozenset(mark for mark, times in counts.items() if times == 1)
+    counts = [Counter(mark for node in page.walk() for mark in node.marks) for page in pages]
+    total = sum(counts, Counter[str]())
+    builds = defaultdict(set)
+    for mark in total:
+        builds[tuple(mark in own for own in counts)].add(mark)
+    hashes = [
+        marks
+        for having, marks in builds.items()
+        if not all(having) and 2 * sum(map(looks_generated, marks)) > len(marks)
+        if sum(map(total.__getitem__, marks)) >= A_BUILD * sum(own.total() for own in compress(counts, having))
+    ]
+    return frozenset(mark for mark, times in total.items() if times == 1).union(*hashes if len(hashes) > 1 else ())
 
 
-def name_symbols(strings: Sequence[Sequence[tuple[Token, Node]]], accidents: frozenset[str]) -> list[list[int]]:
-    """A symbol for each item of each string. Shapes are compared without the `accidents`."""
-    families: dict[object, list[tuple[int, int]]] = defaultdict(list)
+def name_symbols(
+    strings: Sequence[Sequence[tuple[Token, Node]]], accidents: frozenset[str], anchors: frozenset[str]
+) -> list[list[int]]:
+    """A symbol for each item of each string. The nodes of one anchor are one symbol, and `accidents` do not count."""
+    families: dict[tuple[object, ...], list[tuple[int, int]]] = defaultdict(list)
     for place, string in enumerate(strings):
         for index, (token, node) in enumerate(string):
             is_header = token.tag == "tr" and node.attributes.get(COLUMN) == HEADER
-            families[token.tag, token.label, token.after, is_header].append((place, index))
+            anchor = min(anchors.intersection(token.tag + mark for mark in ("", *token.marks)), default="")
+            families[anchor, token.tag, token.label, token.after, is_header].append((place, index))
     symbols = [[0] * len(string) for string in strings]
     count = 0
-    for members in families.values():
-        for group in _split(members, strings, accidents):
+    for (name, *_), members in families.items():
+        for group in [_Group(frozenset(), frozenset(), members)] if name else _split(members, strings, accidents):
             for place, index in group.members:
                 symbols[place][index] = count
             count += 1
@@ -77,8 +93,9 @@ def _split(
             variants[frozenset(), frozenset((FILLER if each.text == FILLER else TEXT,))].append(member)
         else:
             # A mark seen once names one item, unless it is all that the item has.
-            marks = frozenset(mark for mark in each.marks if seen[mark] > 1)
-            variants[marks or each.marks, node.shape].append(member)
+            own = frozenset(mark for mark in each.marks if mark not in accidents or not _is_hashed(each.marks))
+            marks = frozenset(mark for mark in own if seen[mark] > 1)
+            variants[marks or own, node.shape].append(member)
     groups = [_Group(marks, shape - accidents, own) for (marks, shape), own in variants.items()]
     # Like marks first, so that the second round knows which groups repeat.
     for across_marks in (False, True):
@@ -94,6 +111,10 @@ def _split(
                 merged.append(group)
         groups = merged
     return groups
+
+
+def _is_hashed(marks: frozenset[str]) -> bool:
+    return any(map(looks_generated, marks))
 
 
 def _is_line(shape: frozenset[str]) -> bool:

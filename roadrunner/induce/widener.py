@@ -11,9 +11,18 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from roadrunner.align.automaton import Automaton
-from roadrunner.align.placement import PLAIN, WEAK, Likeness, Placement, Placer, tag_of
+from roadrunner.align.likeness import PLAIN, Likeness, tag_of
+from roadrunner.align.placement import Placement, Placer
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text, last_id, slots_of, walk
-from roadrunner.induce.matcher import Matcher, Member, members_of, strings_of, usual_kind, varying_attributes
+from roadrunner.induce.anchors import as_read_by
+from roadrunner.induce.filling import Member, members_of
+from roadrunner.induce.matcher import (
+    Matcher,
+    strings_of,
+    usual_kind,
+    variants_of,
+    varying_attributes,
+)
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import UNKNOWN_LABEL
 from roadrunner.page.tree import Node
@@ -23,8 +32,7 @@ LONGEST_SQUARE = 6
 
 
 def widen(root: Element, pages: Sequence[Node], explain: Callable[[str], None] | None = None) -> Element:
-    known = {identifier: node for page in pages for identifier, node in page.forget_traits().items()}
-    return _Widener(Matcher(pages, last_id(root) + 1, explain), Likeness(root), known).element(root, pages)
+    return _Widener(Matcher(pages, last_id(root) + 1, explain), Likeness(root)).element(root, pages)
 
 
 def accepts(element: Element, node: Node) -> bool:
@@ -33,7 +41,7 @@ def accepts(element: Element, node: Node) -> bool:
         return False
     automaton = Automaton(element.content)
     labels = frozenset((tag_of(slot), slot.label) for slot in automaton.slots if slot.label)
-    [members] = strings_of([node.repaired(element.repairs).opened(element.opens)], labels, element.flow, element.keeps)
+    [members] = strings_of([as_read_by(element, node)], labels, element.flow, element.keeps)
     # Each item is worth more than any number of missing slots, so an exact alignment wins if there is one.
     gain = PLAIN * (1 + len(automaton.slots))
     gains = [{at: gain for at, slot in enumerate(automaton.slots) if _fills(member, slot)} for member in members]
@@ -48,17 +56,17 @@ def _fills(member: Member, slot: Slot) -> bool:
 
 
 class _Widener:
-    def __init__(self, matcher: Matcher, likeness: Likeness, known: dict[int, Node]) -> None:
-        self._matcher, self._likeness, self._known = matcher, likeness, known
+    def __init__(self, matcher: Matcher, likeness: Likeness) -> None:
+        self._matcher, self._likeness = matcher, likeness
 
     def element(self, element: Element, nodes: Sequence[Node]) -> Element:
-        nodes = [node.repaired(element.repairs).opened(element.opens) for node in nodes if not accepts(element, node)]
+        nodes = [as_read_by(element, node) for node in nodes if not accepts(element, node)]
         if not nodes:
             return element
         attributes = tuple(dict.fromkeys((*element.attributes, *varying_attributes(nodes))))
-        element = replace(
-            element, marks=element.marks.intersection(*(node.marks for node in nodes)), attributes=attributes
-        )
+        marks = element.marks.intersection(*(node.marks for node in nodes))
+        variants = (element.variants | element.marks | variants_of(nodes)) - marks
+        element = replace(element, marks=marks, variants=variants, attributes=attributes)
         labels = self._new_labels(element, nodes)
         for node in nodes:
             element = self._with_squares(element, node, labels)
@@ -68,9 +76,9 @@ class _Widener:
         extra: dict[int, list[list[Member]]] = defaultdict(list)  # runs of new children, by the position before them
         for node in nodes:
             placement = self._place(placer, node)
-            missing.update(placement.alignment.missing)
+            missing.update(placement.missing)
             members = members_of(node, placement.items)
-            for step in placement.alignment.steps:
+            for step in placement.steps.values():
                 filling[placer.slots[step.position].id].append(members[step.item])
             for position, run in _unplaced_runs(placement):
                 extra[position].append([members[index] for index in run])
@@ -94,7 +102,7 @@ class _Widener:
 
     def _place(self, placer: Placer, node: Node) -> Placement:
         doms = [child.dom for child in node.children]
-        return placer.place(doms, list(map(placer.token, doms)), self._known)
+        return placer.place(doms, list(map(placer.token, doms)), widening=True)
 
     def _slot(self, slot: Slot, members: Sequence[Member]) -> Slot:
         if isinstance(slot, Element):
@@ -111,11 +119,9 @@ class _Widener:
         while True:
             placer = Placer(element, self._likeness, labels)
             placement = self._place(placer, node)
-            best, best_count = None, len(placement.alignment.steps)
+            best, best_count = None, len(placement.steps)
             for position, run in _unplaced_runs(placement):
-                twins = {
-                    p for index in run for p, gain in placer.gains(placement.items[index].token).items() if gain >= WEAK
-                }
+                twins = {p for index in run for p in placer.exact(placement.items[index].token)}
                 near = [p for p in twins if abs(p - position) <= LONGEST_SQUARE and not placer.automaton.repeats[p]]
                 for low, high in dict.fromkeys(
                     [(min(near), max(near)), *((p, p) for p in sorted(near))] if near else ()
@@ -125,9 +131,9 @@ class _Widener:
                         continue
                     candidate = replace(element, content=_folded(element.content, square[0].id, square[-1].id, 0))
                     # The square is confirmed if, repeated, it places more of the page and misses nothing more.
-                    alignment = self._place(Placer(candidate, self._likeness, labels), node).alignment
-                    if len(alignment.steps) > best_count and len(alignment.missing) <= len(placement.alignment.missing):
-                        best, best_count = (square[0].id, square[-1].id), len(alignment.steps)
+                    trial = self._place(Placer(candidate, self._likeness, labels), node)
+                    if len(trial.steps) > best_count and len(trial.missing) <= len(placement.missing):
+                        best, best_count = (square[0].id, square[-1].id), len(trial.steps)
             if best is None:
                 return element
             element = replace(element, content=_folded(element.content, *best, next(self._matcher.ids)))
@@ -138,7 +144,7 @@ def _holds_data(slot: Slot) -> bool:
 
 
 def _unplaced_runs(placement: Placement) -> list[tuple[int, list[int]]]:
-    positions = {step.item: step.position for step in placement.alignment.steps}
+    positions = {step.item: step.position for step in placement.steps.values()}
     runs = [list(run) for placed, run in groupby(range(len(placement.items)), positions.__contains__) if not placed]
     return [(positions.get(run[0] - 1, -1), run) for run in runs]
 

@@ -1,6 +1,7 @@
 """From what a user passes as a page to a parsed, well-formed tree."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, NamedTuple, TypedDict
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
@@ -11,6 +12,8 @@ from roadrunner.page.dom import Dom
 from roadrunner.page.limits import Limits, check_depth, check_page
 from roadrunner.page.urls import saved_from
 
+# Servers and caches add comments after the end of a page, in up to so many bytes.
+_TAIL = 2000
 PARSERS = ("lexbor", "html5lib")
 _AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
 
@@ -49,11 +52,20 @@ class Parsing:
             codec_name(self.encoding)
 
 
+class Ending(Enum):
+    """How a page's source ends."""
+
+    CLOSED = auto()  # with the end tag of `body` or `html`
+    OPEN = auto()  # with another tag
+    ABRUPT = auto()  # inside a tag or a text
+
+
 class Page(NamedTuple):
     root: Dom
     name: str | None = None
     url: str | None = None  # where the page came from, if that was recorded
     guessed_encoding: str | None = None
+    ending: Ending = Ending.CLOSED
 
 
 def parse(
@@ -86,7 +98,14 @@ def parse(
     assert tree.root is not None
     if not quick:
         check_depth(tree.root, utf8, how.limits)
-    return Page(tree.root, name, url or saved_from(utf8), guessed)
+    return Page(tree.root, name, url or saved_from(utf8), guessed, _ending(utf8))
+
+
+def _ending(utf8: bytes) -> Ending:
+    tail = utf8[-_TAIL:].rstrip().lower()
+    if b"</html" in tail or b"</body" in tail:
+        return Ending.CLOSED
+    return Ending.OPEN if tail.endswith(b">") else Ending.ABRUPT
 
 
 def _reference_tree(utf8: bytes) -> LexborHTMLParser:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
-from copy import copy
 from functools import lru_cache
 from typing import Literal
 
@@ -100,27 +99,6 @@ class Node:
             return self
         repair(self.dom, names)
         return Node(self.dom, self.page, self.depth)
-
-    def opened(self, selectors: frozenset[str]) -> "Node":
-        """The node with the children that match a selector replaced by their own children."""
-        if not selectors:
-            return self
-        node = copy(self)
-        node.children = [
-            inner
-            for child in self.children
-            for inner in (child.children if any(child.tag + mark in selectors for mark in child.marks) else [child])
-        ]
-        return node
-
-    def forget_traits(self) -> dict[int, "Node"]:
-        """Readies the tree for other landmarks, and gives its elements by their place in memory."""
-        elements = {}
-        for node in self.walk():
-            node._traits = None
-            if node.tag != TEXT:
-                elements[node.dom.mem_id] = node
-        return elements
 
     @property
     def lead(self) -> Lead | None:

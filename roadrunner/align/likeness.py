@@ -1,0 +1,179 @@
+"""The one measure of how like a node is to a slot, in points.
+
+What a tag shows (its name, marks and label) gives the *outside* points. What it holds (tags, marks, template text
+and kinds of value) gives the *inside* points, which grow with how much there is to compare. A match is *exact* if
+tag, marks and label all agree. Any of them may change in a *near* match, at a price that the rest must make up for.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, walk
+from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, looks_generated, marks_of, text_of
+from roadrunner.page.kinds import FILLER, WORDS
+from roadrunner.page.tokens import Token
+from roadrunner.page.tree import text_traits
+
+# The scale is the automaton's, where leaving a required slot empty costs 100.
+SAME_TAG, KINDRED_TAG = 100, 75
+# For all of a slot's marks or its label; for a slot that has none; and for a node that shares only some, at most.
+IDENTIFIED, UNMARKED, SOME_MARKS = 300, 100, 250
+# Against marks that no sample had in this slot: a little beside the slot's own, and more where it has none.
+EXTRA_MARKS, ONLY_EXTRA_MARKS = -20, -80
+# Against a node with none of the slot's marks: it has new ones, none at all, or those of another slot.
+NEW_MARKS, NO_MARKS, OTHERS_MARKS = -20, -50, -150
+# What a near match costs. A plain required slot can just afford one change; an optional one needs more evidence.
+CHANGE = 220
+# Inside points for each trait that is compared, and the most that traits can say.
+A_TRAIT, MOST_INSIDE = 50, 500
+SURE, PLAIN = SAME_TAG + IDENTIFIED, SAME_TAG + UNMARKED
+# Matches this near each other in outside points are rivals, and their content decides.
+RIVALRY = 150
+# A large block is known by its upper levels, and reading all of it would be slow.
+NODES_READ = 200
+
+_KINDRED = (HEADINGS, {"b", "strong"}, {"i", "em"}, {"td", "th"}, {"ul", "ol"}, {"s", "del", "strike"})
+_EMPHASIS = ("a", "b", "br", "em", "i", "span", "strong")
+# Traits that stand for marks that the grammar does not have, and for content that was not read.
+_NEW_MARK, _MORE = "?", "…"
+_FLAGS = frozenset((_NEW_MARK, _MORE))
+Traits = frozenset[str]
+
+
+class Profile(NamedTuple):
+    """The traits of a slot's content."""
+
+    must: Traits
+    may: Traits
+    has_prose: bool = False  # which may hold any markup
+
+
+def tag_of(slot: Slot) -> str:
+    return TEXT if isinstance(slot, Text) else slot.tag
+
+
+def is_exact(token: Token, slot: Slot) -> bool:
+    if (token.tag, token.label, token.after) != (tag_of(slot), slot.label, slot.after):
+        return False
+    return slot.marks <= token.marks if isinstance(slot, Element) else token.text == FILLER or slot.kind != FILLER
+
+
+class Likeness:
+    """Compares nodes with the slots of one grammar."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._profiles: dict[int, Profile] = {}
+
+    def marks_of(self, attributes: Mapping[str, str | None]) -> frozenset[str]:
+        return marks_of(attributes)
+
+    @cached_property
+    def slots_by_mark(self) -> Counter[str]:
+        elements = {term.id: term for term in walk(self._root) if isinstance(term, Element)}
+        return Counter(mark for element in elements.values() for mark in element.marks | element.variants)
+
+    @cached_property
+    def _literals(self) -> frozenset[str]:
+        texts = [term for term in walk(self._root) if isinstance(term, Text) and term.kind in (WORDS, FILLER)]
+        return frozenset(each for text in texts for each in (text.literal, *text.cues) if each)
+
+    def outside(self, token: Token, slot: Slot) -> int:
+        """The points for tag and marks, or for the wording of a string. Labels count only where they agree."""
+        labelled = bool(slot.label) and slot.label == token.label
+        if isinstance(slot, Text):
+            if token.text == FILLER or slot.kind == FILLER:
+                return PLAIN if token.text == slot.kind else PLAIN // 5
+            if labelled or token.text[1:] == slot.literal:
+                return SURE
+            return PLAIN + ONLY_EXTRA_MARKS * bool(slot.literal or token.text != WORDS)
+        is_kindred = any(token.tag in kin and slot.tag in kin for kin in _KINDRED)
+        points = SAME_TAG if token.tag == slot.tag else KINDRED_TAG * is_kindred
+        extra, lacking = token.marks - slot.marks - slot.variants, slot.marks - token.marks
+        if labelled or (slot.marks and not lacking):
+            # Of two slots that a node fits, the one with more marks is meant.
+            return points + IDENTIFIED + 2 * (len(slot.marks) - 2 * len(lacking)) + EXTRA_MARKS * bool(extra)
+        if not slot.marks:
+            return points + UNMARKED + ONLY_EXTRA_MARKS * bool(extra)
+        is_new = bool(extra) and not any(map(self.slots_by_mark.__contains__, extra))
+        shared = 1 - len(lacking) / len(slot.marks)
+        if is_new and all(map(looks_generated, lacking)):
+            return points + max(UNMARKED, round(SOME_MARKS * shared))  # the next build of the site has other hashes
+        if shared:
+            return points + round(SOME_MARKS * shared) + ONLY_EXTRA_MARKS * bool(extra)
+        return points + (NEW_MARKS if is_new else OTHERS_MARKS if extra else NO_MARKS)
+
+    def inside(self, traits: Traits, slot: Slot) -> int:
+        """The points for content: as many for full agreement as against none."""
+        must = self.profile(slot).must
+        return round(min(MOST_INSIDE, A_TRAIT * len(must | traits - _FLAGS)) * (2 * self.agreement(traits, slot) - 1))
+
+    def most_inside(self, slot: Slot) -> int:
+        return min(MOST_INSIDE, A_TRAIT * len(self.profile(slot).may))
+
+    def agreement(self, traits: Traits, slot: Slot) -> float:
+        """From 0 to 1: the share of what the slot must have that is there, times the share of that which it may."""
+        must, may, has_prose = self.profile(slot)
+        own = traits - _FLAGS
+        if _NEW_MARK in traits:
+            hashes = frozenset(trait for trait in must if trait[0] == "." and looks_generated(trait))
+            must -= hashes if hashes.isdisjoint(own) else frozenset()
+        needed = min(len(must), len(own & may)) if _MORE in traits else len(must)
+        there = len(own & must) / needed if needed else 1.0
+        allowed = len(own & may) / len(own) if own else 1.0
+        return there * ((1 + allowed) / 2 if has_prose else allowed)
+
+    def traits(self, content: Sequence[Dom], most: int = NODES_READ) -> Traits:
+        """Of a run of siblings, level by level: `parent>child` for tags, `parent:` for strings, marks and kinds."""
+        found: set[str] = set()
+        marks: set[str] = set()
+        levels = [("", content)]
+        for parent, nodes in levels:
+            if most <= 0:
+                found.add(_MORE)
+                break
+            nodes = nodes[:most]
+            most -= len(nodes)
+            for node in nodes:
+                tag = node.tag or ""
+                if tag != TEXT:
+                    found.add(f"{parent}>{tag}")
+                    marks.update(self.marks_of(node.attributes))
+                    if tag not in OPAQUE and node.first_child is not None:
+                        levels.append((tag, children(node)))
+                elif text := text_of(node):
+                    found.add(parent + ":")
+                    found.update(text_traits(text, self._literals))
+        known = self.slots_by_mark
+        return frozenset(found).union(mark if mark in known else _NEW_MARK for mark in marks)
+
+    def profile(self, slot: Slot) -> Profile:
+        """The slot's own tag is no part of it, so that the tag may change."""
+        if slot.id not in self._profiles:
+            if isinstance(slot, Element):
+                self._profiles[slot.id] = self._of_content(slot, slot.content)
+            else:
+                special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else slot.cues)
+                own = (text_traits(slot.literal, self._literals) if slot.literal else special) | {":"}
+                self._profiles[slot.id] = Profile(own, own)
+        return self._profiles[slot.id]
+
+    def _of_content(self, element: Element, terms: Terms) -> Profile:
+        must: set[str] = set()
+        may = {each for tag in _EMPHASIS for each in (f">{tag}", f"{tag}:")} if element.flow == "inline" else set()
+        has_prose = element.flow == "prose"
+        for term in terms:
+            inner = self.profile(term) if isinstance(term, Slot) else self._of_content(element, term.body)
+            if isinstance(term, Element):
+                own = {f">{term.tag}", *term.marks}
+                needed, allowed = ({term.tag * (t[0] in ">:") + t for t in each} for each in (inner.must, inner.may))
+                inner = Profile(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
+            # Prose has its strings at any depth, and what is looked through stands at any depth too.
+            if not isinstance(term, Option):
+                is_loose = element.flow == "prose" or element.anchors
+                must.update(trait for trait in inner.must if not (is_loose and trait[0] in ">:"))
+            may.update(inner.may)
+            has_prose |= inner.has_prose
+        return Profile(frozenset(must), frozenset(may), has_prose or bool(element.anchors))

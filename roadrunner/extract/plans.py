@@ -1,0 +1,90 @@
+"""Plans: what to do with each child of an element, for one sequence of tokens."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from roadrunner.align.placement import Placement, Placer
+from roadrunner.align.recovery import Suspects, suspects_in
+from roadrunner.grammar.terms import Element, Option, Slot
+from roadrunner.page.dom import INLINE, TEXT
+from roadrunner.page.kinds import FILLER
+from roadrunner.page.tokens import Token
+
+# What a step does with its children. A number from 0 is the position of the slot that they fill.
+NEW_RECORD, ITEM, PROSE, BARE, STRAY = range(-5, 0)
+
+
+class Step(NamedTuple):
+    start: int  # children `start` to `stop`
+    stop: int
+    depth: int  # how many tables below the element's own record they are
+    job: int
+    subject: int = 0  # the iterator that gets a new record, or the position whose element is not there
+
+
+class Plan(NamedTuple):
+    steps: list[Step]
+    missing: list[Slot]
+    changed: list[Slot]
+    tied: list[Slot]
+    strays: list[tuple[int, int]]
+    suspects: Suspects | None
+
+
+def plan_of(
+    placer: Placer, placement: Placement, tokens: Sequence[Token], tables: Collection[int], item_texts: Collection[int]
+) -> Plan:
+    """`tables` are the iterators that make records, and `item_texts` those whose records keep their whole text."""
+
+    def depth_of(position: int) -> int:
+        return sum(repeat.id in tables for repeat in placer.automaton.repeats[position])
+
+    items, strays = placement.items, set(placement.strays())
+    steps: list[Step] = []
+    open_texts: dict[int, int] = {}  # for each depth, the step that reads the current record's whole text
+    for index, (token, start, stop) in enumerate(items):
+        if index in placement.bare:
+            end, position = placement.bare[index]
+            steps.append(Step(start, items[end - 1].stop, 0, BARE, position))
+        if not (step := placement.steps.get(index)):
+            if token.tag == TEXT and placer.element.flow == "prose":
+                steps.append(Step(start, stop, 0, PROSE))
+                strays.discard(index)
+            elif index in strays and token.tag != TEXT:
+                steps.append(Step(start, stop, 0, STRAY))
+            continue
+        depth = depth_of(step.position)
+        turns = [repeat.id for repeat in step.turns if repeat.id in tables]
+        for level, table in enumerate(turns, depth - len(turns)):
+            steps.append(Step(start, stop, level, NEW_RECORD, table))
+            open_texts.pop(level + 1, None)
+            if table in item_texts:
+                open_texts[level + 1] = len(steps)
+                steps.append(Step(start, start, level + 1, ITEM))
+        for level, at in open_texts.items():
+            if level <= depth and token.text != FILLER and not _is_interlude(placer, step.position):
+                first = steps[at].start if steps[at].start < steps[at].stop else start
+                steps[at] = Step(first, stop, level, ITEM)
+        steps.append(Step(start, stop, depth, step.position))
+    return Plan(
+        [step for step in steps if step.start < step.stop],
+        [placer.slots[position] for position in placement.missing],
+        [
+            placer.slots[s.position]
+            for i, s in placement.steps.items()
+            if s.position not in placer.exact(items[i].token)
+        ],
+        [placer.slots[position] for position in placement.tied],
+        [(items[index].start, items[index].stop) for index in sorted(strays)],
+        suspects_in(placer, placement, tokens),
+    )
+
+
+def _is_interlude(placer: Placer, position: int) -> bool:
+    """Whether a slot is a block that only some items of a list have before them, such as a subheading."""
+    repeats, slot = placer.automaton.repeats[position], placer.slots[position]
+    if not repeats or not isinstance(slot, Element) or slot.tag in INLINE:
+        return False
+    first, *rest = repeats[-1].body
+    is_item_a_block = any(isinstance(term, Element) and term.tag not in INLINE for term in rest)
+    return is_item_a_block and isinstance(first, Option) and first.body == (slot,)

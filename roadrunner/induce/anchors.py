@@ -1,0 +1,206 @@
+"""Finds the anchors that the samples reach in different ways, so that what is around them can be looked through.
+
+Left as it is, a block that has another parent on some pages would be learnt twice, and a list whose records stand
+in several containers, or inside each other, would be learnt as several.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from copy import copy
+from statistics import fmean, median
+from typing import NamedTuple
+
+from roadrunner.align.anchors import above, lift_nested, looked_through, named_under
+from roadrunner.grammar.terms import Element
+from roadrunner.page.tree import RICH, Node, resemblance
+
+# An anchor is in this share of the samples. In this share of those, a block stands just once.
+PRESENT, ONCE = 0.6, 0.9
+# The nodes of one anchor have this much of their structure in common, on average.
+LIKE_BLOCKS, LIKE_RECORDS = 0.4, 0.6
+# A record has so many strings, and a list so many records. Less is a menu or a row of tags, which look all alike.
+STRINGS_OF_A_RECORD, RECORDS_OF_A_LIST = 3, 3
+# What is looked through is mostly its anchors, by their share of its text. Otherwise it is a block of its own.
+MOSTLY = 0.5
+# An item of a list only wraps what has this share of its text.
+WRAPPED = 0.85
+# Samples that are searched, and nodes that are compared. More would say the same.
+SAMPLES_SEARCHED, NODES_COMPARED = 200, 30
+
+
+class Child(NamedTuple):
+    """A child of one sample, and where the search put it."""
+
+    sample: int
+    column: Hashable
+    is_listed: bool  # the column is in an iterator
+    node: Node
+
+
+class _Occurrence(NamedTuple):
+    child: Child
+    node: Node
+
+
+def split_anchors(children: Sequence[Child], samples: int, accidents: frozenset[str]) -> frozenset[str]:
+    """The names of the outermost nodes that are one block or one list, but stand under different children."""
+    step = 1 + samples // SAMPLES_SEARCHED
+    children = [child for child in children if child.sample % step == 0 and child.node.size]
+    columns: dict[str, set[Hashable]] = defaultdict(set)
+    for column, marks, shape in {(each.column, each.node.marks, each.node.shape) for each in children}:
+        for mark in (*marks, *shape):
+            if mark[0] in ".#[" or mark.endswith(">h1"):
+                columns[mark if mark[0] in ".#[" else "h1"].add(column)
+    listed = {each.column for each in children if each.is_listed and each.node.strings >= STRINGS_OF_A_RECORD}
+    marks = frozenset(mark for mark, own in columns.items() if len(own) > 1 or own <= listed) - accidents
+    found: dict[str, list[_Occurrence]] = defaultdict(list)
+    for child in children if marks else ():
+        for name, node in _named(child.node, marks):
+            found[name].append(_Occurrence(child, node))
+    least = max(min(2, samples), PRESENT * samples / step)
+    split = {name: own for name, own in found.items() if _is_split(own, least, accidents)}
+    anchors: dict[str, list[_Occurrence]] = {}
+    covered: set[int] = set()
+    for name in sorted(split, key=lambda name: (-sum(each.node.size for each in split[name]), name)):
+        inner = [[id(node) for node in each.node.walk()] for each in split[name]]
+        if all(map(covered.isdisjoint, inner)):
+            anchors[name] = split[name]
+            covered.update(*inner)
+    return _mostly_anchors(anchors)
+
+
+def _named(node: Node, marks: frozenset[str], taken: frozenset[str] = frozenset()) -> Iterator[tuple[str, Node]]:
+    """The outermost nodes that have each of the marks, with their names."""
+    own = (marks & node.marks) - taken
+    yield from ((node.tag + mark, node) for mark in own)
+    if node.tag == "h1" and "h1" in marks:
+        yield "h1", node
+    if "h1" in marks or not marks.isdisjoint(node.shape):
+        for child in node.children:
+            if child.size and child.children:
+                yield from _named(child, marks, taken | own)
+
+
+def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[str]) -> bool:
+    by_sample: dict[int, list[_Occurrence]] = defaultdict(list)
+    for each in found:
+        by_sample[each.child.sample].append(each)
+    if len(by_sample) < least:
+        return False
+    nodes = [each.node for each in found]
+    if len({each.child.column for each in found}) < 2:
+        return _are_bundled(found) and _are_records(nodes, accidents)
+    if len({node.digest for node in nodes}) == 1 or all(each.node is each.child.node for each in found):
+        return False  # it is template, or there is nothing to look through
+    if fmean(len(own) == 1 for own in by_sample.values()) >= ONCE:
+        return _likeness(nodes, accidents) >= LIKE_BLOCKS
+    if median(map(len, by_sample.values())) < RECORDS_OF_A_LIST or not _are_records(nodes, accidents):
+        return False
+    # Containers that nearly every sample has side by side have a role each, such as results and recommendations.
+    steady = Counter(column for own in by_sample.values() for column in {each.child.column for each in own})
+    roles = {
+        frozenset(mark for mark in child.node.marks if mark[0] != "#") or child.node.marks
+        for child, node in found
+        if node is not child.node and child.node.marks and steady[child.column] >= ONCE * len(by_sample)
+    }
+    return len(roles) < 2
+
+
+def _are_bundled(found: Sequence[_Occurrence]) -> bool:
+    """Whether the items of a list are only wrappers of records: most of one, and a few of several."""
+    counts = Counter(id(each.child.node) for each in found)
+    items = {id(each.child.node): each.child.node for each in found}.values()
+    is_all = sum(each.node.size for each in found) >= WRAPPED * sum(item.size for item in items)
+    return is_all and PRESENT <= fmean(count == 1 for count in counts.values()) < 1
+
+
+def _likeness(nodes: Sequence[Node], accidents: frozenset[str]) -> float:
+    shapes = [node.shape - accidents for node in nodes[:: 1 + len(nodes) // NODES_COMPARED]]
+    return fmean([resemblance(a, b) for at, a in enumerate(shapes) for b in shapes[:at]] or [1])
+
+
+def _are_records(nodes: Sequence[Node], accidents: frozenset[str]) -> bool:
+    is_rich = median(node.strings for node in nodes) >= STRINGS_OF_A_RECORD
+    return is_rich and median(len(node.shape) for node in nodes) >= RICH and _likeness(nodes, accidents) >= LIKE_RECORDS
+
+
+def _mostly_anchors(anchors: Mapping[str, Sequence[_Occurrence]]) -> frozenset[str]:
+    held: Counter[int] = Counter()
+    for own in anchors.values():
+        for child, node in own:
+            held[id(child.node)] += node.size
+    return frozenset(
+        name
+        for name, own in anchors.items()
+        if fmean(held[id(child.node)] >= MOSTLY * child.node.size for child, _ in own) >= MOSTLY
+    )
+
+
+def nested_records(parents: Sequence[Node], accidents: frozenset[str]) -> str:
+    """The name of the children that hold more of their own kind beside their own strings, if there are such."""
+    names = Counter(
+        child.tag + mark
+        for parent in parents[:SAMPLES_SEARCHED]
+        for child in parent.children
+        if child.strings >= 2 * STRINGS_OF_A_RECORD
+        for mark in (child.marks & child.shape if child.marks else [""] * (child.tag in ("li", "article")))
+    )
+    for name in sorted(names, key=lambda name: (-names[name], name)):
+        records = [record for parent in parents[:SAMPLES_SEARCHED] for record in _own_strings(parent, name)]
+        holders = [own for node, own in records if own < node.strings]
+        are_whole = len(holders) > 1 and fmean(own >= STRINGS_OF_A_RECORD for _, own in records) >= ONCE
+        nodes = [node for node, _ in records]
+        if are_whole and _are_records(nodes, accidents) and not any(map(_is_container, nodes)):
+            return name
+    return ""
+
+
+def _is_container(node: Node) -> bool:
+    parts = [child for child in node.children if child.strings]
+    are_alike = len({(part.tag, part.marks) for part in parts}) == 1
+    return len(parts) > 1 and are_alike and all(part.strings >= STRINGS_OF_A_RECORD for part in parts)
+
+
+def _own_strings(parent: Node, name: str) -> list[tuple[Node, int]]:
+    """Each named node under the parent, with the number of its strings that are in no other."""
+    records: list[tuple[Node, int]] = []
+
+    def strings_in_named(node: Node) -> int:
+        inner = sum(map(strings_in_named, node.children))
+        if node is parent or not any(node.tag + mark == name for mark in ("", *node.marks)):
+            return inner
+        records.append((node, node.strings - inner))
+        return node.strings
+
+    strings_in_named(parent)
+    return records
+
+
+def lifted(node: Node, name: str) -> Node:
+    """The node after its nested records were lifted out, which changes the page itself."""
+    if not name:
+        return node
+    lift_nested(node.dom, name)
+    return Node(node.dom, node.page, node.depth)
+
+
+def with_anchors(node: Node, anchors: frozenset[str]) -> Node:
+    return _opened(node, above(node.dom, named_under(node.dom, anchors))) if anchors else node
+
+
+def as_read_by(element: Element, node: Node) -> Node:
+    """The node with the children that the element's slots stand for."""
+    node = lifted(node.repaired(element.repairs), element.nested)
+    return _opened(node, looked_through(element, node.dom))
+
+
+def _opened(node: Node, holders: Collection[int]) -> Node:
+    flat, stack = [], list(node.children)[::-1]
+    while stack:
+        if (child := stack.pop()).dom.mem_id in holders:
+            stack += child.children[::-1]
+        else:
+            flat.append(child)
+    node = copy(node)
+    node.children = flat
+    return node
