@@ -101,7 +101,7 @@ def _is_amount(parents: Sequence[Node]) -> bool:
 def _reads_as_one_number(node: Node) -> bool:
     text = text_of(node.dom)
     numbers = [each.text for each in node.walk() if any(map(str.isdigit, each.text))]
-    if (kind_of(text) == "price" and not _WORD.search(text)) or (kind_of(text) == "price" and len(numbers) > 1):
+    if kind_of(text) == "price" and (len(numbers) > 1 or not _WORD.search(text)):
         return len(numbers) < 2 or (
             len(numbers) == 2 and len(numbers[1].strip(".,")) <= 4 and "." not in numbers[0][:-1]
         )

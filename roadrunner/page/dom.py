@@ -37,6 +37,9 @@ _STATE = re.compile(
 )
 _DIGITS = re.compile(r"\d+")
 _INVISIBLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+# Alone, as a further class may show the element again on a wide screen.
+_HIDING_CLASS = re.compile(r"(?i)hidden|hide|d-none|.*sort-?key.*")
+_KEY_TAGS = _tags("span div i b em small font")
 _LONGEST_SORT_KEY = 40
 
 
@@ -102,9 +105,13 @@ def is_sort_key(node: Dom) -> bool:
     """Whether an element is a few hidden characters that would be glued to a value."""
     values = node.attributes
     is_hidden = "hidden" in values or _INVISIBLE.search(values.get("style") or "")
-    if not (is_hidden or "sortkey" in (values.get("class") or "").replace("-", "")) or "itemprop" in values:
+    if not (is_hidden or _HIDING_CLASS.fullmatch(values.get("class") or "")) or "itemprop" in values:
         return False
-    if node.tag not in INLINE or node.parent is None or not 0 < len(text := node.text().strip()) <= _LONGEST_SORT_KEY:
+    if (
+        node.tag not in _KEY_TAGS
+        or node.parent is None
+        or not 0 < len(text := node.text().strip()) <= _LONGEST_SORT_KEY
+    ):
         return False
     if node.parent.tag in ("td", "th"):
         shown = (each for each in node.parent.iter(include_text=True) if each.mem_id != node.mem_id)

@@ -72,7 +72,8 @@ def show_microdata_links(root: Dom) -> bool:
 
 
 def drop_sort_keys(root: Dom) -> bool:
-    keys = [node for node in root.css("[style*=none], [style*=hidden], [hidden], [class*=sort]") if is_sort_key(node)]
+    suspects = root.css("[style*=none i], [style*=hidden i], [hidden], [class*=sort i], .hidden, .hide, .d-none")
+    keys = [node for node in suspects if is_sort_key(node)]
     for key in reversed(list({key.mem_id: key for key in keys}.values())):
         key.remove()
     return bool(keys)

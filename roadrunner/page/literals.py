@@ -25,6 +25,8 @@ _BLOCK_TAG = re.compile(
 )
 # In `?id=1&currency=EUR` there is no `&curren`: an entity needs its semicolon.
 _ENTITY = re.compile(r"&#?\w+;")
+_SHORT_ENTITY = re.compile(r"&([qsalg]);")
+_SHORT_ENTITIES = {"q": "&quot;", "s": "&apos;", "a": "&amp;", "l": "&lt;", "g": "&gt;"}
 # What is no literal in a JavaScript object comes from the parser as its source.
 _CODE = re.compile(r"undefined$|function ?[\w$]* ?\(|\([\w$, ]*\) ?=>")
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1b\ud800-\udfff]")
@@ -61,6 +63,8 @@ def _as_in_json(found: re.Match[str]) -> str:
 def container_in(text: str) -> Any:
     """The first object or array in a text, whatever comments or CDATA marks are around it; or None."""
     text = text.replace("<![CDATA[", "", 1)
+    if '"' not in text:  # JSON that a template engine has escaped, in HTML's way or Angular's
+        text = unescape(_SHORT_ENTITY.sub(lambda found: _SHORT_ENTITIES[found[1]], text))
     starts = [at for at in (text.find("{"), text.find("[")) if at >= 0]
     if text.lstrip().startswith(_QUOTED_START):
         return opened(text.strip())

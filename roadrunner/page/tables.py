@@ -13,6 +13,7 @@ HEADER, RECORD = "header", "record"
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего|合计|合計|합계):?"
 )
+_SPAN_NAMES = frozenset(("colspan", "rowspan"))
 _SPAN = re.compile(r"\s*\+?0*(\d{1,5})")
 _FIGURE = re.compile(r"\d[\d.,' ]*")
 # Longer cells are content, not headers.
@@ -35,6 +36,7 @@ def square_up(table: Dom) -> None:
     if len(rows) < 2 or COLUMN in rows[0].attributes or not _starts_with_header(rows):
         return
     body, spans = _Body(rows), Spans()
+    has_spans = table.css_first("[colspan], [rowspan]") is not None
     grid = [spans.place(rows[0])]
     while len(grid) < len(rows) - 1 and body.continues_header(rows[len(grid) - 1], rows[len(grid)]):
         grid.append(spans.place(rows[len(grid)]))
@@ -54,7 +56,8 @@ def square_up(table: Dom) -> None:
         row.attrs[COLUMN] = RECORD
         if _has_only_heads(cells):
             body.retag(cells)
-        for cell, name in zip(spans.spread(row), names, strict=False):
+            cells = cells_of(row)
+        for cell, name in zip(spans.spread(row) if has_spans else cells, names, strict=False):
             cell.attrs[COLUMN] = name
 
 
@@ -75,7 +78,7 @@ def _header_text(cell: Dom | None) -> str:
 
 
 def _has_only_heads(cells: Sequence[Dom]) -> bool:
-    return [cell.tag for cell in cells].count("th") > 1 and all(cell.tag == "th" or not text_of(cell) for cell in cells)
+    return all(cell.tag == "th" or not text_of(cell) for cell in cells) and sum(cell.tag == "th" for cell in cells) > 1
 
 
 def _has_spans(cells: Sequence[Dom]) -> bool:
@@ -228,11 +231,11 @@ class Spans:
     def spread(self, row: Dom) -> list[Dom]:
         """Gives the row a cell of its own in each column, with copies of those that reach down."""
         own = cells_of(row)
-        if not self.reach(row) and not row.css_matches("[colspan], [rowspan]"):
+        if not self.reach(row) and all(_SPAN_NAMES.isdisjoint(cell.attributes) for cell in own):
             return own
         placed = self.place(row, across=False)
         for cell in own:
-            for name in {"colspan", "rowspan"} & cell.attributes.keys():
+            for name in _SPAN_NAMES.intersection(cell.attributes):
                 del cell.attrs[name]
         own.reverse()
         for source in placed:

@@ -28,7 +28,7 @@ _SITE_NAME = regex.compile(r"(?: [-–—|·•»:]+ |: ).*")
 # A constant start that ends in one of these may introduce the value, or be part of it, as in `Lords of`.
 _INTRODUCTION = regex.compile(r"(?i)(?:\p{L}+ ){0,2}(?:by|on|of|from|at|in|por|von|par|door|av) ")
 # These plainly introduce it.
-_CREDIT = regex.compile(r"(?i:.*\b(?:by|por|von|par|door|av) |(?:.* )?(?:\w\w+ed|made|ships|sold) \w+ )|\p{Ll}+ ")
+_CREDIT = regex.compile(r"(?i:.*\b(?:by|por|von|par|door|av) |(?:.* )?(?:\w\w+ed|made|ships|sold) \w+ )|\p{L}+ ")
 
 
 def cut_up(candidate: Candidate, in_list: bool) -> list[Candidate]:

@@ -56,6 +56,7 @@ def json_script(data):
 
 FORMS = {
     "json script": lambda items: json_script({"props": {"items": items}}),
+    "escaped": lambda items: f'<script type="application/json">{json.dumps(items).replace(chr(34), "&q;")}</script>',
     "top-level array": json_script,
     "assignment": lambda items: f"<script>window.__STATE__ = {json.dumps({'items': items})};start()</script>",
     "assignment by key": lambda items: f"<script>window['state']={json.dumps(items)}</script>",

@@ -153,6 +153,7 @@ def test_text_is_what_a_reader_sees(markup, text):
     [
         '<span style="display:none">00{n}500</span>{n},500',
         '<span class="sortkey">00{n}500</span><b>{n},500</b>',
+        '<div class="d-none">00{n}500</div>{n},500',
         "{n},500<i hidden>{name} key</i>",
     ],
 )
@@ -188,7 +189,9 @@ def test_titles_keep_the_words_that_they_share(start, record, around):
     assert values(start + "{name}") in columns_of(listing(record.replace("@", start), around))
 
 
-@pytest.mark.parametrize(("text", "value"), [("Posted by {name}", "{name}"), ("Bank of {name}", "Bank of {name}")])
+@pytest.mark.parametrize(
+    ("text", "value"), [("Posted by {name}", "{name}"), ("Of {name}", "{name}"), ("Bank of {name}", "Bank of {name}")]
+)
 def test_only_an_introduction_is_stripped_from_plain_text(text, value):
     assert values(value) in columns_of(listing(f'<li><h3>Lamp {{n}}</h3><p class="who">{text}</p></li>'))
 
