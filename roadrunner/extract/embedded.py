@@ -58,7 +58,7 @@ class EmbeddedReader:
                 if isinstance(item, dict):
                     entries = entries_of(item) if has_entries else {}
                     for key, is_entries, read_member in members:
-                        read_member((entries if is_entries else item).get(key), record, texts)
+                        read_member(entries.get(key, []) if is_entries else item.get(key), record, texts)
 
         return read
 
@@ -70,6 +70,8 @@ class EmbeddedReader:
             return read_item
 
         def read(value: Any, record: RawRecord, texts: list[str]) -> None:
+            if value == []:
+                record.setdefault(repeat.id, [])  # the list is there, and has no items
             for item in items_of(value):
                 row: RawRecord = {}
                 own: list[str] = []

@@ -59,6 +59,10 @@ class Judge:
 
     def fit(self, root: Dom, walk: Walk, rows: Sequence[RawRecord]) -> Fit:
         """`rows` are those of the core table."""
+        if not rows and self._places[self.table.repeat].is_embedded:
+            if any(record.get(self.table.repeat) == [] for record in all_records(walk.record)):
+                return Fit(1.0, None)
+            return _unfit(0.0, root, f"its scripts have no {self.table.name}")
         if not rows:
             return self._fit_without_records(root)
         lost = strangers = 0

@@ -100,6 +100,14 @@ def test_keys_count_by_their_name_in_any_order_and_may_be_missing():
     assert sorted(filter(None, row)) == ["Oak", "Oak Town", "false"]
 
 
+@pytest.mark.parametrize("frame", ["", "<h1>Lamps</h1><p>All that we have in stock.</p>"])
+def test_an_empty_array_is_no_results_but_a_lost_one_is_damage(frame):
+    wrapper = roadrunner.infer([shell(frame + json_script({"items": lamps(n)})) for n in range(3)])
+    assert rows(wrapper, [shell(frame + json_script({"items": []}))]) == []
+    with pytest.raises(roadrunner.RoadrunnerError):
+        rows(wrapper, [shell(frame + json_script({"lamps": lamps(4)}))])
+
+
 def test_an_array_of_arrays_is_a_table():
     pages = [shell(json_script({"rows": [list(item.values()) for item in lamps(n)]})) for n in range(3)]
     assert rows(roadrunner.infer(pages), pages) == expected(0, 1, 2)
