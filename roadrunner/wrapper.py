@@ -11,7 +11,6 @@ from roadrunner.batch import Extracts, Job, Result, Run, check_base_url
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
 from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.extract.fill import Columns
-from roadrunner.extract.shortcut import Shortcut
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
 from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, open_page
@@ -284,7 +283,7 @@ class Wrapper:
             from roadrunner.extract.pairs import PairFinder
 
             return PairFinder(self._grammar, self._schema)
-        return (Shortcut if form == ROWS else Extractor)(self._grammar, self._schema, style)
+        return Extractor(self._grammar, self._schema, style, self._schema.table() if form == ROWS else None)
 
 
 def _text_form(text: str) -> str:

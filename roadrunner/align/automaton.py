@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 class Alignment(NamedTuple):
     steps: list[Step]
-    score: int
+    score: float
     missing: list[int]  # the positions of required slots that were passed over
     tied: bool  # another alignment scores the same
 
@@ -40,14 +40,14 @@ _Level = tuple[list[list[int]], int, Repeat | None]
 
 
 class _Path(NamedTuple):
-    score: int
+    score: float
     tied: bool
     item: int
     position: int
     before: "_Path | None"
 
 
-def _likeliest(options: Mapping[int, int], expected: int) -> dict[int, int]:
+def _likeliest(options: Mapping[int, float], expected: int) -> dict[int, float]:
     """The positions nearest to the expected one, and those that are worth most."""
     near = sorted(options, key=lambda at: abs(at - expected))
     return {at: options[at] for at in sorted({*near[: BEAM // 2], *nlargest(BEAM // 2, near, key=options.__getitem__)})}
@@ -115,7 +115,7 @@ class Automaton:
         is_filler = slot.kind == "filler" if isinstance(slot, Text) else not slot.content and not slot.attributes
         return MISSING_FILLER if is_filler else MISSING
 
-    def align(self, gains: Sequence[Mapping[int, int]]) -> Alignment:
+    def align(self, gains: Sequence[Mapping[int, float]]) -> Alignment:
         """`gains` gives, for each item, the positions where it may stand and what each is worth."""
         if self._is_flat and len(gains) == len(self.slots) and all(at in options for at, options in enumerate(gains)):
             score = sum(options[at] for at, options in enumerate(gains))
@@ -144,8 +144,8 @@ class Automaton:
             path = path.before
         return Alignment(steps[:0:-1], end.score, missing, end.tied)
 
-    def _arrive(self, best: dict[int, _Path], item: int, target: int, gain: int) -> _Path | None:
-        top, before, tied = 0, None, False
+    def _arrive(self, best: dict[int, _Path], item: int, target: int, gain: float) -> _Path | None:
+        top, before, tied = 0.0, None, False
         for source, path in best.items():
             cost = (self._moves.get((source, target)) or self._move(source, target))[0]
             if cost < 0:

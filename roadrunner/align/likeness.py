@@ -54,6 +54,10 @@ def tag_of(slot: Slot) -> str:
     return TEXT if isinstance(slot, Text) else slot.tag
 
 
+def is_partial(traits: Traits) -> bool:
+    return _MORE in traits
+
+
 def is_exact(token: Token, slot: Slot) -> bool:
     if (token.tag, token.label, token.after) != (tag_of(slot), slot.label, slot.after):
         return False
@@ -131,17 +135,18 @@ class Likeness:
         marks: set[str] = set()
         levels = [("", content)]
         for parent, nodes in levels:
-            if most <= 0:
+            if len(nodes) > most:
                 found.add(_MORE)
-                break
-            nodes = nodes[:most]
+                nodes = nodes[:most]
             most -= len(nodes)
             for node in nodes:
                 tag = node.tag or ""
                 if tag != TEXT:
                     found.add(f"{parent}>{tag}")
                     marks.update(self.marks_of(node.attributes))
-                    if tag not in OPAQUE and node.first_child is not None:
+                    if not most:
+                        found.add(_MORE)
+                    elif tag not in OPAQUE and node.first_child is not None:
                         levels.append((tag, children(node)))
                 elif text := text_of(node):
                     found.add(parent + ":")

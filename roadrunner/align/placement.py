@@ -5,14 +5,25 @@ outside of the children usually settles all of it, and then the result depends o
 read only where there is doubt, and the placement says which, so that it can be cached all the same.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
-from roadrunner.align.likeness import A_TRAIT, CHANGE, PLAIN, RIVALRY, Likeness, Traits, is_exact, tag_of
+from roadrunner.align.likeness import (
+    A_TRAIT,
+    CHANGE,
+    MOST_INSIDE,
+    PLAIN,
+    RIVALRY,
+    Likeness,
+    is_exact,
+    is_partial,
+    tag_of,
+)
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, walk
 from roadrunner.page.dom import TEXT, Dom, children
@@ -20,14 +31,24 @@ from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Item, Token, read_items
 from roadrunner.page.tree import RICH
 
+# So many nodes mostly tell a child's place. More are read unless the best slot then leads by this much agreement.
+GLANCE, CLEAR_LEAD = 16, 0.25
 # A block's labels were reworded, and not replaced by other facts, if so many and such a share of them are gone.
 REWORDED, REWORDED_SHARE = 2, 0.5
 # Tags of which a second one is more of the same value: a further author or paragraph.
 _ENUMERATED = ("li", "p", "dd", "a")
+_EMPTY = ("br", "hr", "img", "input", "meta")
 
 Gains = dict[int, int]  # points by position
-# Children `start` to `stop` whose traits were read; with `stop` 0, the content of the child at `start`.
-Span = tuple[int, int]
+Answer = tuple[int, ...]
+
+
+class Question(NamedTuple):
+    """Asks for the inside points of some children in each of some positions."""
+
+    start: int
+    stop: int  # 0 asks about the content of the child at `start`
+    positions: tuple[int, ...]
 
 
 @dataclass
@@ -38,7 +59,7 @@ class Placement:
     missing: list[int] = field(default_factory=list)  # required positions that are empty
     bare: dict[int, tuple[int, int]] = field(default_factory=dict)  # items that lost their element: stop and position
     tied: list[int] = field(default_factory=list)  # positions left empty, as two children are equally like them
-    read: dict[Span, Traits] = field(default_factory=dict)
+    answers: dict[Question, Answer] = field(default_factory=dict)  # all that it knows of content, in order
 
     def gain(self, index: int) -> int:
         return self.gains[index].get(self.steps[index].position, 0) if index in self.steps else 0
@@ -60,27 +81,49 @@ class Placer:
         self.slots, self._repeats = self.automaton.slots, self.automaton.repeats
         self._required = frozenset(self.automaton.required)
         self._afters = sorted({slot.after for slot in self.slots})
-        self.token = Tokenizer(element, likeness, new_labels).token
+        self.tokenizer = Tokenizer(element, likeness, new_labels)
+        self.token = self.tokenizer.token
         self.exact = lru_cache(TOKENS_REMEMBERED)(self._exact)
+        self.alike = lru_cache(TOKENS_REMEMBERED)(self._alike)
         self._near = lru_cache(TOKENS_REMEMBERED)(self._near_outside)
 
     def _exact(self, token: Token) -> Gains:
         """The positions that a token matches exactly, with their outside points."""
         return {at: self.likeness.outside(token, slot) for at, slot in enumerate(self.slots) if is_exact(token, slot)}
 
-    def alike(self, token: Token) -> Gains:
+    def _alike(self, token: Token) -> Gains:
         """The same for a token that was read alone, and so does not know which label it follows."""
         return {at: gain for after in self._afters for at, gain in self.exact(token._replace(after=after)).items()}
 
-    def traits(self, nodes: Sequence[Dom], span: Span) -> Traits:
-        return self.likeness.traits(nodes[span[0] : span[1]] if span[1] else children(nodes[span[0]]))
+    def answer(self, nodes: Sequence[Dom], question: Question) -> Answer:
+        start, stop, positions = question
+        content = nodes[start:stop] if stop else children(nodes[start])
+        traits = self.likeness.traits(content, GLANCE)
+        if is_partial(traits):
+            *_, second, best = [0.0, *sorted(self.likeness.agreement(traits, self.slots[at]) for at in positions)]
+            if best > CLEAR_LEAD and (best - second < CLEAR_LEAD or best < 1 - CLEAR_LEAD):
+                traits = self.likeness.traits(content)
+        points = [self.likeness.inside(traits, self.slots[at]) for at in positions]
+        # Rounded, with the order of the best two kept, so that like pages give the same answers and share a plan.
+        top = max(points)
+        return tuple(_rounded(top) - (each < top and max(A_TRAIT // 2, _rounded(top - each, True))) for each in points)
 
-    def place(self, nodes: Sequence[Dom], tokens: Sequence[Token], *, widening: bool = False) -> Placement:
-        """For `widening`, children keep their order, tags and labels, as the wider grammar must accept them."""
+    def place(
+        self,
+        nodes: Sequence[Dom],
+        tokens: Sequence[Token],
+        *,
+        widening: bool = False,
+        known: Mapping[Question, Answer] | None = None,
+    ) -> Placement:
+        """For `widening`, children keep their order, tags and labels, as the wider grammar must accept them.
+
+        `known` are the first answers about content, if the caller has them already.
+        """
         items = read_items(tokens, self.element.flow, self.element.keeps)
         if not widening:
             self._retie(items)
-        placement = Placement(items, [self.exact(item.token) for item in items])
+        placement = Placement(items, [self.exact(item.token) for item in items], answers=dict(known or {}))
         is_tied = self._align(placement)
         if doubtful := self._doubtful(placement, is_tied):
             for index in doubtful:
@@ -121,45 +164,75 @@ class Placer:
         placement.missing = [at for at in alignment.missing if at not in taken]
         return alignment.tied
 
-    def _inside(self, nodes: Sequence[Dom], placement: Placement, span: Span, position: int) -> int:
-        if span not in placement.read:
-            placement.read[span] = self.traits(nodes, span)
-        return self.likeness.inside(placement.read[span], self.slots[position])
+    def _inside(self, nodes: Sequence[Dom], placement: Placement, run: tuple[int, int], among: Iterable[int]) -> Gains:
+        question = Question(*run, tuple(among))
+        if question not in placement.answers:
+            placement.answers[question] = self.answer(nodes, question)
+        return dict(zip(question.positions, placement.answers[question], strict=True))
 
     def _doubtful(self, placement: Placement, is_tied: bool) -> list[int]:
         """The items whose outside does not settle their place."""
         gains, steps = placement.gains, placement.steps
-        is_open = is_tied or bool(placement.missing) or any(own and i not in steps for i, own in enumerate(gains))
+        is_open = bool(placement.missing) or any(own and i not in steps for i, own in enumerate(gains))
+        rivals = self._rivals(placement)
+        shifting = self._shifting(rivals) if is_tied and not is_open else ()
         claims = defaultdict(list)
-        for own in gains if is_open else ():
+        for own in rivals if is_open else ():
             for at, gain in own.items():
                 claims[at].append(gain)
         for each in claims.values():
             each.sort()
 
         def is_doubtful(index: int) -> bool:
-            own, at = gains[index], steps[index].position if index in steps else None
-            if not own or placement.items[index].token.text == FILLER:
+            own, at, token = rivals[index], steps[index].position if index in steps else None, placement.items[index][0]
+            if not own or token.text == FILLER or token.tag in _EMPTY:
                 return False
-            if at is not None and own[at] < PLAIN and isinstance(self.slots[at], Element) and self._may_refuse(at):
+            if at is not None and gains[index][at] < PLAIN and token.tag != TEXT and self._may_refuse(at):
                 return True
-            top = [other for other, gain in own.items() if gain + RIVALRY > max(own.values())]
+            if index in shifting:
+                return True
             if not is_open:
                 # A record fills the slot of a missing header or pager exactly.
-                return at in self._required and not self._repeats[at] and any(self._repeats[other] for other in top)
-            contested = (claims[other][-2:] for other in top if not self._repeats[other])
-            return len(top) > 1 or any(len(best) > 1 and best[0] + RIVALRY > best[1] for best in contested)
+                return at in self._required and not self._repeats[at] and any(self._repeats[other] for other in own)
+            contested = (claims[other][-2:] for other in own if not self._repeats[other])
+            return len(own) > 1 or any(len(best) > 1 and best[0] + RIVALRY > best[1] for best in contested)
 
         return [index for index in range(len(gains)) if is_doubtful(index)]
+
+    def _shifting(self, gains: list[Gains]) -> set[int]:
+        """The items that stand elsewhere in the earliest of the best alignments than in the latest."""
+        nudge = 1 / (1 + len(gains) * len(self.slots))
+        early, late = (
+            self.automaton.align([{at: gain + sign * nudge * at for at, gain in own.items()} for own in gains]).steps
+            for sign in (-1, 1)
+        )
+        return {item for item, _ in {step[:2] for step in early} ^ {step[:2] for step in late}}
+
+    def _rivals(self, placement: Placement) -> list[Gains]:
+        """For each item its best matches, of those that lie between its neighbours whose place is beyond doubt."""
+        tops = [{at: g for at, g in own.items() if g + RIVALRY > max(own.values())} for own in placement.gains]
+        claims = Counter(at for top in tops for at in top)
+        posts = [
+            (index, at)
+            for index, top in enumerate(tops)
+            for at, gain in top.items()
+            if len(top) == claims[at] == 1 and gain > PLAIN + RIVALRY and not self._repeats[at]
+            if index in placement.steps and placement.steps[index].position == at
+        ]
+        for (start, low), (stop, high) in pairwise([(-1, -1), *posts, (len(tops), len(self.slots))]):
+            for index in range(start + 1, stop):
+                tops[index] = {at: gain for at, gain in tops[index].items() if low < at < high} or tops[index]
+        return tops
 
     def _may_refuse(self, position: int) -> bool:
         return position not in self._required or bool(self._repeats[position])
 
     def _weighed(self, nodes: Sequence[Dom], placement: Placement, index: int) -> Gains:
         """Content ranks exact matches. It refuses only a child with new marks, and where the slot can do without."""
-        weighed = {}
-        for at, outside in placement.gains[index].items():
-            gain = outside + self._inside(nodes, placement, _span(placement.items[index]), at)
+        weighed, own = {}, placement.gains[index]
+        for at, points in self._inside(nodes, placement, run_of(placement.items[index]), own).items():
+            outside = own[at]
+            gain = outside + points
             if gain > 0 or outside >= PLAIN or isinstance(self.slots[at], Text) or not self._may_refuse(at):
                 weighed[at] = max(gain, outside // 10)
         return weighed
@@ -191,11 +264,11 @@ class Placer:
             between = [] if is_placed else [at for at in missing if low < at < high]
             if len(between) != 1 or not isinstance(slot := self.slots[at := between[0]], Element) or self._repeats[at]:
                 continue
-            points = self._inside(nodes, placement, (items[run[0]].start, items[run[-1]].stop), at)
+            points = self._inside(nodes, placement, (items[run[0]].start, items[run[-1]].stop), [at])[at]
             # A string is taken for a link or emphasis that lost its tag, but not for a value with marks of its own.
             is_convincing = points >= A_TRAIT * (2 if slot.marks and slot.tag != "a" else 1)
             inner = [items[index] for index in run if items[index].token.tag != TEXT]
-            if is_convincing and all(self._inside(nodes, placement, _span(item), at) < points for item in inner):
+            if is_convincing and all(self._inside(nodes, placement, run_of(item), [at])[at] < points for item in inner):
                 placement.bare[run[0]] = (run[-1] + 1, at)
 
     def _add_near(self, nodes: Sequence[Dom], placement: Placement, moved: dict[int, Step], widening: bool) -> bool:
@@ -212,16 +285,21 @@ class Placer:
             token = item.token
             if outside.get(index, 0) >= firm or token.text == FILLER:
                 continue
-            for at, points in self._near(token, is_reworded and not widening).items():
-                slot, least = self.slots[at], -MISSING * (at in self._required and not self._repeats[at])
-                if (at in taken and not self._repeats[at]) or points + self.likeness.most_inside(slot) <= least:
-                    continue
-                if widening and (token.tag, token.label, token.after) != (tag_of(slot), slot.label, slot.after):
-                    continue
-                if (gain := points + self._inside(nodes, placement, _span(item), at)) > least:
+            offers = {
+                at: points
+                for at, points in self._near(token, is_reworded and not widening).items()
+                if (at not in taken or self._repeats[at]) and (not widening or _differs_in_marks(token, self.slots[at]))
+                if points + self.likeness.most_inside(self.slots[at]) > self._least(at)
+            }
+            for at, points in self._inside(nodes, placement, run_of(item), offers).items() if offers else ():
+                if (gain := offers[at] + points) > self._least(at):
                     placement.gains[index] = placement.gains[index] | {at: gain}
                     is_added = True
         return is_added
+
+    def _least(self, position: int) -> int:
+        """Below these points a slot is better left empty."""
+        return 0 if self._may_refuse(position) else -MISSING
 
     def _near_outside(self, token: Token, is_reworded: bool) -> Gains:
         return {
@@ -265,7 +343,18 @@ class Placer:
                 placement.tied.append(at)
 
 
-def _span(item: Item) -> Span:
+def _differs_in_marks(token: Token, slot: Slot) -> bool:
+    return (token.tag, token.label, token.after) == (tag_of(slot), slot.label, slot.after)
+
+
+def _rounded(points: int, is_gap: bool = False) -> int:
+    if is_gap and points > RIVALRY:
+        return 2 * RIVALRY if points < MOST_INSIDE else MOST_INSIDE + RIVALRY
+    step = A_TRAIT * (1 if abs(points) <= RIVALRY else 2)
+    return step * round(points / step)
+
+
+def run_of(item: Item) -> tuple[int, int]:
     return item.start, item.stop if item.token.tag == TEXT else 0
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from roadrunner.align.anchors import css_for
 from roadrunner.align.automaton import MISSING
 from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
-from roadrunner.align.placement import Placement, Placer
+from roadrunner.align.placement import Placement, Placer, Question
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children
@@ -52,7 +52,7 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
             found += [(child, None, 0) for child in range(start, stop) if missing and tokens[child].tag != TEXT]
         elif outside.get(index, 0) < PLAIN + RIVALRY * bool(missing) and token.tag not in OPAQUE:
             at = steps[index].position if index in steps else None
-            found.append((start, at, placement.gain(index) if (start, 0) in placement.read else outside.get(index, 0)))
+            found.append((start, at, placement.gain(index)))
     return Suspects(found, bonuses) if found and bonuses else None
 
 
@@ -77,9 +77,15 @@ def _worth(placer: Placer, nodes: Sequence[Dom], bonuses: dict[int, int], own: i
     for index, node in enumerate(nodes):
         token = placer.token(node)
         options = {} if token.text == FILLER or (token.tag == TEXT and not token.text) else placer.alike(token)
-        if options := {at: points for at, points in options.items() if at in bonuses or at == own}:
-            traits = placer.traits(nodes, (index, index + 1 if token.tag == TEXT else 0))
-            gains = {at: points + placer.likeness.inside(traits, placer.slots[at]) for at, points in options.items()}
+        reach = {at: points + placer.likeness.most_inside(placer.slots[at]) for at, points in options.items()}
+        options = {
+            at: points
+            for at, points in options.items()
+            if at == own or (at in bonuses and reach[at] + bonuses[at] > INSIDE_A_WRAPPER)
+        }
+        if options:
+            inside = placer.answer(nodes, Question(index, index + 1 if token.tag == TEXT else 0, tuple(options)))
+            gains = {at: options[at] + points for at, points in zip(options, inside, strict=True)}
             at = max(gains, key=lambda at: gains[at] + bonuses.get(at, 0))
             key = (at, index) if placer.automaton.repeats[at] and at in bonuses else at
             best[key] = max(best[key], gains[at] + (bonuses[at] - INSIDE_A_WRAPPER if at in bonuses else 0))

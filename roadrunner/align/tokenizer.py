@@ -1,15 +1,18 @@
 """The children of an element as tokens, with the marks and labels that its slots can tell apart."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from roadrunner.align.likeness import Likeness, tag_of
 from roadrunner.grammar.terms import Element, Text, slots_of
-from roadrunner.page.dom import MARK_ATTRIBUTES, TEXT, Dom, string_at, strings
+from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, string_at, strings
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
-from roadrunner.page.tokens import Token, labelled, lead_of, may_melt, text_class
+from roadrunner.page.tables import COLUMN
+from roadrunner.page.tokens import Token, header_lead, labelled, lead_of, may_melt, text_class
 
 # Tokens remembered for one element. Ids that differ on every page must not fill memory.
 TOKENS_REMEMBERED = 2000
+# A token as far as its tag tells, and, if its content cannot change it, a name that is quick to compare.
+_Known = tuple[Token, str]
 _PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
 
 
@@ -28,37 +31,67 @@ class Tokenizer:
             "class",
             *["id"] * ("#" in selectors),
             *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
+            *[COLUMN] * (not self._label_tags.isdisjoint(("td", "th"))),
         )
-        self._has_ids, self._has_others = "id" in self._marking, self._marking[-1] in MARK_ATTRIBUTES
-        self._tokens: dict[object, tuple[Token, bool]] = {}
+        self._by_class_alone = self._marking == ("class",)
+        self._known: dict[object, _Known] = {}
+        # Children that are no tokens of their own, or not always.
+        self._special = NOT_CONTENT | {TEXT, "meta"}
+
+    def read(self, parent: Dom) -> tuple[list[Dom], tuple[Hashable, ...]]:
+        """The children, and a key that is equal for equal tokens. This is the extractor's innermost loop."""
+        nodes: list[Dom] = []
+        key: list[Hashable] = []
+        known, special, by_class_alone = self._known, self._special, self._by_class_alone
+        for node in parent.iter(True, True):
+            tag = node.tag
+            if tag in special:
+                if tag == TEXT:
+                    if not nodes or not nodes[-1].is_text_node:
+                        nodes.append(node)
+                        key.append(self._string(node))
+                    continue
+                if tag != "meta" or "itemprop" not in node.attributes:
+                    continue
+            values = node.attributes
+            marking = (tag, values.get("class")) if by_class_alone else (tag, *map(values.get, self._marking))
+            token, name = known.get(marking) or self._remember(marking, tag or "", values)
+            nodes.append(node)
+            key.append(name or self._with_content(token, node))
+        return nodes, tuple(key)
+
+    def key(self, nodes: Iterable[Dom]) -> tuple[Hashable, ...]:
+        return tuple(map(self.token, nodes))
 
     def token(self, node: Dom) -> Token:
-        """Called for every child on the way to the data, so what depends on the tag alone is remembered."""
-        tag = node.tag or ""
-        if tag == TEXT:
-            text = " ".join(string_at(node).split())
-            token = self._strings.get(text) or _PLAIN_STRINGS[text_class(text)]
-            return labelled(token, lead_of(node), self._labels) if TEXT in self._label_tags else token
-        attributes = node.attributes
-        key: object = tag
-        if attributes:
-            key = (tag, attributes.get("class"), attributes.get("id") if self._has_ids else None)
-            if self._has_others:
-                key = (tag, *map(attributes.get, self._marking))
-        token, look_for_label = self._tokens.get(key) or self._remember(key, tag, attributes)
-        if token.text and not next(strings(node), ""):
-            token = Token(tag, token.marks)
-        return labelled(token, lead_of(node), self._labels) if look_for_label else token
+        if (tag := node.tag or "") == TEXT:
+            return self._string(node)
+        values = node.attributes
+        marking = (tag, *map(values.get, self._marking))
+        token, name = self._known.get(marking) or self._remember(marking, tag, values)
+        return token if name else self._with_content(token, node)
 
-    def _remember(self, key: object, tag: str, attributes: dict[str, str | None]) -> tuple[Token, bool]:
-        if len(self._tokens) > TOKENS_REMEMBERED:
-            self._tokens = {}
-        marks = self._likeness.marks_of({name: attributes.get(name) for name in self._marking})
-        melts = may_melt(tag, self._element.flow, self._element.keeps)
+    def _string(self, node: Dom) -> Token:
+        text = string_at(node).strip()
+        token = (self._strings and self._strings.get(" ".join(text.split()))) or _PLAIN_STRINGS[text_class(text)]
+        return labelled(token, lead_of(node), self._labels) if TEXT in self._label_tags else token
+
+    def _with_content(self, token: Token, node: Dom) -> Token:
+        if token.text and not next(strings(node), ""):
+            token = Token(token.tag, token.marks)
+        return labelled(token, lead_of(node), self._labels) if token.tag in self._label_tags else token
+
+    def _remember(self, marking: object, tag: str, values: dict[str, str | None]) -> _Known:
+        if len(self._known) > TOKENS_REMEMBERED:
+            self._known.clear()
+        marks = self._likeness.marks_of({name: values.get(name) for name in self._marking})
+        token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         fitting = [slot for slot in self._elements if slot.tag == tag and slot.marks <= marks]
-        is_plainly_unlabelled = any(slot.marks for slot in fitting) and not any(slot.label for slot in fitting)
-        known = self._tokens[key] = (
-            Token(tag, marks, WORDS if melts else ""),
-            tag in self._label_tags and not is_plainly_unlabelled,
+        may_have_label = tag in self._label_tags and (
+            not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
         )
+        if may_have_label and (header := values.get(COLUMN)) is not None and tag in ("td", "th"):
+            token, may_have_label = labelled(token, header_lead(header), self._labels), False
+        is_settled = not may_have_label and not token.text
+        known = self._known[marking] = (token, repr((tag, sorted(marks), *token[2:])) if is_settled else "")
         return known

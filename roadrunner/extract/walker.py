@@ -5,13 +5,13 @@ says what to do with which child. A plan is made by aligning the tokens with the
 cached, so pages like those seen before take no alignment at all.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from roadrunner.align.anchors import Run, content_of, opened, runs_of
 from roadrunner.align.likeness import Likeness
-from roadrunner.align.placement import Placer, Span
+from roadrunner.align.placement import Answer, Placer, Question
 from roadrunner.align.recovery import LAYERS, LIST_REACH, Anchor, Anchors, wrappers_among
 from roadrunner.align.renaming import Renaming
 from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
@@ -21,11 +21,10 @@ from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import STRUCK, Dom, text_between, text_of
 from roadrunner.page.kinds import kind_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
-from roadrunner.page.tokens import Token
 from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
 # Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
-PLANS_KEPT = 128
+PLANS_KEPT = 256
 CHILDREN_IN_KEPT_PLAN = 400
 # Joins the values of a field that stands several times where the sample had it once.
 AND = " | "
@@ -183,7 +182,7 @@ class Walker:
                     else:
                         record[source] = text
             if visit:
-                visit.run(node, content_of(element, node), record, walk)
+                visit.run(node, record, walk)
 
         return read
 
@@ -214,18 +213,29 @@ class _Visit:
         self._element, self._walker = element, walker
         self._placer = Placer(element, walker.likeness)
         self._plans: dict[object, _Compiled] = {}
-        self._in_doubt: dict[tuple[Token, ...], tuple[Span, ...]] = {}  # the content that must be in the key too
+        self._questions: dict[object, Question] = {}  # where tokens do not settle the plan, the content to look at
+        self._tokenizer = self._placer.tokenizer
+        self._is_plain = not (
+            element.tag == "table" or element.repairs or element.nested or element.anchors or element.opens
+        )
         self._bare_actions: dict[int, _Action] = {}
         # Prose goes on wherever it likes between the blocks in it.
         self._prose = [source for source in walker.sources.get(element.id, ()) if source.read == STRINGS]
 
-    def run(self, parent: Dom, nodes: Sequence[Dom], record: RawRecord, walk: Walk) -> None:
-        plan, steps, is_exact = self._planned(nodes)
-        for _ in range(LAYERS if plan.suspects else 0):
-            if not plan.suspects or not (wrappers := wrappers_among(self._placer, nodes, plan.suspects)):
-                break
-            nodes = list(opened(nodes, wrappers))
-            plan, steps, is_exact = self._planned(nodes)
+    def run(self, parent: Dom, record: RawRecord, walk: Walk, nodes: Sequence[Dom] = ()) -> None:
+        """`nodes` are given where they are not all of the parent's children."""
+        if self._is_plain and not nodes:
+            nodes, key = self._tokenizer.read(parent)
+        else:
+            nodes = nodes or content_of(self._element, parent)
+            key = self._tokenizer.key(nodes)
+        plan, steps, is_exact = self._plans.get(key) or self._planned(nodes, key)
+        if plan.suspects:
+            for _ in range(LAYERS):
+                if not plan.suspects or not (wrappers := wrappers_among(self._placer, nodes, plan.suspects)):
+                    break
+                nodes = list(opened(nodes, wrappers))
+                plan, steps, is_exact = self._planned(nodes, self._tokenizer.key(nodes))
         records = [record]
         for start, stop, depth, action in steps:
             if isinstance(action, int):
@@ -236,23 +246,28 @@ class _Visit:
         if not is_exact:
             self._recover(parent, nodes, plan, record, walk)
 
-    def _planned(self, nodes: Sequence[Dom]) -> _Compiled:
+    def _planned(self, nodes: Sequence[Dom], key: Hashable) -> _Compiled:
         placer = self._placer
-        tokens = tuple(map(placer.token, nodes))
-        compiled = self._plans.get(tokens)
-        if compiled is None and (spans := self._in_doubt.get(tokens)):
-            compiled = self._plans.get((tokens, spans, *[placer.traits(nodes, span) for span in spans]))
+        compiled = self._plans.get(key)
+        answers: dict[Question, Answer] = {}
+        # What a placement asks next depends on the answers so far, so the plans of one key form a tree.
+        branch = key
+        while compiled is None and (question := self._questions.get(branch)):
+            answers[question] = placer.answer(nodes, question)
+            compiled = self._plans.get(branch := (branch, answers[question]))
         if compiled is None:
-            placement = placer.place(nodes, tokens)
+            tokens = list(map(placer.token, nodes))
+            placement = placer.place(nodes, tokens, known=answers)
             plan = plan_of(placer, placement, tokens, self._walker.tables, self._walker.item_texts)
             steps = [(*step[:3], action) for step in plan.steps if (action := self._action(step))]
             compiled = _Compiled(plan, steps, not (plan.missing or plan.strays or plan.changed))
             if len(nodes) <= CHILDREN_IN_KEPT_PLAN:
                 if len(self._plans) >= PLANS_KEPT:
-                    self._plans, self._in_doubt = {}, {}
-                if spans := tuple(placement.read):
-                    self._in_doubt[tokens] = spans
-                self._plans[(tokens, spans, *placement.read.values()) if spans else tokens] = compiled
+                    self._plans, self._questions = {}, {}
+                for question, answer in placement.answers.items():
+                    self._questions[key] = question
+                    key = (key, answer)
+                self._plans[key] = compiled
         return compiled
 
     def _action(self, step: Step) -> _Action | int | None:
@@ -284,7 +299,7 @@ class _Visit:
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             walk.visited[slot.id] = record
-            visit.run(nodes[start].parent or nodes[start], nodes[start:stop], record, walk)
+            visit.run(nodes[start].parent or nodes[start], record, walk, nodes[start:stop])
 
         return read
 

@@ -146,11 +146,16 @@ def nested_records(parents: Sequence[Node], accidents: frozenset[str]) -> str:
         for mark in (child.marks & child.shape if child.marks else [""] * (child.tag in ("li", "article")))
     )
     for name in sorted(names, key=lambda name: (-names[name], name)):
-        records = [record for parent in parents[:SAMPLES_SEARCHED] for record in _own_strings(parent, name)]
+        threads = [_own_strings(parent, name) for parent in parents[:SAMPLES_SEARCHED]]
+        if len(threads) > 1 and len(set(map(len, threads))) == 1:
+            continue  # boxes inside boxes that are the same on every page are layout
+        records = [record for thread in threads for record in thread]
         holders = [own for node, own in records if own < node.strings]
         are_whole = len(holders) > 1 and fmean(own >= STRINGS_OF_A_RECORD for _, own in records) >= ONCE
         nodes = [node for node, _ in records]
-        if are_whole and _are_records(nodes, accidents) and not any(map(_is_container, nodes)):
+        starts = Counter(next((c.tag, c.marks) for c in node.children if c.size) for node in nodes if node.size)
+        start_alike = max(starts.values(), default=0) >= PRESENT * len(nodes)
+        if are_whole and start_alike and _are_records(nodes, accidents) and not any(map(_is_container, nodes)):
             return name
     return ""
 

@@ -59,11 +59,15 @@ def split_label(text: str) -> tuple[str, str] | None:
     return None
 
 
+def header_lead(header: str) -> Lead | None:
+    words = header.strip(_LABEL_EDGE)
+    return Lead(words, words.casefold(), True, False) if words else None
+
+
 def lead_of(node: Dom) -> Lead | None:
     tag = node.tag
     if tag in ("td", "th") and (header := node.attributes.get(COLUMN)) is not None:
-        header = header.strip(_LABEL_EDGE)
-        return Lead(header, header.casefold(), True, False) if header else None
+        return header_lead(header)
     if tag == "tr" and COLUMN in node.attributes:
         return None
     texts = strings(node)
