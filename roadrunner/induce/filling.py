@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from roadrunner.align.anchors import runs_of
-from roadrunner.induce.anchors import Child
+from roadrunner.induce.anchors import LIKE_RECORDS, Child
 from roadrunner.induce.optionals import Column
 from roadrunner.induce.pieces import Pieces, String
 from roadrunner.induce.search import Layout
 from roadrunner.page.dom import TEXT, text_between
 from roadrunner.page.tokens import Item, Token
-from roadrunner.page.tree import Node
+from roadrunner.page.tree import RICH, Node, resemblance
 
 # A block is irregular when at least this many of its places, with this share of its text, are hardly ever filled.
 IRREGULAR_PLACES = 6
 IRREGULAR_SHARE = 0.5
 HARDLY_EVER = 0.2
+# Members of each of two places that are compared. More would say the same.
+SHAPES_COMPARED = 8
 
 
 class Member(NamedTuple):
@@ -80,13 +82,33 @@ class Filling:
         members = [member for column in body.columns for member in self.members.get(column, ())]
         return sum(len(member.text) or member.node.size for member in members) / len(self.samples[id(body)])
 
-    def twins(self, column: Column, layout: Layout) -> list[Column]:
+    def join_alternatives(self, layout: Layout) -> list[Column]:
+        """The layout's columns, where neighbours that are never filled together and hold the same are one."""
+        columns: list[Column] = []
+        for column in layout.columns:
+            if columns and self._are_alternatives(columns[-1], column):
+                self.members[columns[-1]] += self.members[column]
+                self.presence[columns[-1]] |= self.presence[column]
+            else:
+                columns.append(column)
+        return columns
+
+    def _are_alternatives(self, a: Column, b: Column) -> bool:
+        if a.symbol < 0 or b.symbol < 0 or not self.presence[a].isdisjoint(self.presence[b]):
+            return False
+        first, second = (self.members[column][0].token for column in (a, b))
+        if (first.tag, first.label, first.after) != (second.tag, second.label, second.after):
+            return False
+        shapes = [{member.node.shape for member in self.members[column][:SHAPES_COMPARED]} for column in (a, b)]
+        return any(len(x) >= RICH and resemblance(x, y) >= LIKE_RECORDS for x in shapes[0] for y in shapes[1])
+
+    def twins(self, column: Column, columns: Sequence[Column]) -> list[Column]:
         """The columns of a labelled row or a marked block that changes places: they are one slot."""
         members = self.members[column]
         is_marked = members[0].token.tag != TEXT and frozenset.intersection(*(member.node.marks for member in members))
         if not is_marked and not self.pieces[next(iter(column.members))].labelled:
             return [column]
-        twins = [other for other in layout.columns if other.symbol == column.symbol]
+        twins = [other for other in columns if other.symbol == column.symbol]
         presences = [self.presence[twin] for twin in twins]
         return twins if sum(map(len, presences)) == len(set().union(*presences)) else [column]
 

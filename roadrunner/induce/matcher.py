@@ -173,7 +173,8 @@ class Matcher:
 
     def _terms(self, layout: Layout, filling: Filling, own_label: str) -> Terms:
         made: dict[Column, Terms] = {}
-        for column in layout.columns:
+        columns = filling.join_alternatives(layout)
+        for column in columns:
             if column in layout.bodies:
                 repeats = any(len(filling.pieces[number].squares) > 1 for number in column.members)
                 identifier = next(self.ids) if repeats else 0
@@ -184,10 +185,10 @@ class Matcher:
                 self._record_sizes.pop()
                 made[column] = (Repeat(identifier, body),) if repeats else body
             elif column not in made:
-                twins = filling.twins(column, layout)
+                twins = filling.twins(column, columns)
                 slot = self._slot([member for twin in twins for member in filling.members[twin]], own_label)
                 made.update(dict.fromkeys(twins, (slot,)))
-        parts = [(made[column], filling.presence[column]) for column in layout.columns]
+        parts = [(made[column], filling.presence[column]) for column in columns]
         return _with_options(parts, filling.samples[id(layout)])
 
     def _slot(self, members: Sequence[Member], own_label: str) -> Slot:

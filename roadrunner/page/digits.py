@@ -14,6 +14,8 @@ _CENTS = rf"""(?x) (?<![^\s{EDGE}])
     (\d\d) (?![\d.,%])
     ( {EDGE}{{0,6}} \s? {EDGE}{{0,4}} [^\s\d]{{0,8}} )                          # a word after
 """
+# The middle of the above, which is far quicker to look for in a long text.
+_MAY_BE_CENTS = rf"\d[\s{EDGE}{RAISED}{SIGNS}]{{0,47}}{EDGE}\d\d"
 _POWER = rf"(?<=\d){EDGE}{{1,4}}{RAISED}{EDGE}(\d+)"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -22,7 +24,7 @@ def joined(parts: list[str]) -> str:
     """The strings of neighbouring nodes as one. `RAISED` is among them at the start of each `<sup>`."""
     text = EDGE.join(parts)
     if _DIGITS_AT_EDGE.search(text):
-        text = re.sub(_CENTS, _as_cents, text)
+        text = re.sub(_CENTS, _as_cents, text) if re.search(_MAY_BE_CENTS, text) else text
         text = re.sub(_POWER, lambda found: found[1].translate(_SUPERSCRIPTS), text)
     return _unmarked(text)
 
