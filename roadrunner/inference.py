@@ -13,6 +13,7 @@ from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Extracted, Extractor, Style
 from roadrunner.grammar.terms import Element
 from roadrunner.induce.classes import Signature, signature_of, sort_into_classes
+from roadrunner.induce.long_lists import LONG, shorten_lists
 from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.learner import is_related, learn
 from roadrunner.page.embedded import state_of
@@ -69,7 +70,11 @@ def infer_from(
 
     def learn_from(pages: list[_Seen], explain: Callable[[str], None] | None) -> Learned:
         ordered = sorted(pages, key=lambda page: page.signature.digest)
-        return learn([open_page(page.source, how) for page in ordered], earlier, explain)
+        opened = [open_page(page.source, how) for page in ordered]
+        for page, whole in zip(opened, ordered, strict=True):
+            if whole.signature.size > LONG and not earlier:
+                shorten_lists(page.root)
+        return learn(opened, earlier, explain)
 
     members = {page.signature.digest for page in main}
     for round_number in range(ROUNDS + 1):

@@ -142,13 +142,18 @@ class Placer:
 
     def _retie(self, items: list[Item]) -> None:
         """A badge or an old price between a label and its value must not take the label from the value."""
-        for index in range(1, len(items)) if any(self._afters) else ():
-            before, token = items[index - 1].token, items[index].token
-            if before.after and not token.after and not token.label:
-                tied = token._replace(after=before.after)
-                own, other, best = (max(self.exact(each).values(), default=0) for each in (token, before, tied))
-                if best > other and best >= own:
-                    items[index] = items[index]._replace(token=tied)
+        label, best = "", 0  # the last label, and the points of the best match for its value so far
+        for index, item in enumerate(items) if any(self._afters) else ():
+            own = max(self.exact(token := item.token).values(), default=0)
+            if token.label or token.after:
+                best = max(own, best * (label == token.after)) if token.after else 0
+                label = token.label or token.after
+                continue
+            points = max(self.exact(tied := token._replace(after=label)).values(), default=0)
+            if label and points > best and points >= own + (token.text == FILLER):
+                items[index], best = item._replace(token=tied), points
+            elif own >= PLAIN and token.text != FILLER:
+                label = ""
 
     def _align(self, placement: Placement, moved: dict[int, Step] | None = None) -> bool:
         """Sets the steps, and tells whether another alignment is as good."""
@@ -268,7 +273,8 @@ class Placer:
             # A string is taken for a link or emphasis that lost its tag, but not for a value with marks of its own.
             is_convincing = points >= A_TRAIT * (2 if slot.marks and slot.tag != "a" else 1)
             inner = [items[index] for index in run if items[index].token.tag != TEXT]
-            if is_convincing and all(self._inside(nodes, placement, run_of(item), [at])[at] < points for item in inner):
+            rivals = (self._inside(nodes, placement, run_of(item), [at])[at] for item in inner)
+            if is_convincing and all(each < points + (len(run) > 1) for each in rivals):
                 placement.bare[run[0]] = (run[-1] + 1, at)
 
     def _add_near(self, nodes: Sequence[Dom], placement: Placement, moved: dict[int, Step], widening: bool) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from roadrunner.align.placement import Placement, Placer
 from roadrunner.align.recovery import Suspects, suspects_in
-from roadrunner.grammar.terms import Element, Option, Slot
+from roadrunner.grammar.terms import Element, Option, Slot, slots_of
 from roadrunner.page.dom import INLINE, TEXT
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Token
@@ -85,6 +85,10 @@ def _is_interlude(placer: Placer, position: int) -> bool:
     repeats, slot = placer.automaton.repeats[position], placer.slots[position]
     if not repeats or not isinstance(slot, Element) or slot.tag in INLINE:
         return False
-    first, *rest = repeats[-1].body
-    is_item_a_block = any(isinstance(term, Element) and term.tag not in INLINE for term in rest)
-    return is_item_a_block and isinstance(first, Option) and first.body == (slot,)
+    body = repeats[-1].body
+    if Option((slot,)) not in body or not any(isinstance(term, Element) and term.tag not in INLINE for term in body):
+        return False
+    # Where it ends the square, it belongs to the next item all the same if one like it stands before the list.
+    start = position - sum(1 for _ in slots_of(body[: body.index(Option((slot,)))]))
+    before = placer.slots[start - 1] if start else None
+    return start == position or (isinstance(before, Element) and (before.tag, before.marks) == (slot.tag, slot.marks))

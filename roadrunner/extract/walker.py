@@ -314,6 +314,8 @@ class _Visit:
     def _read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
         for anchor, node in self._walker.anchors.find(self._near_lists, [nodes[start]]).found:
             walk.searched.add(nodes[start].mem_id)
+            # Their container, if it is there too, must not be found and read again.
+            walk.visited.update((element.id, record) for element in anchor.place.ancestors[::-1][: anchor.levels])
             self._read_anchor(anchor, node, record, walk)
 
     def _recover(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
