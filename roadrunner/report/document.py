@@ -95,6 +95,8 @@ def _options(how: Parsing) -> Sequence[str]:
     options = {
         "--parser": (how.parser, usual.parser),
         "--encoding": (how.encoding, usual.encoding),
+        "--url-column": (how.url_column, usual.url_column),
+        "--html-column": (how.html_column, usual.html_column),
         "--max-depth": (how.limits.depth, usual.limits.depth),
         "--max-page-size": (how.limits.page_bytes / MB, usual.limits.page_bytes / MB),
         "--max-unpacked-size": (how.limits.unpacked_bytes / MB, usual.limits.unpacked_bytes / MB),

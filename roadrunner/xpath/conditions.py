@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Slot, Text, slots_of, walk
 from roadrunner.page.dom import looks_generated
 from roadrunner.page.kinds import FILLER
-from roadrunner.schema.mark_names import words_of
-from roadrunner.schema.vocabulary import DATA_WORDS, STYLE_WORDS
 
 # Longer template text makes a predicate that nobody wants to paste.
 LONGEST_QUOTE = 40
-# A shorter piece of a numbered class or id, such as the `p` of `p12`, is in too many others.
-SHORTEST_STEM = 4
 
 
 class Condition(NamedTuple):
@@ -48,15 +45,20 @@ def texts_in(slot: Slot) -> list[Text]:
     return [term for term in walk(slot) if isinstance(term, Text)]
 
 
-def on_marks(element: Element, siblings: list[Element]) -> list[Condition]:
-    """One for each mark, those that are most likely to last first."""
+def attribute(name: str) -> str:
+    return f"@{name}" if name_test(name) == name else f"@*[name()={quoted(name)}]"
 
-    def frailty(mark: str) -> tuple[bool, ...]:
-        words = words_of(mark)
-        is_style = not STYLE_WORDS.isdisjoint(words)
-        return looks_generated(mark), "0" in mark, mark[0] == ".", DATA_WORDS.isdisjoint(words), is_style
 
-    return [_on_mark(mark, siblings) for mark in sorted(element.marks, key=lambda mark: (frailty(mark), mark))]
+def on_marks(element: Element, carriers: Mapping[str, int] | None = None) -> list[Condition]:
+    """One for each mark, those that are most likely to last first.
+
+    `carriers` counts the elements that have a mark. A class that many have is a style, and a rare one a name.
+    """
+
+    def frailty(mark: str) -> tuple[bool, bool, bool, int, str]:
+        return looks_generated(mark), "0" in mark, mark[0] == ".", (carriers or {}).get(mark, 0), mark
+
+    return list(map(on_mark, sorted(element.marks, key=frailty)))
 
 
 def _parts(mark: str) -> tuple[str, str]:
@@ -66,25 +68,28 @@ def _parts(mark: str) -> tuple[str, str]:
     return "id" if mark[0] == "#" else "class", mark[1:]
 
 
-def _on_mark(mark: str, siblings: list[Element]) -> Condition:
+@lru_cache(maxsize=4096)
+def on_mark(mark: str) -> Condition:
     name, value = _parts(mark)
-    stem = max(value.split("0"), key=len)
 
-    def has(test: Callable[[str], bool]) -> Callable[[Element], bool]:
-        return lambda other: any(kind == name and test(each) for kind, each in map(_parts, other.marks))
-
-    if name != "class" and stem == value:
-        return Condition(f"@{name}={quoted(value)}", has(value.__eq__))
-    is_part = has(lambda each: stem in each and each != value)
-    if (stem == value or len(stem) >= SHORTEST_STEM) and not any(map(is_part, siblings)):
-        return Condition(f"contains(@{name}, {quoted(stem)})", has(lambda each: stem in each))
     # A mark's 0 stands for any number.
-    bare = value.replace("0", "")
-    attribute = f"@{name}" if bare == value else f'translate(@{name}, "0123456789", "")'
-    same = has(lambda each: each == value or (bare != value and each.replace("0", "") == bare))
+    bare, bare_mark = value.replace("0", ""), mark.replace("0", "")
+    text = f"@{name}" if bare == value else f'translate(@{name}, "0123456789", "")'
+
+    def may_hold(other: Element) -> bool:
+        if bare == value:
+            return mark in other.marks or mark in other.variants
+        return bare_mark in _without_numbers(other.marks) or bare_mark in _without_numbers(other.variants)
+
     if name != "class":
-        return Condition(f"{attribute}={quoted(bare)}", same)
-    return Condition(f'contains(concat(" ", normalize-space({attribute}), " "), {quoted(f" {bare} ")})', same)
+        return Condition(f"{text}={quoted(bare)}", may_hold)
+    # The whole word, or `price` would also find `old-price`.
+    return Condition(f'contains(concat(" ", normalize-space({text}), " "), {quoted(f" {bare} ")})', may_hold)
+
+
+@lru_cache(maxsize=4096)
+def _without_numbers(marks: frozenset[str]) -> frozenset[str]:
+    return frozenset(mark.replace("0", "") for mark in marks)
 
 
 def on_text(element: Element) -> Iterator[Condition]:
@@ -108,7 +113,7 @@ def on_children(element: Element) -> Iterator[Condition]:
     for child in element.content:
         if isinstance(child, Element) and child.tag != "tbody":
             yield _having(child.tag, None)
-            yield from (_having(child.tag, mark) for mark in on_marks(child, [])[:1])
+            yield from (_having(child.tag, mark) for mark in on_marks(child)[:1])
 
 
 def _having(tag: str, mark: Condition | None) -> Condition:
@@ -124,10 +129,22 @@ class Labels:
 
     def __init__(self, places: Mapping[int, Place], written: Mapping[str, str]) -> None:
         self._places, self._written = places, written
+        self._conditions: dict[int, list[Condition]] = {}
+        self._wordings: dict[int, str | None] = {}
 
     def wording(self, slot: Slot) -> str | None:
         """The slot's label as the page writes it, with its colon; None if it stands elsewhere, as a header does."""
-        for text in texts_in(slot) if slot.label else ():
+        if slot.id not in self._wordings:
+            self._wordings[slot.id] = self._wording(slot) if slot.label else None
+        return self._wordings[slot.id]
+
+    def _wording(self, slot: Slot) -> str | None:
+        texts = texts_in(slot)
+        if isinstance(slot, Element) and slot.tag == "td" and self._places[slot.id].repeats:
+            # The word of a column's header may recur in its cells, as in `3 points`.
+            texts = [each for each in texts[:1] if each.label or (each.literal or "").casefold().startswith(slot.label)]
+            texts = [each for each in texts if not self._places[each.id].optional or self._places[slot.id].optional]
+        for text in texts:
             said = text.literal or ""
             start = said.casefold().find(slot.label)
             if start >= 0 and said[start : (stop := start + len(slot.label))].casefold() == slot.label:
@@ -157,7 +174,12 @@ class Labels:
         siblings = slots_of(self._places[slot.id].ancestors[-1].content)
         return next((other for other in siblings if slot.after and other.label == slot.after), None)
 
-    def conditions(self, element: Element) -> Iterator[Condition]:
+    def conditions(self, element: Element) -> list[Condition]:
+        if element.id not in self._conditions:
+            self._conditions[element.id] = list(self._on_labels(element)) if element.label or element.after else []
+        return self._conditions[element.id]
+
+    def _on_labels(self, element: Element) -> Iterator[Condition]:
         if test := self.test(element):
             yield Condition(test, lambda other: self._may_start_alike(other, element))
         parent = self._places[element.id].ancestors[-1]

@@ -2,16 +2,21 @@
 
 A path grows from the element upwards. Its *rivals* are the other elements of the grammar that it would select too.
 Each step gets the predicates that shed rivals: labels first, then classes and template text, and a position only
-where nothing else tells siblings apart. The path is done when no rival is left and it hangs on something with a name.
+where nothing else tells siblings apart. Once the path has a name in it, it skips with `//` to an ancestor that holds no
+rival, so that the elements between them may change. It is done when no rival is left.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import filterfalse, islice, takewhile
 from typing import NamedTuple
 
 from roadrunner.grammar.places import Place
-from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, walk
+from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms
+from roadrunner.page.dom import looks_generated
 from roadrunner.xpath.conditions import Condition, Labels, name_test, on_children, on_marks, on_text
+from roadrunner.xpath.manners import LIVE, Manner
 
 # Tags that say what they hold without a class.
 _LANDMARKS = ("head", "body", "h1")
@@ -19,6 +24,8 @@ _LANDMARKS = ("head", "body", "h1")
 LABEL_REACH = 3
 # Predicates of one kind that a step may have, and template texts that are tried for it.
 MOST_PREDICATES, TEXTS_TRIED = 3, 4
+# The other manners differ only in how they read an element.
+_OF_PATHS = (Manner.GUARDED, Manner.STEPWISE, Manner.SHORT, Manner.LOOSE, Manner.UNLABELLED)
 BY_PLACE = "it goes by its place among like elements, some of which a page may lack"
 
 
@@ -105,61 +112,103 @@ class Step:
             self.add(best)
 
 
+def _is_named(element: Element, name: str) -> bool:
+    return any(element.tag + mark == name for mark in ("", *element.marks))
+
+
+def _is_open(parent: Element, child: Element) -> bool:
+    """Whether some pages have other elements between the two."""
+    return bool(parent.anchors or parent.opens) or _is_named(child, parent.nested)
+
+
 class Finder:
     def __init__(self, places: Mapping[int, Place], labels: Labels) -> None:
-        self.places, self.labels = places, labels
+        self.places, self.labels, self.manner = places, labels, Manner.PLAIN
+        self._by_tag: dict[str, list[Element]] = {}
+        for place in places.values():
+            if isinstance(place.term, Element):
+                self._by_tag.setdefault(place.term.tag, []).append(place.term)
+        self._paths: dict[object, Path] = {}
+        self._carriers = Counter(mark for like in self._by_tag.values() for each in like for mark in each.marks)
 
     def parent(self, slot: Slot) -> Element:
         return self.places[slot.id].ancestors[-1]
 
     def is_under(self, slot: Slot, element: Element) -> bool:
-        return any(each.id == element.id for each in self.places[slot.id].ancestors)
+        ancestors, depth = self.places[slot.id].ancestors, len(self.places[element.id].ancestors)
+        return depth < len(ancestors) and ancestors[depth].id == element.id
+
+    def is_nested(self, element: Element) -> bool:
+        return _is_named(element, self.parent(element).nested)
 
     def path(self, target: Element, start: Element | None, friends: Collection[int] = ()) -> Path:
         """From `start`, or from anywhere on the page. `friends` are elements that it may select as well."""
+        manner = self.manner if self.manner in _OF_PATHS else Manner.PLAIN
+        key = target.id, start and start.id, frozenset(friends), manner
+        if key not in self._paths:
+            self._paths[key] = self._path(target, start, friends)
+        return self._paths[key]
+
+    def _path(self, target: Element, start: Element | None, friends: Collection[int]) -> Path:
         top = start or self.places[target.id].elements[0]
         if target.id == top.id:
             return Path("." if start else "/html")
-        rivals = [term for term in walk(top) if isinstance(term, Element) and term.id not in friends]
-        element, text, doubt = target, "", ""
+        rivals = [each for each in self._by_tag[target.tag] if each.id not in friends]
+        element, text, doubt, is_named = target, "", "", False
+        # A record that holds others of its kind must not take their values.
+        is_stepwise = self.manner is Manner.STEPWISE or bool(start and (start.nested or self.is_nested(start)))
         while True:
-            rivals = [r for r in rivals if r.tag == element.tag and r.id not in (element.id, top.id)]
-            step = self.step(element, rivals, friends)
-            text, doubt = f"{step}{text}", doubt or step.doubt
+            rivals = [r for r in rivals if r.tag == element.tag and r.id != element.id and self.is_under(r, top)]
+            step = self.step(element, () if self.manner is Manner.SHORT else rivals, friends)
+            if self.manner is Manner.GUARDED and not text:
+                step.add(Condition(LIVE, lambda _: True))
+            text, doubt, rivals = f"{step}{text}", doubt or step.doubt, step.rivals
+            is_named |= step.is_named or self.manner is Manner.LOOSE
             above = self.places[element.id].ancestors[len(self.places[top.id].ancestors) + 1 :][::-1]
-            rivals = step.rivals
-            if not above and start:
-                return Path(text, doubt)
-            is_labelled = any(any(self.labels.conditions(each)) for each in above[:LABEL_REACH])
-            if not rivals and step.is_named and not is_labelled:
-                return Path(f"{'.' if start else ''}//{text}", doubt)
-            if not above:
-                return Path(f"/html/{text}", doubt)
-            element = self._next_up(above, top, rivals, step.is_named)
-            if element.id == top.id:
-                return Path(f".//{text}", doubt)
-            # Some pages wrap the content of an element that `opens` its children.
-            if element is above[0] and not (element.opens and not any(self.is_under(r, element) for r in rivals)):
+            may_skip = is_named and not (is_stepwise and above)
+            if may_skip and not rivals and not any(any(self._labelled(each)) for each in above[:LABEL_REACH]):
+                is_child = start and not above and (is_stepwise or start.tag == "tr") and not _is_open(start, element)
+                return Path(text if is_child else f"{'.' if start else ''}//{text}", doubt)
+            upper = self._next_up((*above, top), rivals, may_skip)
+            is_child = upper is self.parent(element) and not _is_open(upper, element)
+            if upper is top:
+                joint = ("" if is_child else ".//") if start else "/html/" if is_child else "//"
+                return Path(joint + text, doubt)
+            if is_child:
                 text, rivals = f"/{text}", [self.parent(rival) for rival in rivals]
             else:
                 text, rivals = f"//{text}", [each for r in rivals for each in self.places[r.id].ancestors]
-            rivals = [r for r in {r.id: r for r in rivals}.values() if self.is_under(r, top)]
+            element, rivals = upper, list({rival.id: rival for rival in rivals}.values())
 
-    def _next_up(self, above: Sequence[Element], top: Element, rivals: Sequence[Element], is_named: bool) -> Element:
-        """The parent; or something higher, to pass over nameless wrappers and the `tbody` that raw pages lack."""
-        named = [each for each in above if each.marks or each.label or each.after][:1] if is_named else []
-        table = [(*above, top)[1]] if above[0].tag == "tbody" and not above[0].marks else []
-        clear = (each for each in (*named, *table) if not any(self.is_under(rival, each) for rival in rivals))
-        return next(clear, above[0])
+    def _next_up(self, above: Sequence[Element], rivals: Sequence[Element], may_skip: bool) -> Element:
+        """The anchor that the path hangs on next; failing that, the parent."""
+        clear = list(takewhile(lambda each: not any(self.is_under(rival, each) for rival in rivals), above))
+        if may_skip:
+            labelled = [each for each in clear[:LABEL_REACH] if each is not above[-1] and any(self._labelled(each))]
+            marked = [each for each in clear if each.marks]
+            sole = [each for each in marked if any(self._is_anchor(mark) for mark in each.marks)]
+            if anchors := labelled or sole or marked:
+                return anchors[0]
+        # Raw pages often lack the `tbody` that a browser supplies.
+        return above[1] if above[0].tag == "tbody" and not above[0].marks and len(above) > 1 else above[0]
+
+    def _is_anchor(self, mark: str) -> bool:
+        return self._carriers[mark] == 1 and not looks_generated(mark)
+
+    def _labelled(self, element: Element) -> Iterable[Condition]:
+        return () if self.manner is Manner.UNLABELLED else self.labels.conditions(element)
 
     def step(self, element: Element, rivals: Iterable[Element], friends: Collection[int] = ()) -> Step:
         step, parent = Step(element, rivals), self.parent(element)
-        siblings = [each for each in standings(parent.content) if each.slot.id not in set(friends) - {element.id}]
+        ignored = set(friends) - {element.id}
+        siblings = [each for each in standings(parent.content) if each.slot.id not in ignored]
         others = {each.slot.id: each.slot for each in siblings if isinstance(each.slot, Element)}
         others.pop(element.id, None)
-        for condition in self.labels.conditions(element):
+        for condition in self._labelled(element):
             step.add(condition)
-        marks = on_marks(element, [other for other in others.values() if other.tag == element.tag])
+        marks = on_marks(element, self._carriers)
+        if self.manner is Manner.LOOSE:
+            marks = on_marks(replace(element, marks=frozenset(filterfalse(looks_generated, element.marks))))
         step.shed(marks)
         if marks and not step.conditions:
             step.add(marks[0])
@@ -167,20 +216,27 @@ class Finder:
         step.is_named |= bool(step.conditions)
         if any(rival.id in others for rival in step.rivals):
             self._tell_apart(step, siblings, others)
-        if parent.tag == "tbody" and any(self._is_nested(rival, parent) for rival in step.rivals):
-            depth = self._tables_around(element)
-            step.add(Condition(f"count(ancestor::table)={depth}", lambda other: self._tables_around(other) == depth))
+        if parent.tag == "tbody" and not parent.marks:
+            self._tell_from_other_rows(step, self.parent(parent))
         return step
+
+    def _tell_from_other_rows(self, step: Step, table: Element) -> None:
+        """With no `tbody` in its path, a row must be told from the head, the foot and the rows of inner tables."""
+        inner = {rival.id for rival in step.rivals if self.is_under(rival, table)}
+        depth = self._tables_around(step.element)
+        options = [
+            Condition(f"count(ancestor::table)={depth}", lambda other: self._tables_around(other) == depth),
+            Condition("not(parent::thead)", lambda other: self.parent(other).tag != "thead"),
+            Condition("not(parent::tfoot)", lambda other: self.parent(other).tag != "tfoot"),
+        ]
+        step.shed(options, inner)
 
     def named(self, element: Element, others: Iterable[Element]) -> Step:
         """A step that tells the element from others, as far as that can be done without a position."""
         step = Step(element, [other for other in others if other.tag == element.tag])
-        own = *self.labels.conditions(element), *on_marks(element, step.rivals), *islice(on_text(element), 1)
+        own = *self._labelled(element), *on_marks(element, self._carriers), *islice(on_text(element), 1)
         step.shed([*own, *on_children(element)])
         return step
-
-    def _is_nested(self, row: Element, body: Element) -> bool:
-        return self.is_under(row, body) and self.parent(row).id != body.id
 
     def _tables_around(self, element: Element) -> int:
         return sum(each.tag == "table" for each in self.places[element.id].ancestors)
@@ -194,7 +250,7 @@ class Finder:
 
         is_row = any(each.repeated for each in siblings if each.slot.id == element.id)
         ways: tuple[Callable[[], list[Condition]], ...] = (
-            lambda: list(filter(None, [self.labels.column(element)])),
+            lambda: list(filter(None, [self.labels.column(element)] * (self.manner is not Manner.UNLABELLED))),
             lambda: list(on_children(element)),
             lambda: self._denials(element, [rival for rival in step.rivals if rival.id in others]),
             lambda: self._neighbours(element, siblings),
@@ -215,7 +271,7 @@ class Finder:
 
         found: dict[str, tuple[Condition, set[int]]] = {}
         for rival in rivals:
-            own = *on_marks(rival, [element]), *self.labels.conditions(rival), *on_children(rival)
+            own = *on_marks(rival, self._carriers), *self.labels.conditions(rival), *on_children(rival)
             for condition in (*own, *islice(on_text(rival), 1)):
                 found.setdefault(condition.text, (condition, set()))[1].add(rival.id)
         return [denial(condition, sure) for condition, sure in found.values() if not condition.may_hold(element)]

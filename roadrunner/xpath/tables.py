@@ -1,208 +1,86 @@
-"""XPaths for a wrapper's tables: one that selects the rows, and one from a row to each cell."""
+"""A wrapper's XPaths, each in the manner that did best on its pages, with a note if that was not good enough."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+from zlib import crc32
 
-from roadrunner.grammar.places import places_of
-from roadrunner.grammar.terms import Element, Repeat, Slot, Text
-from roadrunner.page.kinds import FILLER
-from roadrunner.page.metadata import LINKED_DATA
-from roadrunner.schema.model import PAGE, WHOLE, Field, Ref, Schema, Source, Table
-from roadrunner.xpath.conditions import Labels, name_test, texts_in
-from roadrunner.xpath.paths import BY_PLACE, Finder, Path, Standing, standings
-from roadrunner.xpath.values import Value, Values, below, metadata, with_cut
+from roadrunner.grammar.terms import Element
+from roadrunner.schema.model import Ref, Schema, Table
+from roadrunner.xpath.manners import Manner
+from roadrunner.xpath.paths import Path
+from roadrunner.xpath.writer import Writer
 
 # The key, among a table's notes, of the one about its rows. No column's name starts with `_`.
 ROWS = "_rows"
-LINKED = "it is read from JSON-LD, which XPath cannot look into"
-EMBEDDED = "it is read from JSON in a script or an attribute, which XPath cannot look into"
-EMPTY = "nothing on this site matched it, so it is always empty"
-NO_ELEMENT = "its records are bare strings, with no element to start from"
-UNCUT = "it selects the items' whole texts, of which the wrapper takes a part"
-SIBLINGS = "an item spans several siblings, and it selects each of them"
-REPEATED = "it gives the first value where the wrapper joins several"
-ALTERNATIVES = "it joins its alternatives on a page that has several"
-ACROSS_LISTS = "it counts the rows of all lists together, where the wrapper starts again in each"
+# An XPath that agrees with the extractor in this many of 100 cells needs no note.
+RIGHT = 98
 
 
-def xpaths(grammar: Element, schema: Schema) -> dict[str, dict[str, Any]]:
-    """A column that has no XPath is missing from `fields`, and has a note."""
-    writer = _Writer(grammar, schema)
-    tables = sorted(schema.shown_tables(), key=lambda table: table.name != schema.main)
-    return {table.name: writer.table(table) for table in tables}
+class Verdict(NamedTuple):
+    """What a check found. It is saved under a digest of the plain XPath, so it lapses when that changes."""
+
+    digest: str
+    manner: Manner
+    percent: int
+
+    def __str__(self) -> str:
+        return f"{self.digest} {self.manner} {self.percent}"
 
 
-class _Writer:
-    def __init__(self, grammar: Element, schema: Schema) -> None:
-        self._schema, self._places = schema, places_of(grammar)
-        fields = [field for table in schema.tables for field in table.fields]
-        written = {field.label.casefold(): field.label for field in fields if field.label != field.label.casefold()}
-        written |= {field.label.casefold(): field.cut.prefix for field in fields if field.label and field.cut.prefix}
-        written = {key: said for key, said in written.items() if said.casefold().startswith(key)}
-        self._finder = Finder(self._places, Labels(self._places, written))
-
-    def table(self, table: Table) -> dict[str, Any]:
-        if table.repeat and self._places[table.repeat].is_embedded:
-            return {"rows": "", "fields": {}, "notes": dict.fromkeys((ROWS, *self._schema.headers(table)), EMBEDDED)}
-        rows, doubt = self._rows(table)
-        fields: dict[str, str] = {}
-        notes = {ROWS: doubt} if doubt else {}
-        for header, ref in zip(self._schema.headers(table), table.columns, strict=True):
-            text, doubt = self._column(ref, table) if not table.repeat or self._heads(table) else Path("", NO_ELEMENT)
-            fields |= {header: text} if text else {}
-            notes |= {header: doubt} if doubt else {}
-        return {"rows": rows, "fields": fields, "notes": notes}
-
-    def _body(self, table: Table) -> list[Standing]:
-        repeat = self._places[table.repeat].term
-        assert isinstance(repeat, Repeat)
-        return standings(repeat.body)
-
-    def _holder(self, slot: int, table: Table) -> Slot:
-        """The child of the list's element that a slot is, or is in."""
-        place = self._places[slot]
-        holder = (*place.ancestors, place.term)[len(self._places[table.repeat].ancestors)]
-        assert not isinstance(holder, Repeat)
-        return holder
-
-    def _heads(self, table: Table) -> list[Element]:
-        """The element that stands for a record; several, if records come in alternative forms."""
-        elements = [each for each in self._body(table) if isinstance(each.slot, Element)]
-        cores = [[self._holder(s.slot, table).id for s in field.sources] for field in table.fields if field.core]
-        best = max(elements, key=lambda each: (each.once, sum(each.slot.id in ids for ids in cores)), default=None)
-        if best is None:
-            return []
-        ids = {best.slot.id, *(() if best.once else next((ids for ids in cores if best.slot.id in ids), ()))}
-        is_one_form = any(each.slot.id in ids for each in elements if each.once) or table.core
-        heads = [each.slot for each in elements if each.slot.id in ids or not (is_one_form or best.repeated)]
-        return list({head.id: head for head in heads if isinstance(head, Element)}.values())
-
-    def _rows(self, table: Table) -> Path:
-        if not table.repeat:
-            return Path("/html")
-        heads = self._heads(table)
-        if not heads:
-            return Path(self._items(table, self._schema.tables[0]).text, NO_ELEMENT)
-        paths = [self._finder.path(head, None, [each.id for each in heads]) for head in heads]
-        text, doubt = _union([path.text for path in paths]), max(path.doubt for path in paths)
-        # The wrapper takes nothing for a record that has none of its core fields, such as an advertisement.
-        core = [field for field in table.fields if field.core and table.core]
-        core = [field for field in core if field.filled == 1][:1] or core
-        tests = [value.nodes for field in core for value in self._values(field, table)]
-        if tests and "." not in tests:
-            text += f"[{' or '.join(dict.fromkeys(tests))}]"
-        if table.take:
-            steps = [f"position() mod {len(table.take)}={(at + 1) % len(table.take)}" for at in range(len(table.take))]
-            text = f"({text})[{' or '.join(step for step, taken in zip(steps, table.take, strict=True) if taken)}]"
-            doubt = doubt or (ACROSS_LISTS if table.parent != self._schema.tables[0].name else "")
-        return Path(text, doubt)
-
-    def _column(self, ref: Ref, table: Table) -> Path:
-        field = self._schema.field(ref)
-        slots = [source.slot for source in field.sources] or [self._schema.table(field.name).repeat]
-        if all(slot != PAGE and self._places[slot].is_embedded for slot in slots):
-            return Path("", EMBEDDED)
-        if field.is_list:
-            return self._items(self._schema.table(field.name), table)
-        values = self._values(field, table)
-        if not values:
-            return Path("", LINKED if field.sources[0].read.startswith(LINKED_DATA) else EMPTY)
-        doubt = max(value.doubt for value in values)
-        nodes = _union([value.nodes for value in values])
-        if self._schema.table(ref.table) not in self._schema.lineage(table):
-            return Path(nodes, doubt or (UNCUT if field.cut != WHOLE or any(v.text for v in values) else ""))
-        own = self._repeats(Source(self._schema.table(ref.table).repeat))
-        if any(self._repeats(source) != own for source in field.sources):
-            doubt = doubt or REPEATED
-        text = f"normalize-space({nodes})"
-        if any(value.text for value in values):
-            texts = list(dict.fromkeys(value.text or f"normalize-space({value.nodes})" for value in values))
-            text = texts[0] if len(texts) == 1 else f"concat({', '.join(texts)})"
-            doubt = doubt or (ALTERNATIVES if len(texts) > 1 else "")
-        text, unsure = with_cut(text, field.cut)
-        return Path(text if text.startswith("normalize-space(") else f"normalize-space({text})", doubt or unsure)
-
-    def _repeats(self, source: Source) -> tuple[int, ...]:
-        """The iterators that a slot is in, or that an iterator's items are in."""
-        if source.slot == PAGE:
-            return ()
-        place = self._places[source.slot]
-        return (*place.repeats, source.slot) if isinstance(place.term, Repeat) else place.repeats
-
-    def _values(self, field: Field, table: Table) -> list[Value]:
-        sources = [
-            source for source in field.sources if source.slot == PAGE or not self._places[source.slot].is_embedded
-        ]
-        slots = [self._places[source.slot].term for source in sources if source.slot != PAGE]
-        friends = {self._finder.parent(slot).id if isinstance(slot, Text) else slot.id for slot in slots}
-        friends |= {slot.id for slot in slots}
-        values = Values(self._finder, lambda element: self._reach(element, table, friends), friends)
-        found = [metadata(source) if source.slot == PAGE else values.of(source) for source in sources]
-        return [value for value in found if value]
-
-    def _items(self, items: Table, table: Table) -> Path:
-        """The nodes whose texts make a list's cell."""
-        own = [field for field in items.fields if field.shown and not field.is_list]
-        texts = [field for field in own if not field.is_url]
-        is_visible = any(not field.sources[0].read.startswith("@") for field in texts)
-        if own and (any(field.chosen for field in own) or not is_visible):
-            values = [value for field in texts or own for value in self._values(field, table)]
-            is_cut = any(field.cut != WHOLE for field in texts or own) or any(value.text for value in values)
-            doubt = UNCUT if is_cut else SIBLINGS if len(texts or own) > 1 else ""
-        else:
-            body = [each for each in self._body(items) if texts_in(each.slot) and not _is_separator(each.slot)]
-            sources = tuple(Source(each.slot.id) for each in body or self._body(items))
-            values = self._values(Field(items.name, sources), table)
-            doubt = SIBLINGS if len(body) > 1 and any(each.once for each in body) else ""
-        return Path(
-            _union([value.nodes for value in values]), max((value.doubt for value in values), default="") or doubt
-        )
-
-    def _reach(self, target: Element, table: Table, friends: Collection[int]) -> Path:
-        """The path to an element from a row of the table."""
-        repeats = self._places[target.id].repeats
-        lineage = [each for each in self._schema.lineage(table) if each.repeat]
-        owner = next((each for each in reversed(lineage) if each.repeat in repeats), None)
-        if table.repeat and target.id == self._places[table.repeat].ancestors[-1].id:
-            return Path("..")
-        if owner is None:
-            return self._finder.path(target, None, friends)
-        heads, holder = self._heads(table), self._holder(target.id, owner)
-        assert isinstance(holder, Element)
-        inner = self._finder.path(target, holder, friends)
-        if holder in heads:
-            return inner
-        start = self._holder(heads[0].id, owner)
-        assert isinstance(start, Element)
-        between = self._places[heads[0].id].ancestors[len(self._places[start.id].ancestors) :]
-        up = f"ancestor::{name_test(start.tag)}[{sum(e.tag == start.tag for e in between)}]" if between else "."
-        across = Path(".") if holder.id == start.id else self._across(start, holder, self._body(owner))
-        return Path(below(below(up, across.text), inner.text), across.doubt or inner.doubt)
-
-    def _across(self, start: Element, end: Element, body: Sequence[Standing]) -> Path:
-        """From one sibling of a record to another, without running into the next record."""
-        order = [each.slot.id for each in body]
-        here, there = order.index(start.id), order.index(end.id)
-        axis = "following-sibling" if here < there else "preceding-sibling"
-        passed = body[here + 1 : there] if here < there else body[there + 1 : here]
-        like = [each.slot for each in body if isinstance(each.slot, Element) and each.slot.id != end.id]
-        step = self._finder.named(end, like)
-        rivals = [each for each in passed if step.passes(each.slot)]
-        doubt = "" if all(each.once for each in rivals) else BY_PLACE
-        count = sum(each.once for each in rivals) + 1
-        if not body[there].optional:
-            return Path(f"{axis}::{step}[{count}]", doubt)
-        limit = self._finder.named(start, [slot for slot in (*like, end) if slot.id != start.id])
-        if limit.rivals or count > 1:
-            reach = sum(isinstance(each.slot, Element) for each in passed) + 1
-            return Path(f"{axis}::*[position()<={reach}]/self::{step}" + f"[{count}]" * (count > 1), BY_PLACE)
-        return Path(f"{axis}::*[self::{step} or self::{limit}][1]/self::{step}", doubt)
+def digest_of(table: Table, plain: Path) -> str:
+    return f"{crc32(f'{table.repeat} {plain.text}'.encode()):08x}"
 
 
-def _is_separator(slot: Slot) -> bool:
-    return all(text.kind == FILLER for text in texts_in(slot))
+def _readable(verdicts: Iterable[str]) -> dict[str, Verdict]:
+    """Without those of a later release."""
+    manners, percents = {str(manner): manner for manner in Manner}, {str(number): number for number in range(101)}
+    return {
+        words[0]: Verdict(words[0], manners[words[1]], percents[words[2]])
+        for words in map(str.split, verdicts)
+        if len(words) == 3 and words[1] in manners and words[2] in percents
+    }
 
 
-def _union(paths: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(paths))
-    return distinct[0] if len(distinct) == 1 else f"({' | '.join(distinct)})"
+class Candidates:
+    """The XPaths for a column, or with None for the rows."""
+
+    def __init__(self, grammar: Element, schema: Schema, verdicts: Iterable[str] = ()) -> None:
+        self._plain, self._verdicts = Writer(grammar, schema), _readable(verdicts)
+
+    def one(self, table: Table, column: Ref | None, manner: Manner = Manner.PLAIN) -> Path:
+        return self._plain.in_manner(manner).path(table, column)
+
+    def each(self, table: Table, column: Ref | None) -> Iterator[tuple[Manner, Path]]:
+        """Lazily, and each text once."""
+        seen = {""}
+        for manner in Manner:
+            if (path := self.one(table, column, manner)).text not in seen:
+                seen.add(path.text)
+                yield manner, path
+
+    def best(self, table: Table, column: Ref | None) -> Path:
+        plain = self.one(table, column)
+        verdict = self._verdicts.get(digest_of(table, plain))
+        if verdict is None:
+            return plain
+        text, doubt = self.one(table, column, verdict.manner)
+        if verdict.percent >= RIGHT:
+            return Path(text)
+        found = f"lxml agreed with the wrapper in {verdict.percent}% of the {'cells' if column else 'rows'} checked"
+        return Path(text, f"{doubt}; {found}" if doubt else found)
+
+
+def xpaths(grammar: Element, schema: Schema, verdicts: Iterable[str] = ()) -> dict[str, dict[str, Any]]:
+    """A column that has no XPath is missing from `fields`, and has a note. Of two verdicts, the later counts."""
+    candidates, result = Candidates(grammar, schema, verdicts), {}
+    for table in sorted(schema.shown_tables(), key=lambda table: table.name != schema.main):
+        rows = candidates.best(table, None)
+        paths = {
+            name: candidates.best(table, ref) for name, ref in zip(schema.headers(table), table.columns, strict=True)
+        }
+        result[table.name] = {
+            "rows": rows.text,
+            "fields": {name: path.text for name, path in paths.items() if path.text},
+            "notes": {name: path.doubt for name, path in ({ROWS: rows} | paths).items() if path.doubt},
+        }
+    return result

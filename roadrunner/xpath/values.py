@@ -3,12 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from roadrunner.align.anchors import DEPTH
 from roadrunner.grammar.terms import Element, Slot, Text
-from roadrunner.page.attributes import LAZY, REAL
+from roadrunner.page.attributes import BACKGROUND, LAZY, REAL
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import META
 from roadrunner.schema.model import PAGE, STRINGS, Cut, Source
-from roadrunner.xpath.conditions import lowered, quoted, texts_in
+from roadrunner.xpath.conditions import attribute, lowered, name_test, on_marks, quoted, texts_in
+from roadrunner.xpath.manners import Manner
 from roadrunner.xpath.paths import BY_PLACE, Finder, Path, Standing, likely_position, position, standings
 
 # Neighbours that are cut from one side of a string; with more, the expression outgrows its use.
@@ -16,6 +18,10 @@ MOST_NEIGHBOURS = 3
 # A suffix this long, such as a site's name, does not also stand inside the value.
 UNMISTAKABLE = 5
 STRING = "text()[normalize-space()]"
+# Comments break a string into text nodes. So many of those are joined.
+MOST_PIECES = 4
+_NEXT_PIECE = "/following-sibling::node()[1][self::comment()]/following-sibling::node()[1][self::text()]"
+_LATER_PIECE = _NEXT_PIECE[1:].replace("following", "preceding") + "[normalize-space()]"
 MARKUP = "text that inline markup interrupts is given up to that markup"
 BLOCKS = "it includes the text of blocks that the wrapper gives as other fields"
 WHOLE_ATTRIBUTE = "it gives the whole attribute, of which the wrapper takes a part"
@@ -44,8 +50,7 @@ def metadata(source: Source) -> Value | None:
     key = source.read.removeprefix(META)
     if key == "canonical":
         return Value('//link[@rel="canonical"]/@href')
-    test = f"@*={quoted(key)}" if ":" in key else f"{lowered('@name | @property', key)}={quoted(key)}"
-    return Value(f"//meta[{test}]/@content")
+    return Value(f"//meta[(@name | @property)[{lowered('.', key)}={quoted(key)}]]/@content[normalize-space()]")
 
 
 class Values:
@@ -62,13 +67,22 @@ class Values:
         path, doubt = self._reach(slot)
         if source.read == "@" + REAL:
             return Value(below(path, _REAL_ADDRESS), doubt)
+        if source.read == "@" + BACKGROUND:
+            style, quotes = below(path, "@style"), quoted("'\"")
+            address = f'substring-before(substring-after({style}, "url("), ")")'
+            return Value(style, doubt, f'translate({address}, {quotes}, "")')
+        if source.read == "@" + DEPTH and self._finder.is_nested(slot):
+            outer = name_test(slot.tag) + "".join(f"[{mark.text}]" for mark in on_marks(slot)[:1])
+            return Value(path, doubt, f"string(count({below(path, f'ancestor::{outer}')}))")
         if "/" in source.read:
             return Value(below(path, source.read.partition("/")[0]), WHOLE_ATTRIBUTE)
         if source.read != STRINGS:
-            return Value(below(path, source.read or "."), doubt)
+            return Value(below(path, attribute(source.read[1:]) if source.read else "."), doubt)
         around = [each for each in standings(slot.content) if texts_in(each.slot)]
         own = [at for at, (each, _, _) in enumerate(around) if isinstance(each, Text) and not each.label + each.after]
-        if not own or len(own) == len(around):
+        if self._finder.manner is Manner.NARROW:
+            return Value(below(path, STRING), doubt)
+        if not own or len(own) == len(around) or self._finder.manner is Manner.BROAD:
             return Value(path, doubt)
         text = self._between(slot, path, around[: own[0]], around[own[-1] + 1 :])
         return Value(path, doubt or (BLOCKS if not text or own[-1] - own[0] >= len(own) else ""), text)
@@ -81,12 +95,15 @@ class Values:
         ]
         around = [each for each in siblings if texts_in(each.slot)]
         at = next(at for at, each in enumerate(around) if each.slot.id == slot.id)
-        if len(around) == 1 and not around[0].repeated:
+        manner = self._finder.manner
+        if manner is Manner.BROAD or (len(around) == 1 and not around[0].repeated and manner is not Manner.NARROW):
             return Value(path, doubt)
         step, unsure = self._text_node(slot, parent, siblings)
-        if parent.flow == "none":
+        if manner is Manner.NARROW or (parent.flow == "none" and manner is not Manner.CUT):
             return Value(below(path, step), doubt or unsure)
         text = "" if around[at].repeated else self._between(parent, path, around[:at], around[at + 1 :], slot)
+        if not text and manner is Manner.CUT:
+            return Value(below(path, step), doubt or unsure, _across_comments(below(path, step)))
         return Value(below(path, step), doubt or ("" if text else unsure or MARKUP), text)
 
     def _text_node(self, slot: Text, parent: Element, siblings: Sequence[Standing]) -> Path:
@@ -127,13 +144,14 @@ class Values:
         if max(len(before), len(after)) > MOST_NEIGHBOURS or any(each.repeated for each in before):
             return ""
         for at, (slot, _, _) in enumerate(before):
-            words = _edge(slot, -1) if heads and not at else None
+            words = self._edge(before[at], -1) if heads and not at else None
             if not (marker := quoted(words) if words else self._text_of(slot, parent, path)):
                 return ""
             text = f"substring-after({text}, {marker})"
-        for slot, optional, _ in after:
-            if words := _edge(slot, 0) or labels.wording(slot):
-                text = up_to(text, words, may_lack=optional)
+        for neighbour in after:
+            slot, optional, _ = neighbour
+            if words := self._edge(neighbour, 0) or labels.wording(slot):
+                text = up_to(text, words)
             elif not (marker := self._text_of(slot, parent, path)):
                 return ""
             elif optional:
@@ -144,10 +162,20 @@ class Values:
                 text = f"substring-before({text}, {marker})"
         return text
 
+    def _edge(self, neighbour: Standing, end: int) -> str | None:
+        """An element that few samples had may seem constant, so it is known by its path, and not by its words."""
+        is_sure = isinstance(neighbour.slot, Text) or (neighbour.once and self._finder.manner is not Manner.CUT)
+        return _edge(neighbour.slot, end) if is_sure else None
+
     def _text_of(self, slot: Slot, parent: Element, path: str) -> str:
         if isinstance(slot, Text):
             return ""
         return f"normalize-space({below(path, self._finder.path(slot, parent).text)})"
+
+
+def _across_comments(string: str) -> str:
+    first = string.replace(STRING, f"{STRING}[not({_LATER_PIECE})]")
+    return f"normalize-space(concat({', '.join(first + _NEXT_PIECE * count for count in range(MOST_PIECES))}))"
 
 
 def _edge(slot: Slot, end: int) -> str | None:
@@ -160,9 +188,10 @@ def _edge(slot: Slot, end: int) -> str | None:
     return slot.literal if slot.kind != FILLER or slot.literal in (":", "：", "|") else None
 
 
-def up_to(text: str, delimiter: str, may_lack: bool = True) -> str:
+def up_to(text: str, delimiter: str) -> str:
+    """All of the text, if it lacks the delimiter."""
     end = quoted(delimiter)
-    return f"substring-before({f'concat({text}, {end})' if may_lack else text}, {end})"
+    return f"substring-before(concat({text}, {end}), {end})"
 
 
 def with_cut(text: str, cut: Cut) -> Path:
