@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How often the XPaths of `show --xpath`, run with lxml, give what the extractor gives.
 
-    xpaths.py CORPUS [PATTERN ...] [--normalized] [--cache FOLDER] [--verbose]
+    xpaths.py CORPUS [PATTERN ...] [--normalized] [--check] [--cache FOLDER] [--verbose]
 
 Each class's wrapper is inferred from its sample. The main table is compared on the first 100 pages of the class, parsed
 by lxml.html as Scrapy does it. Rows are paired in order, and every cell that either side fills is counted. Cells agree
@@ -59,7 +59,7 @@ def measure(folder: Path, args: argparse.Namespace) -> dict[str, float]:
     if saved and not saved.exists():
         saved.parent.mkdir(parents=True, exist_ok=True)
         wrapper.save(saved)
-    paths = wrapper.xpaths()[wrapper.main_table]
+    paths = (wrapper.xpaths(sample) if args.check else wrapper.xpaths())[wrapper.main_table]
     columns, notes = wrapper.columns(), paths["notes"]
     noted = set(columns) if "_rows" in notes else notes.keys()
     cells, right, misses, examples = Counter[str](), Counter[str](), Counter[str](), {}
@@ -104,6 +104,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("patterns", nargs="*", default=["details/*", "results/*"])
     parser.add_argument("--normalized", action="store_true", help="use the tree that `roadrunner normalize` prints")
+    parser.add_argument("--check", action="store_true", help="give the whole sample to `xpaths()`")
     parser.add_argument("--cache", type=Path, help="keep inferred wrappers in this folder, and use them again")
     parser.add_argument("--verbose", action="store_true", help="show the columns that differ most")
     args = parser.parse_args()

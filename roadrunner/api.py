@@ -47,7 +47,7 @@ def infer(
         for pairing in pairings:
             if not pairing.found:
                 warn(pairing.describe())
-    return wrapper
+    return wrapper._with_checked_xpaths(account.sample, how)
 
 
 def named_like(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Unpack
@@ -14,7 +15,7 @@ from roadrunner.extract.fill import Columns
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
 from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, open_page
-from roadrunner.page.parser import Parsing, ReadOptions
+from roadrunner.page.parser import Page, Parsing, ReadOptions
 from roadrunner.schema.model import Schema
 
 # The forms of output that a wrapper compiles to.
@@ -230,11 +231,28 @@ class Wrapper:
         results = Job(self, PAIRS, Style(), how).results(many_pages(pages, how))
         return _as_dicts(results, ["_source", "label", "value"], self._run(PAIRS))
 
-    def xpaths(self) -> dict[str, dict[str, Any]]:
-        """For each table: `rows`, an XPath; `fields`, an XPath from a row for each column; `notes`, by column."""
+    def xpaths(self, pages: Pages = (), **options: Unpack[ReadOptions]) -> dict[str, dict[str, Any]]:
+        """For each table: `rows`, an XPath; `fields`, an XPath from a row for each column; `notes`, by column.
+
+        The XPaths are tried on `pages`, and one that differs from the wrapper there is rewritten or gets a note.
+        """
+        how = Parsing(**options)
+        return self._xpaths(None if pages == () else (open_page(each, how) for each in many_pages(pages, how)), how)
+
+    def _xpaths(self, pages: Iterable[Page] | None, how: Parsing) -> dict[str, dict[str, Any]]:
+        from roadrunner.xpath.check import on_request
         from roadrunner.xpath.tables import xpaths
 
-        return xpaths(self._grammar, self._schema)
+        saved = [verdict for table in self._schema.tables for verdict in table.xpaths]
+        new = () if pages is None else on_request(self._grammar, self._schema, pages, how)
+        return xpaths(self._grammar, self._schema, (*saved, *new))
+
+    def _with_checked_xpaths(self, sample: Iterable[Input], how: Parsing) -> "Wrapper":
+        """A saved wrapper has no pages, so its XPaths are tried while the sample is at hand."""
+        from roadrunner.xpath.check import after_inference
+
+        verdicts = after_inference(self._grammar, self._schema, (open_page(each, how) for each in sample), how)
+        return Wrapper(self._grammar, self._schema.with_table(replace(self._schema.table(), xpaths=verdicts)))
 
     def report(self, pages: Pages, *, sample: int | None = None, **options: Unpack[ReadOptions]) -> str:
         """A self-contained HTML page that shows the pages beside what is extracted from them.

@@ -29,6 +29,7 @@ def _line(value: object) -> str:
 
 def _table_text(table: Table) -> str:
     head = {"name": table.name, "repeat": table.repeat, "parent": table.parent, "core": table.core, "take": table.take}
+    head |= {"xpaths": table.xpaths} if table.xpaths else {}
     fields = ",\n".join("   " + _line(_field_record(field)) for field in table.fields)
     return f' {_line(head)[:-1]},\n  "columns": {_line(table.columns)},\n  "fields": [\n{fields}\n  ]}}'
 
@@ -69,7 +70,7 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
 
 
 def _table(data: Mapping[str, Any]) -> Table:
-    record = Record(data, f"table {data.get('name')!r}", "name repeat parent core take columns fields")
+    record = Record(data, f"table {data.get('name')!r}", "name repeat parent core take xpaths columns fields")
     return Table(
         record.get("name", str),
         record.get("repeat", int),
@@ -78,6 +79,7 @@ def _table(data: Mapping[str, Any]) -> Table:
         tuple(Ref(*pair) for pair in _pairs(record, "columns", str)),
         record.get("core", bool, False),
         record.items("take", bool),
+        xpaths=record.items("xpaths", str),
     )
 
 

@@ -114,7 +114,7 @@ def infer(
         wrapper, pairings = named_like(wrapper, models, account, how)
         for pairing in pairings:
             say(pairing.describe() if pairing.found else f"warning: {pairing.describe()}")
-    wrapper.save(output, examples=not no_examples)
+    wrapper._with_checked_xpaths(account.sample, how).save(output, examples=not no_examples)
     describe(wrapper, account)
     return SOME_PAGES_SKIPPED if account.left_out else 0
 

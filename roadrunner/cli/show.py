@@ -21,18 +21,33 @@ PIPED_WIDTH = 120
 
 @click.command()
 @wrapper_argument
+@click.argument("pages", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Also list hidden fields and tables.")
 @click.option("--grammar", is_flag=True, help="Print the union-free regular expression.")
 @click.option("--xpath", is_flag=True, help="Print an XPath for each table's rows and each field.")
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", help="Of --xpath.  [default: text]")
-def show(wrapper_path: Path, everything: bool, grammar: bool, xpath: bool, format: str) -> None:
-    """List a wrapper's tables, fields and example values."""
+@reading_options
+def show(
+    wrapper_path: Path,
+    pages: tuple[str, ...],
+    everything: bool,
+    grammar: bool,
+    xpath: bool,
+    format: str,
+    how: "Parsing",
+) -> None:
+    """List a wrapper's tables, fields and example values.
+
+    With --xpath, the XPaths are tried on PAGES, if any are given.
+    """
     from roadrunner.wrapper import load
 
     if everything + grammar + xpath > 1:
         raise click.UsageError("give one of --all, --grammar and --xpath")
     if format == "json" and not xpath:
         raise click.UsageError("--format json is for --xpath; the wrapper file itself is JSON")
+    if pages and not xpath:
+        raise click.UsageError("pages are only for --xpath; `extract` shows their values")
     wrapper = load(wrapper_path)
     if grammar:
         messages.show(wrapper.grammar)
@@ -40,7 +55,7 @@ def show(wrapper_path: Path, everything: bool, grammar: bool, xpath: bool, forma
     if xpath:
         from roadrunner.cli.xpaths import show_xpaths
 
-        show_xpaths(wrapper, format)
+        show_xpaths(wrapper, format, pages, how)
         return
     schema = wrapper._schema
     tables = list(schema.tables if everything else schema.shown_tables())

@@ -104,6 +104,7 @@ class Table:
     columns: tuple[Ref, ...]  # its flat form, which may take fields from the tables above and below
     core: bool = False  # pages are judged by this table's core fields
     take: tuple[bool, ...] = ()  # a repeating pattern of the rows to take; empty takes all
+    xpaths: tuple[str, ...] = ()  # what a check of its XPaths found
 
     def field(self, name: str) -> Field:
         return next(field for field in self.fields if field.name == name)
