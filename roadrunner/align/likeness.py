@@ -8,6 +8,7 @@ tag, marks and label all agree. Any of them may change in a *near* match, at a p
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import sqrt
 from typing import NamedTuple
 
 from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, walk
@@ -33,6 +34,8 @@ SURE, PLAIN = SAME_TAG + IDENTIFIED, SAME_TAG + UNMARKED
 RIVALRY = 150
 # A large block is known by its upper levels, and reading all of it would be slow.
 NODES_READ = 200
+# So many records of a list are read, which leaves room for what is inside them.
+LIKE_SIBLINGS_READ = 4
 
 _KINDRED = (HEADINGS, {"b", "strong"}, {"i", "em"}, {"td", "th"}, {"ul", "ol"}, {"s", "del", "strike"})
 _EMPHASIS = ("a", "b", "br", "em", "i", "span", "strong")
@@ -111,8 +114,10 @@ class Likeness:
 
     def inside(self, traits: Traits, slot: Slot) -> int:
         """The points for content: as many for full agreement as against none."""
-        must = self.profile(slot).must
-        return round(min(MOST_INSIDE, A_TRAIT * len(must | traits - _FLAGS)) * (2 * self.agreement(traits, slot) - 1))
+        must, may, _ = self.profile(slot)
+        lead = 2 * self.agreement(traits, slot) - 1
+        compared = traits & may if lead > 0 else must | traits - _FLAGS
+        return round(min(MOST_INSIDE, A_TRAIT * len(compared)) * lead)
 
     def most_inside(self, slot: Slot) -> int:
         return min(MOST_INSIDE, A_TRAIT * len(self.profile(slot).may))
@@ -124,8 +129,10 @@ class Likeness:
         if _NEW_MARK in traits:
             hashes = frozenset(trait for trait in must if trait[0] == "." and looks_generated(trait))
             must -= hashes if hashes.isdisjoint(own) else frozenset()
-        needed = min(len(must), len(own & may)) if _MORE in traits else len(must)
-        there = len(own & must) / needed if needed else 1.0
+        there = len(own & must) / len(must) if must else 1.0
+        if _MORE in traits and 0 < there < 1:
+            # What was not read may hold the rest.
+            there = sqrt(there * min(1.0, there * len(may) / len(own & may)))
         allowed = len(own & may) / len(own) if own else 1.0
         return there * ((1 + allowed) / 2 if has_prose else allowed)
 
@@ -133,21 +140,28 @@ class Likeness:
         """Of a run of siblings, level by level: `parent>child` for tags, `parent:` for strings, marks and kinds."""
         found: set[str] = set()
         marks: set[str] = set()
-        levels = [("", content)]
-        for parent, nodes in levels:
-            if len(nodes) > most:
-                found.add(_MORE)
-                nodes = nodes[:most]
-            most -= len(nodes)
+        levels: list[tuple[str, Dom | None]] = [("", None)]
+        for parent, holder in levels:
+            if most < 0:
+                break
+            nodes = content if holder is None else children(holder)
+            alike: dict[object, int] = {}
             for node in nodes:
-                tag = node.tag or ""
+                tag, most = node.tag or "", most - 1
+                if most < 0:
+                    found.add(_MORE)
+                    break
                 if tag != TEXT:
-                    found.add(f"{parent}>{tag}")
-                    marks.update(self.marks_of(node.attributes))
-                    if not most:
+                    own = self.marks_of(node.attributes)
+                    alike[tag, own] = count = alike.get((tag, own), 0) + 1
+                    if count > LIKE_SIBLINGS_READ and own:
+                        most += 1
                         found.add(_MORE)
-                    elif tag not in OPAQUE and node.first_child is not None:
-                        levels.append((tag, children(node)))
+                        continue
+                    found.add(f"{parent}>{tag}")
+                    marks.update(own)
+                    if tag not in OPAQUE and node.first_child is not None:
+                        levels.append((tag, node))
                 elif text := text_of(node):
                     found.add(parent + ":")
                     found.update(text_traits(text, self._literals))
@@ -175,10 +189,10 @@ class Likeness:
                 own = {f">{term.tag}", *term.marks}
                 needed, allowed = ({term.tag * (t[0] in ">:") + t for t in each} for each in (inner.must, inner.may))
                 inner = Profile(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
-            # Prose has its strings at any depth, and what is looked through stands at any depth too.
+            # Prose has its strings in pieces at any depth, and what is looked through stands at any depth too.
             if not isinstance(term, Option):
-                is_loose = element.flow == "prose" or element.anchors
-                must.update(trait for trait in inner.must if not (is_loose and trait[0] in ">:"))
+                loose = ">:=~\"" if element.flow == "prose" else ">:" if element.anchors else ""
+                must.update(trait for trait in inner.must if trait[0] not in loose)
             may.update(inner.may)
             has_prose |= inner.has_prose
         return Profile(frozenset(must), frozenset(may), has_prose or bool(element.anchors))

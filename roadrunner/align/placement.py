@@ -101,7 +101,7 @@ class Placer:
         traits = self.likeness.traits(content, GLANCE)
         if is_partial(traits):
             *_, second, best = [0.0, *sorted(self.likeness.agreement(traits, self.slots[at]) for at in positions)]
-            if best > CLEAR_LEAD and (best - second < CLEAR_LEAD or best < 1 - CLEAR_LEAD):
+            if best > CLEAR_LEAD / 2 and (best - second < CLEAR_LEAD or len(positions) == 1 or best < 1 - CLEAR_LEAD):
                 traits = self.likeness.traits(content)
         points = [self.likeness.inside(traits, self.slots[at]) for at in positions]
         # Rounded, with the order of the best two kept, so that like pages give the same answers and share a plan.

@@ -51,8 +51,9 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
         if token.tag == TEXT:
             found += [(child, None, 0) for child in range(start, stop) if missing and tokens[child].tag != TEXT]
         elif outside.get(index, 0) < PLAIN + RIVALRY * bool(missing) and token.tag not in OPAQUE:
-            at = steps[index].position if index in steps else None
-            found.append((start, at, placement.gain(index)))
+            gains = placement.gains[index]
+            at = steps[index].position if index in steps else max(gains, key=gains.__getitem__, default=None)
+            found.append((start, at, 0 if at is None else gains[at]))
     return Suspects(found, bonuses) if found and bonuses else None
 
 
@@ -73,7 +74,8 @@ def wrappers_among(placer: Placer, nodes: Sequence[Dom], suspects: Suspects) -> 
 
 def _worth(placer: Placer, nodes: Sequence[Dom], bonuses: dict[int, int], own: int | None) -> tuple[int, int]:
     """What the nodes would add in the slots that have room, and what they would keep of their wrapper's own slot."""
-    best: dict[object, int] = defaultdict(int)
+    best: dict[tuple[int, int], int] = defaultdict(int)
+    kept = 0
     for index, node in enumerate(nodes):
         token = placer.token(node)
         options = {} if token.text == FILLER or (token.tag == TEXT and not token.text) else placer.alike(token)
@@ -87,9 +89,12 @@ def _worth(placer: Placer, nodes: Sequence[Dom], bonuses: dict[int, int], own: i
             inside = placer.answer(nodes, Question(index, index + 1 if token.tag == TEXT else 0, tuple(options)))
             gains = {at: options[at] + points for at, points in zip(options, inside, strict=True)}
             at = max(gains, key=lambda at: gains[at] + bonuses.get(at, 0))
-            key = (at, index) if placer.automaton.repeats[at] and at in bonuses else at
-            best[key] = max(best[key], gains[at] + (bonuses[at] - INSIDE_A_WRAPPER if at in bonuses else 0))
-    kept = 0 if own in bonuses else best.pop(own, 0)
+            is_record = placer.automaton.repeats[at] and at in bonuses
+            if at == own and not is_record:
+                kept = max(kept, gains[at])
+            else:
+                key = (at, index * bool(is_record))
+                best[key] = max(best[key], gains[at] + bonuses[at] - INSIDE_A_WRAPPER)
     return sum(best.values()), kept
 
 

@@ -39,7 +39,8 @@ class Inspector:
             nodes = content_of(element, node)
             placement = placer.place(nodes, list(map(placer.token, nodes)))
             reached = max((step.position for step in placement.steps.values()), default=-1)
-            if reached >= 0 and self._places[placer.slots[reached].id].order > self._end_of_data:
+            required = {step.position for step in placement.steps.values()}.intersection(placer.automaton.required)
+            if any(self._places[placer.slots[at].id].order > self._end_of_data for at in required):
                 return False
             lacks_end |= any(at > reached and _shows_something(placer.slots[at]) for at in placement.missing)
             last = placement.steps.get(len(placement.items) - 1)

@@ -105,7 +105,11 @@ def is_sort_key(node: Dom) -> bool:
     """Whether an element is a few hidden characters that would be glued to a value."""
     values = node.attributes
     is_hidden = "hidden" in values or _INVISIBLE.search(values.get("style") or "")
-    if not (is_hidden or _HIDING_CLASS.fullmatch(values.get("class") or "")) or "itemprop" in values:
+    if not (is_hidden or _HIDING_CLASS.fullmatch(values.get("class") or "")):
+        return False
+    if node.next is not None and node.next.text().strip() == node.text().strip() != "":
+        return True  # a copy for machines of the value beside it
+    if "itemprop" in values:
         return False
     if (
         node.tag not in _KEY_TAGS
