@@ -191,7 +191,7 @@ class Likeness:
                 inner = Profile(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
             # Prose has its strings in pieces at any depth, and what is looked through stands at any depth too.
             if not isinstance(term, Option):
-                loose = ">:=~\"" if element.flow == "prose" else ">:" if element.anchors else ""
+                loose = '>:=~"' if element.flow == "prose" else ">:" if element.anchors else ""
                 must.update(trait for trait in inner.must if trait[0] not in loose)
             may.update(inner.may)
             has_prose |= inner.has_prose

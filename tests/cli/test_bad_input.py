@@ -17,8 +17,10 @@ import roadrunner
 
 SEEDED = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 SHELL = "<html><head><script src=app.js></script></head><body><div id=root></div></body></html>"
-# Too sparse to slow the parser, so only the parsed tree shows its depth.
-SPARSELY_DEEP = shop_page("<h1>", f"<div class='{'a' * 60}'>" * 600 + "<h1>")
+# Too sparse to slow the parser, so only the parsed tree shows its depth. That is looked at as the page has no rows.
+SPARSELY_DEEP = (
+    shop_page("<h1>", f"<div class='{'a' * 60}'>" * 600 + "<h1>").replace("<table", "<p").replace("<tr", "<p")
+)
 BAD_PAGES = {
     "empty": b"",
     "binary": bytes(range(256)),
