@@ -48,8 +48,16 @@ def is_named(node: Dom, names: Collection[str]) -> bool:
 
 
 def named_under(parent: Dom, names: frozenset[str]) -> list[Dom]:
-    found = {node.mem_id: node for node in parent.css(_search_for(names))}
-    return [node for identifier, node in found.items() if identifier != parent.mem_id and is_named(node, names)]
+    css = _search_for(names)
+    found = {node.mem_id: node for node in parent.css(css)}
+    found.pop(parent.mem_id, None)
+    return [node for node in found.values() if is_named(node, names)] if _finds_more(names, css) else [*found.values()]
+
+
+@lru_cache(maxsize=1024)
+def _finds_more(names: frozenset[str], css: str) -> bool:
+    """Whether the selector asks for less than the names do."""
+    return "*" in css or css.count("[") < sum(bool(_MARK.search(name)) for name in names)
 
 
 def looked_through(element: Element, parent: Dom) -> set[int]:

@@ -1,10 +1,11 @@
 """The children of an element as tokens, with the marks and labels that its slots can tell apart."""
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache, partial
 
 from roadrunner.align.likeness import Likeness, tag_of
 from roadrunner.grammar.terms import Element, Text, slots_of
-from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, string_at, strings
+from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, first_strings, string_at
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tables import COLUMN
 from roadrunner.page.tokens import Token, header_lead, labelled, lead_of, may_melt, text_class
@@ -34,6 +35,7 @@ class Tokenizer:
             *[COLUMN] * (not self._label_tags.isdisjoint(("td", "th"))),
         )
         self._by_class_alone = self._marking == ("class",)
+        self._labelled = lru_cache(TOKENS_REMEMBERED)(partial(labelled, known=self._labels))
         self._known: dict[object, _Known] = {}
         # Children that are no tokens of their own, or not always.
         self._special = NOT_CONTENT | {TEXT, "meta"}
@@ -74,12 +76,12 @@ class Tokenizer:
     def _string(self, node: Dom) -> Token:
         text = string_at(node).strip()
         token = (self._strings and self._strings.get(" ".join(text.split()))) or _PLAIN_STRINGS[text_class(text)]
-        return labelled(token, lead_of(node), self._labels) if TEXT in self._label_tags else token
+        return self._labelled(token, lead_of(node)) if TEXT in self._label_tags else token
 
     def _with_content(self, token: Token, node: Dom) -> Token:
-        if token.text and not next(strings(node), ""):
+        if token.text and not first_strings(node, 1):
             token = Token(token.tag, token.marks)
-        return labelled(token, lead_of(node), self._labels) if token.tag in self._label_tags else token
+        return self._labelled(token, lead_of(node)) if token.tag in self._label_tags else token
 
     def _remember(self, marking: object, tag: str, values: dict[str, str | None]) -> _Known:
         if len(self._known) > TOKENS_REMEMBERED:

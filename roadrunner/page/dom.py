@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborNode as Dom
 
@@ -164,6 +165,14 @@ def strings(node: Dom) -> Iterator[str]:
             child, in_string = None if tag in OPAQUE else child.first_child, False
             continue
         child = child.next
+
+
+def first_strings(node: Dom, most: int) -> list[str]:
+    """The first of `strings`. Most labels are a lone string, and a generator would triple their cost."""
+    child = node.first_child
+    if child is not None and child.next is None and child.is_text_node and node.tag not in OPAQUE:
+        return [text] if (text := " ".join((child.text_content or "").split())) else []
+    return list(islice(strings(node), most))
 
 
 def marks_of(attributes: Mapping[str, str | None]) -> frozenset[str]:

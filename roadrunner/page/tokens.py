@@ -8,9 +8,10 @@ label before it. The second step sees tokens only, so its result can be cached o
 import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
+from itertools import dropwhile, islice
 from typing import Literal, NamedTuple
 
-from roadrunner.page.dom import INLINE, TEXT, Dom, strings
+from roadrunner.page.dom import INLINE, TEXT, Dom, first_strings, strings
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tables import COLUMN
 
@@ -70,15 +71,13 @@ def lead_of(node: Dom) -> Lead | None:
         return header_lead(header)
     if tag == "tr" and COLUMN in node.attributes:
         return None
-    texts = strings(node)
-    first = next(texts, "")
-    while first and not first[0].isupper() and is_filler(first):
-        first = next(texts, "")
-    second = next(texts, "")
-    if second:
-        rest = (
-            "colon alone" if second in _COLONS and not next(texts, "") else "colon" if second[0] in _COLONS else "more"
-        )
+    texts = first_strings(node, 2)
+    if texts and ((not texts[0][0].isupper() and is_filler(texts[0])) or texts[-1] in _COLONS):
+        texts = list(islice(dropwhile(lambda text: not text[0].isupper() and is_filler(text), strings(node)), 3))
+    first = texts[0] if texts else ""
+    if len(texts) > 1:
+        is_alone = texts[1] in _COLONS and len(texts) == 2
+        rest = "colon alone" if is_alone else "colon" if texts[1][0] in _COLONS else "more"
     else:
         beside = None if tag == TEXT else node.next
         is_set_off = beside is not None and beside.is_text_node and (beside.text_content or "").lstrip()[:1] in _COLONS
