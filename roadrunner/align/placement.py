@@ -270,7 +270,7 @@ class Placer:
             if len(between) != 1 or not isinstance(slot := self.slots[at := between[0]], Element) or self._repeats[at]:
                 continue
             points = self._inside(nodes, placement, (items[run[0]].start, items[run[-1]].stop), [at])[at]
-            # A lone string is taken for a link or emphasis that lost its tag, but not for a value with marks of its own.
+            # A lone string may be a link or emphasis that lost its tag, but not a value with marks of its own.
             is_unmarked_text = only_text(slot) and (slot.tag == "a" or not slot.marks)
             is_string = len(run) == 1 and items[run[0]].token.tag == TEXT and items[run[0]].token.text != FILLER
             is_convincing = points >= 2 * A_TRAIT or (is_unmarked_text and is_string)

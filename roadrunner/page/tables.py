@@ -35,7 +35,7 @@ def square_up(table: Dom) -> None:
     rows = rows[start:]
     if len(rows) < 2 or COLUMN in rows[0].attributes or not _starts_with_header(rows):
         return
-    body, spans = _Body(rows), Spans()
+    body, spans = _Body(table, rows), Spans()
     has_spans = table.css_first("[colspan], [rowspan]") is not None
     grid = [spans.place(rows[0])]
     while len(grid) < len(rows) - 1 and body.continues_header(rows[len(grid) - 1], rows[len(grid)]):
@@ -54,7 +54,7 @@ def square_up(table: Dom) -> None:
             row.attrs[COLUMN] = HEADER
             continue
         row.attrs[COLUMN] = RECORD
-        if _has_only_heads(cells):
+        if body.has_only_heads(row, cells):
             body.retag(cells)
             cells = cells_of(row)
         for cell, name in zip(spans.spread(row) if has_spans else cells, names, strict=False):
@@ -115,8 +115,9 @@ def is_bold(cell: Dom) -> bool:
 class _Body:
     """Tells the records below a header from the rows that only look like them. In doubt, a row is a record."""
 
-    def __init__(self, rows: Sequence[Dom]) -> None:
+    def __init__(self, table: Dom, rows: Sequence[Dom]) -> None:
         self._rows = rows
+        self._with_heads = {cell.parent.mem_id for cell in table.css("th ~ th") if cell.parent}
         self._words = [text_of(cell) for cell in cells_of(rows[0])]
         self._thead_is_all = _group(rows[-1]) == "thead"
 
@@ -125,6 +126,9 @@ class _Body:
         """Some rows that are plainly records."""
         rows = (cells_of(row) for row in self._rows[1 : 4 * _ROWS_COMPARED] if _group(row) != "thead")
         return [cells for cells in rows if len(cells) > 1 and not _has_only_heads(cells)][:_ROWS_COMPARED]
+
+    def has_only_heads(self, row: Dom, cells: Sequence[Dom]) -> bool:
+        return row.mem_id in self._with_heads and _has_only_heads(cells)
 
     def continues_header(self, above: Dom, row: Dom) -> bool:
         cells = cells_of(row)
@@ -135,7 +139,7 @@ class _Body:
         """The header again, a line of units, or the header of a further section."""
         if _group(row) == "thead" and not self._thead_is_all:
             return True
-        if not _has_only_heads(cells):
+        if not self.has_only_heads(row, cells):
             is_alike = len(cells) == len(self._words) and text_of(cells[0]) == self._words[0]
             return is_alike and list(map(text_of, cells)) == self._words
         texts = list(map(text_of, cells))
