@@ -20,6 +20,7 @@ from roadrunner.page.embedded import state_of
 from roadrunner.page.hidden import repair_pages
 from roadrunner.page.parser import Parsing
 from roadrunner.page.signs import SHELL, is_script_shell
+from roadrunner.schema.builder import Rival
 from roadrunner.schema.model import Schema
 
 # Pages learnt from at first. Beyond 20, accuracy on the corpus no longer rises.
@@ -51,6 +52,7 @@ class Account:
     left_out: list[tuple[str, str]] = field(default_factory=list)  # name and cause
     guessed: dict[str, str] = field(default_factory=dict)  # each guessed encoding, with the first page that had it
     sample: list[Input] = field(default_factory=list)
+    rivals: list[Rival] = field(default_factory=list)  # the tables, from the likeliest main one down
 
 
 def infer_from(
@@ -74,7 +76,7 @@ def infer_from(
         for page, whole in zip(opened, ordered, strict=True):
             if whole.signature.size > LONG and not earlier:
                 shorten_lists(page.root)
-        return learn(opened, earlier, explain)
+        return learn(opened, earlier, explain, account.rivals)
 
     members = {page.signature.digest for page in main}
     for round_number in range(ROUNDS + 1):

@@ -17,7 +17,7 @@ from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parser import Ending, Page
 from roadrunner.page.signs import looks_like_refusal
 from roadrunner.page.tree import Node
-from roadrunner.schema.builder import build_schema
+from roadrunner.schema.builder import Rival, build_schema
 from roadrunner.schema.model import PAGE, RawRecord, Schema, Source
 from roadrunner.schema.sources import sources_of
 from roadrunner.schema.updates import carry_over
@@ -35,39 +35,44 @@ def is_related(grammar: Element, schema: Schema, pages: Iterable[Page]) -> list[
 
 
 def learn(
-    pages: Sequence[Page], earlier: tuple[Element, Schema] | None = None, explain: Callable[[str], None] | None = None
+    pages: Sequence[Page],
+    earlier: tuple[Element, Schema] | None = None,
+    explain: Callable[[str], None] | None = None,
+    rivals: list[Rival] | None = None,
+    main: int | None = None,
 ) -> tuple[Element, Schema]:
-    """With `earlier`, that grammar is widened, and its schema is kept and added to."""
+    """With `earlier`, that grammar is widened, and its schema is kept and added to.
+
+    Otherwise `rivals` is filled with the tables, from the likeliest main one down. `main` is as for `build_schema`.
+    """
+    grammar = induce(pages, earlier, explain)
+    if earlier and grammar == earlier[0]:
+        return earlier
+    places, metadata, records = read_sample(grammar, pages)
+    schema, ranking = build_schema(places, metadata, records, main)
+    if earlier:
+        return grammar, carry_over(earlier[1], schema, places)
+    if rivals is not None:
+        rivals[:] = ranking
+    return grammar, schema
+
+
+def induce(
+    pages: Sequence[Page], earlier: tuple[Element, Schema] | None = None, explain: Callable[[str], None] | None = None
+) -> Element:
     repairs = () if earlier else repair_pages(page.root for page in pages)
     trees = [Node(page.root, number) for number, page in enumerate(pages)]
     grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
     is_closed = all(page.ending is Ending.CLOSED for page in pages)
     grammar = replace(grammar, repairs=repairs + grammar.repairs, closed=is_closed and (grammar.closed or not earlier))
-    grammar = with_embedded(grammar, [page.root for page in pages], is_update=bool(earlier))
-    if earlier and grammar == earlier[0]:
-        return earlier
+    return with_embedded(grammar, [page.root for page in pages], is_update=bool(earlier))
+
+
+def read_sample(grammar: Element, pages: Sequence[Page]) -> tuple[dict[int, Place], list[Source], list[RawRecord]]:
+    """Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree."""
     places = places_of(grammar)
     keys = dict.fromkeys(key for page in pages for key in (*meta_values(page.root), *linked_values(page.root)))
     metadata = [Source(PAGE, key) for key in keys]
     repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
-    # Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree.
     walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
-    records = [walker.walk(tree.dom).record for tree in trees]
-    schema = _markup_first(build_schema(places, metadata, records), places, metadata, records)
-    return grammar, carry_over(earlier[1], schema, places) if earlier else schema
-
-
-def _markup_first(schema: Schema, places: dict[int, Place], metadata: list[Source], records: list[RawRecord]) -> Schema:
-    """Where the markup gives a table by itself, the fields of embedded data are hidden."""
-    markup = {identifier: place for identifier, place in places.items() if not place.is_embedded}
-    if len(markup) == len(places) or len((plain := build_schema(markup, metadata, records)).table().columns) <= 2:
-        return schema
-    added = {
-        table.name: [f for f in table.fields if not f.sources or f.sources[0].slot in places.keys() - markup]
-        for table in schema.tables
-    }
-    tables = (
-        replace(t, fields=tuple(replace(f, shown=f.shown and t.repeat not in (PAGE, *markup)) for f in added[t.name]))
-        for t in schema.tables
-    )
-    return carry_over(plain, replace(schema, tables=tuple(tables)), places)
+    return places, metadata, [walker.walk(page.root).record for page in pages]

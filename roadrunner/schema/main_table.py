@@ -1,164 +1,103 @@
-"""Decides what a row is: a record of the page's main list, or the page itself."""
+"""What tells what a row is: a record of one of the page's lists, or the page itself."""
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+import math
 
+from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import WORDS
 from roadrunner.page.metadata import LINKED_DATA
-from roadrunner.schema.candidates import USUAL, Candidate, Draft
-from roadrunner.schema.names import LABEL
-from roadrunner.schema.vocabulary import ASIDE_HEADINGS
-from roadrunner.schema.worth import WANTED, Zones, mass_of
+from roadrunner.page.words import words_of
+from roadrunner.schema.candidates import LONG_TEXT, USUAL, Draft
+from roadrunner.schema.outline import Outline
+from roadrunner.schema.scoring import Features, chance
+from roadrunner.schema.vocabulary import PAGER_WORDS, RECORD_WORDS
 
-# A list inside the records takes their place when it holds this share of their data.
-INNER_SHARE = 0.7
-# An iterator is layout if this share of its data hardly ever stands twice in it, or if it is short and motley.
-SINGLE_SHARE = 0.4
-HARDLY_EVER = 0.1
-SHORT_LIST = 4
-# More fields than this make a list no more like results.
-RECORD_WIDTH = 6
-# How many times a list must outweigh the page's own facts, if the pages have one title, and if each has its own.
-OUTWEIGHS = 2
-OUTWEIGHS_A_THING = 6
-# What counts for less: a list in a margin, facts below the list, and the page's other lists.
-ASIDE = 0.1
-AFTER_THE_LIST = 0.4
-OTHER_LISTS = 0.1
-# On a lone page, the list has this many records at least, and this many times the text of all the rest.
-RECORDS_ON_LONE_PAGE = 3
-FILLS_LONE_PAGE = 2.5
-# Its records have this share of their fields in common. The sections of a page about one thing have less.
-SHARED_FIELDS = 0.25
-# In characters: a label marks a fact about one thing, and an article is worth no more than its first page.
-LABEL_WEIGHT = 40
-LONGEST_WEIGHED = 1000
-INTRODUCTION = 400
+# A share below this is as good as none.
+NEGLIGIBLE = 0.01
+# More fields, or more rows a page, make a list no more like results.
+RECORD_WIDTH, FULL_PAGE = 8, 100
+# Results seldom have more rows a page than this. Menus often do.
+USUAL_PAGE = 30
 
 
-def _own_fields(draft: Draft) -> list[Candidate]:
-    return [field for field in draft.fields if field.shown and not field.is_metadata]
+def table_features(outline: Outline) -> dict[Draft, Features]:
+    page = outline.page
+    own = {draft: _said(draft, outline) for draft in page.family()}
+    whole = {draft: sum(own[each] for each in draft.family()) for draft in own}
+    # A menu may say more than the results, but in fewer fields.
+    richness = {each: own[each] * _width(each) ** 2 / (1 + _rows(each) / USUAL_PAGE) for each in own if each.repeat}
+    rich = {draft: sum(richness.get(each, 0) for each in draft.family()) for draft in own}
+    lists = {
+        draft: _list_features(draft, outline)
+        | {
+            "holds much of the lists' data": math.log(NEGLIGIBLE + rich[draft] / (1 + rich[page])),
+            "outweighs the page's own facts": math.tanh(math.log((1 + whole[draft]) / (1 + own[page])) / 4),
+            "only groups another list": max((rich[each] for each in draft.children), default=0) / (1 + rich[draft]),
+            "is a detail of a record": 1 - rich[draft] / (1 + rich[draft.parent]) if draft.parent.repeat else 0,
+        }
+        for draft in own
+        if draft.parent and any(field.shown for field in draft.fields)
+    }
+    richest = max(page.children, key=rich.__getitem__, default=None)
+    return {page: _page_features(page, richest.place.order if richest else math.inf, outline)} | lists
 
 
-def _own_mass(draft: Draft) -> float:
-    return sum(map(mass_of, _own_fields(draft)))
+def _said(draft: Draft, outline: Outline) -> float:
+    """How much of worth a table's own fields say. On a lone page nothing varies, so text outside links counts."""
+    if not draft.repeat and len(draft.rows) == 1:
+        texts = [f for f in draft.raw if f.is_visible and f.tags.isdisjoint(("a", "select", "button"))]
+        return sum(field.length * (1 - max(outline.zones(field.place).values())) for field in texts)
+    said = sum(field.mass * chance(field.worth) for field in draft.fields if not field.is_url and not field.is_copy)
+    return said * max(NEGLIGIBLE, outline.bareness) if draft.place.is_embedded else said
 
 
-def mass(draft: Draft) -> float:
-    return sum(map(_own_mass, draft.family()))
-
-
-def is_layout(draft: Draft, lengths: Sequence[int]) -> bool:
-    """Whether an iterator only arranges different things. It has `lengths` items, in each row of its parent."""
-    fields = _own_fields(draft)
-    if not fields:
-        return True
-    several = [(start, end) for start, end in pairwise(accumulate(lengths, initial=0)) if end - start > 1]
-
-    def is_single(field: Candidate) -> bool:
-        repeated = sum(sum(map(bool, field.values[start:end])) > 1 for start, end in several)
-        return bool(several and field.present) and repeated <= HARDLY_EVER * len(several)
-
-    single: float = sum(mass_of(field) for field in fields if field.is_text and is_single(field))
-    single += sum(mass(child) for child in draft.children if child.cell and is_single(child.cell))
-    if single > SINGLE_SHARE * mass(draft):
-        return True
-    members = [field for field in (*fields, *(child.cell for child in draft.children)) if field and field.is_text]
-    is_short = len(draft.rows) <= SHORT_LIST * sum(map(bool, lengths))
-    return is_short and len(members) > 2 and max(field.filled for field in members) < USUAL
+def _rows(draft: Draft) -> float:
+    return len(draft.rows) / max(1, len(set(draft.pages)))
 
 
 def _width(draft: Draft) -> float:
-    return sum(field.filled for each in draft.family() for field in _own_fields(each))
+    return min(RECORD_WIDTH, sum(field.filled for field in draft.members if field.shown and field.varies))
 
 
-def main_list(page: Draft, zones: Zones) -> Draft | None:
-    """The list that is most like results: much data, in several fields, on every page, and not in a margin."""
-
-    def appeal(draft: Draft) -> float:
-        spread = len(set(draft.pages)) / len(page.rows)
-        return mass(draft) * min(_width(draft), RECORD_WIDTH) * spread * (ASIDE if zones.is_aside(draft.place) else 1)
-
-    best = max(page.children, key=appeal, default=None)
-    if best is None or not appeal(best):
-        return None
-    while inner := max(best.children, key=mass, default=None):
-        own, theirs = (sum(field.is_text for field in _own_fields(each)) for each in (best, inner))
-        if (
-            mass(inner) < INNER_SHARE * mass(best)
-            or (theirs < 2 and (own > 1 or not any(field.is_url for field in _own_fields(inner))))
-            or (own > 2 and len(_own_fields(inner)) < own)
-        ):
-            break
-        best = inner
-    return best
-
-
-def is_about_list(page: Draft, records: Draft, zones: Zones) -> bool:
-    """Whether the list outweighs what the page says about itself."""
-    top = records
-    while top.parent is not page and top.parent is not None:
-        top = top.parent
-    if len(page.rows) == 1:
-        fields = _own_fields(records)
-        are_alike = sum(field.filled >= USUAL for field in fields) >= SHARED_FIELDS * len(fields)
-        return len(records.rows) >= RECORDS_ON_LONE_PAGE and are_alike and _fills_lone_page(page, top, zones)
-    own = [field for field in _own_fields(page) if field.is_text and not zones.is_aside(field.place)]
-    # A heading may be just the query or the category, and text under the results is often there for crawlers.
-    facts = sum(
-        _weight(field) * (1 if field.place.order < top.place.order else AFTER_THE_LIST)
-        for field in own
-        if not field.place.is_in(("title", "h1"))
-    )
-    facts += sum(
-        _weight(f) for f in page.fields if f.worth >= WANTED and f.read.startswith(LINKED_DATA) and not f.is_url
-    )
-    others = sum(mass(child) for child in page.children if child is not top and not zones.is_aside(child.place))
-    heading = set(top.cell.names[0].split("_")) if top.cell else set()
-    weight = mass(top) * min(1, _width(top) / 2) * len(set(top.pages)) / len(page.rows)
-    if zones.is_aside(top.place) or not ASIDE_HEADINGS.isdisjoint(heading):
-        weight *= ASIDE
-        facts += sum(map(_weight, own))
-    # A heading and a few words of introduction, and nothing else, describe no thing.
-    is_introduction = facts <= INTRODUCTION * len(page.rows) and all(f.kind == WORDS and not f.label for f in own)
-    times = 1 if is_introduction else OUTWEIGHS_A_THING if _has_own_name(page) else OUTWEIGHS
-    return weight > times * (facts + OTHER_LISTS * others)
+def _page_features(page: Draft, first_list: float, outline: Outline) -> Features:
+    heading = outline.heading.place.order if outline.heading else 0
+    titles = [field for field in page.raw if field.is_text and not field.tags.isdisjoint(("title", "h1"))]
+    names = max((len({words_of(value) for value in field.distinct}) for field in titles), default=0)
+    labels = {field.label for field in page.fields if field.label and field.is_text and not field.tags & {"form"}}
+    facts = [field for field in page.members if field.shown and field.is_visible]
+    above = [field for field in facts if heading < field.place.order < first_list]
+    subjects = {word for f in page.raw if f.read.startswith(LINKED_DATA) for word in words_of(f.keys[0])}
+    subjects |= {word for field in page.raw if field.read == "meta:og:type" for word in words_of(field.values[0])}
+    return {
+        "the page": 1,
+        "the page is alone": len(page.rows) == 1,
+        "each page has its own title": names > max(1, len(page.rows) / 2),
+        "the page has labelled facts": math.log1p(len(labels)) / 2,
+        "the page has a text above its list": math.log1p(sum(f.length * f.filled for f in above) / LONG_TEXT) / 2,
+        "the page has a price above its list": any(field.kind == "price" for field in above),
+        "the page declares its subject": not RECORD_WORDS.isdisjoint(subjects),
+        "the page has a pager": not PAGER_WORDS.isdisjoint(outline.words),
+    }
 
 
-def _fills_lone_page(page: Draft, top: Draft, zones: Zones) -> bool:
-    """With one page nothing is known to vary, so the list must hold most of what the page says outside its links."""
-    heading = set(top.cell.names[0].split("_")) if top.cell else set()
-    if zones.is_aside(top.place) or not ASIDE_HEADINGS.isdisjoint(heading) or not top.cell:
-        return False
-    rest = [field for field in page.raw if field.is_text and not field.is_metadata]
-    rest += [
-        field
-        for child in page.children
-        if child is not top
-        for each in child.family()
-        for field in each.raw
-        if field.is_text
-    ]
-    said = sum(
-        (len(value) + LABEL_WEIGHT * (field.place.before is not None and field.place.before.literal.endswith(":")))
-        * (1 if field.place.order < top.place.order else AFTER_THE_LIST)
-        for field in rest
-        if not field.place.is_in(("a", "select", "button", "title", "h1", "header")) and not zones.is_aside(field.place)
-        for value in field.present
-    )
-    return top.cell.length > FILLS_LONE_PAGE * said
-
-
-def _weight(field: Candidate) -> float:
-    if len(field.distinct) < 2:
-        return 0
-    return sum(
-        min(len(value), LONGEST_WEIGHED) + (LABEL_WEIGHT if field.evidence == LABEL else 10) for value in field.distinct
-    )
-
-
-def _has_own_name(page: Draft) -> bool:
-    """Whether each page has its own title, page numbers apart."""
-    titles = [field for field in page.fields if field.is_text and field.place.is_in(("title", "h1"))]
-    names = [{"".join(filter(str.isalpha, value)) for value in field.distinct} for field in titles]
-    return any(len(each) > max(1, len(page.rows) / 2) for each in names)
+def _list_features(draft: Draft, outline: Outline) -> dict[str, float]:
+    shown = [field for field in draft.members if field.shown and field.varies]
+    steady = [field for field in shown if field.filled >= USUAL]
+    texts = [field for field in steady if not field.is_url]
+    key = max(steady, key=lambda field: len(field.distinct), default=None)
+    is_linked = any(not field.tags.isdisjoint(("a", "select", "label")) for field in texts)
+    is_short = sum(field.length for field in texts) < LONG_TEXT / 2 and all(f.kind in (WORDS, "number") for f in texts)
+    return {
+        **outline.zones(draft.place),
+        "has many rows": math.log(min(FULL_PAGE, _rows(draft))) / 3,
+        "has many fields": math.log1p(_width(draft)),
+        "is missing on some pages": 1 - len(set(draft.pages)) / len(outline.page.rows),
+        "has rows that recur": 1 - len(key.distinct) / len(key.present) if key else 1,
+        "has only short links": is_linked and is_short and len(texts) <= 2,
+        "has no text": not any(twin.is_text for field in shown for twin in field.twins),
+        "is in a control": draft.place.is_in(("select",)),
+        "has links": any(field.is_url for field in steady),
+        "has headings or pictures": any(field.tags & HEADINGS or field.is_picture for field in steady),
+        "has prices": any(field.kind == "price" for field in shown),
+        "has column headers": sum(bool(field.label) and "td" in field.tags for field in texts) > 2,
+        "is embedded JSON beside markup": draft.place.is_embedded * (1 - outline.bareness),
+    }

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 
 import regex
 
 from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import looks_generated
+from roadrunner.page.words import words_of
 from roadrunner.schema.model import LONGEST_NAME
 from roadrunner.schema.vocabulary import DATA_WORDS, EMPTY_WORDS, STYLE_WORDS
+
+__all__ = ["DECLARED", "KNOWN_WORD", "UNKNOWN_WORD", "MarkNames", "words_of"]
 
 # How telling a mark is.
 DECLARED, KNOWN_WORD, UNKNOWN_WORD = 3, 2, 1
@@ -17,14 +19,6 @@ DECLARED, KNOWN_WORD, UNKNOWN_WORD = 3, 2, 1
 CLASS_WORDS = 2
 # A first word that so many different marks have is the prefix of a site or a framework.
 MARKS_WITH_A_PREFIX = 8
-_CAMEL = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
-
-
-@lru_cache(maxsize=8192)
-def words_of(identifier: str) -> tuple[str, ...]:
-    """`productCard__sale-price2` as its words."""
-    return tuple(_WORD.findall(_CAMEL.sub(" ", identifier).lower()))
 
 
 class MarkNames:

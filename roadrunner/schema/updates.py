@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Text
-from roadrunner.schema.copies import NEIGHBOURLY
 from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table, numbered
+
+# A field that took the place of another stands this close to it, in elements below the one that they share.
+NEIGHBOURLY = 2
 
 
 def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
