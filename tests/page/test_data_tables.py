@@ -85,8 +85,8 @@ def test_names_down_the_side_are_records(head, sizes):
 def test_a_table_without_a_header_has_its_spans_undone_too():
     pair = "<tr><td rowspan=2>{name}<td>Seed {name}<td>${n}.00<tr><td>Plant {name}<td>${n}.50"
     assert table(listing(pair, "<table>{}</table>"))[1][:2] == [
-        ("Alder", "Seed Alder", "$0.00"),
-        ("Alder", "Plant Alder", "$0.50"),
+        ("Seed Alder", "Alder", "$0.00"),
+        ("Plant Alder", "Alder", "$0.50"),
     ]
 
 
