@@ -12,7 +12,9 @@ PRIORS = {
     },
     "WORTH": {
         "is a constant price or stock": 3,
-        "is a tick": 4, "is between the records": -5, "lists things in a margin": -3,
+        "is a tick": 4,
+        "is between the records": -5,
+        "lists things in a margin": -3,
         "is a class for a rating": 2,
         "is a data attribute with a known key": 2,
         "is a flag": 1,
@@ -23,7 +25,8 @@ PRIORS = {
     },
     "NAME": {
         "old_price: struck out": 5,
-        "words cut from the value": 4, "its caption": 3,
+        "words cut from the value": 4,
+        "its caption": 3,
         "a class that means it": 1,
         "words that mean it": 1,
         "is belied by the values": -2,

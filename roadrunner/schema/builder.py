@@ -29,6 +29,8 @@ CORE_FIELDS_OF_BLOCK = 2
 INHERITED = 4
 # A list that is no column is still a table if it says this much, in characters a page.
 SUBSTANTIAL = 30
+# If it has one field only, it needs this worth too.
+DOUBTFUL = -1
 # Below this chance, the main table is a guess that the user should check.
 SURE = 0.8
 
@@ -95,7 +97,8 @@ def schema_of(judge: Judge, ranking: dict[Draft, float], naming: Weights) -> tup
 def _is_worth_listing(draft: Draft, judge: Judge) -> bool:
     is_menu = judge.outline.zones(draft.place)["in a menu"] > 1 / 2
     texts = sum(field.shown and field.is_text for field in draft.fields)
-    return draft.mass >= SUBSTANTIAL * len(judge.page.rows) and texts > 1 and not is_menu
+    is_near_miss = draft.cell is not None and draft.cell.worth > DOUBTFUL and not draft.cell.is_copy
+    return draft.mass >= SUBSTANTIAL * len(judge.page.rows) and (texts > 1 or is_near_miss) and not is_menu
 
 
 def _why(field: Candidate, naming: Weights) -> tuple[str, ...]:
