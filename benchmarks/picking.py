@@ -42,6 +42,13 @@ def wrapper_for(folder: Path, cache: Path | None) -> roadrunner.Wrapper:
     return wrapper
 
 
+def table_of(wrapper: roadrunner.Wrapper | None, pages: list[Path]) -> Table:
+    table: Table = defaultdict(list)
+    for row in wrapper.rows(pages) if wrapper else ():
+        table[Path(row.pop("_source")).name].append({name: text or "" for name, text in row.items()})
+    return table
+
+
 def picked(
     wrapper: roadrunner.Wrapper, page: Path, examples: dict[str, str], others: list[Path]
 ) -> roadrunner.Wrapper | None:
@@ -68,10 +75,7 @@ def measure(folder: Path, labels: Scorer, args: argparse.Namespace) -> float:
     scores = defaultdict(list)
     for page in fullest if args.every else fullest[:1]:
         mine = picked(wrapper, page, examples[page], [each for each in sample if each != page and args.pages])
-        table: Table = defaultdict(list)
-        for row in mine.rows(unseen) if mine else ():
-            table[Path(row["_source"]).name].append({name: text or "" for name, text in row.items()})
-        for name, (score, _) in scorer.score([table]).items():
+        for name, (score, _) in scorer.score([table_of(mine, unseen)]).items():
             scores[name].append(score)
     for name, each in scores.items() if args.verbose else ():
         print(f"    {name:24}", *(f"{score:.2f}" for score in each))

@@ -20,6 +20,7 @@ _In = TypeVar("_In", bound=Input)
 def infer(
     pages: Pages,
     *,
+    rows: str | None = None,
     like: Wrapper | Sequence[Wrapper] = (),
     update: Wrapper | None = None,
     sample: int | None = None,
@@ -28,6 +29,7 @@ def infer(
 ) -> Wrapper:
     """The wrapper of the pages' template. Pages that are left out are named in warnings.
 
+    `rows` says what a row is: a CSS selector, an XPath, or "page".
     `like` are wrappers of other sites, whose names and columns the new one gets.
     `update` is a wrapper to widen, keeping its names and edits. `sample` is the number of pages to learn from.
     `explain`, such as `print`, is given each mismatch with the candidates that were tried.
@@ -37,7 +39,7 @@ def infer(
     if models and update is not None:
         raise RoadrunnerError("update keeps the wrapper's own names, so it cannot be combined with like; pass one")
     earlier = None if update is None else (_wrapper(update)._grammar, update._schema)
-    wrapper = Wrapper(*infer_from(many_pages(pages, how), how, account, sample, earlier, explain))
+    wrapper = Wrapper(*infer_from(many_pages(pages, how), how, account, sample, earlier, explain, rows))
     for encoding, name in account.guessed.items():
         warn_of_guess(encoding, name)
     for name, cause in account.left_out:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Extracted, Extractor, Style
+from roadrunner.grammar.parts import WHOLE_PAGE
 from roadrunner.grammar.terms import Element
 from roadrunner.induce.classes import Signature, signature_of, sort_into_classes
 from roadrunner.induce.long_lists import LONG, shorten_lists
@@ -19,6 +20,7 @@ from roadrunner.learner import is_related, learn
 from roadrunner.page.embedded import state_of
 from roadrunner.page.hidden import repair_pages
 from roadrunner.page.parser import Parsing
+from roadrunner.page.selectors import check_selector
 from roadrunner.page.signs import SHELL, is_script_shell
 from roadrunner.schema.builder import Rival
 from roadrunner.schema.model import Schema
@@ -62,7 +64,12 @@ def infer_from(
     sample: int | None = None,
     earlier: Learned | None = None,
     explain: Callable[[str], None] | None = None,
+    rows: str | None = None,
 ) -> Learned:
+    if rows is not None:
+        if earlier:
+            raise RoadrunnerError("an update keeps the wrapper's own rows; leave out one of the two")
+        check_selector(rows)
     if sample is not None and sample < 1:
         raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
     seen = _look_at(sources, how, (sample or SAMPLE) * LOOKED_AT, account)
@@ -74,9 +81,9 @@ def infer_from(
         ordered = sorted(pages, key=lambda page: page.signature.digest)
         opened = [open_page(page.source, how) for page in ordered]
         for page, whole in zip(opened, ordered, strict=True):
-            if whole.signature.size > LONG and not earlier:
+            if whole.signature.size > LONG and not earlier and rows in (None, WHOLE_PAGE):
                 shorten_lists(page.root)
-        return learn(opened, earlier, explain, account.rivals)
+        return learn(opened, earlier, explain, account.rivals, rows)
 
     members = {page.signature.digest for page in main}
     for round_number in range(ROUNDS + 1):

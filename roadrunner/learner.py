@@ -7,10 +7,12 @@ from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.extract.fit import FITS
 from roadrunner.extract.survey import Surveyor
 from roadrunner.extract.walker import Walker
+from roadrunner.grammar.parts import WHOLE_PAGE, selected_rows, stated_table
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.induce.embedded import with_embedded
 from roadrunner.induce.matcher import Matcher
+from roadrunner.induce.selected import match_selected, widen_selected
 from roadrunner.induce.widener import widen
 from roadrunner.page.hidden import repair_pages
 from roadrunner.page.metadata import linked_values, meta_values
@@ -39,17 +41,17 @@ def learn(
     earlier: tuple[Element, Schema] | None = None,
     explain: Callable[[str], None] | None = None,
     rivals: list[Rival] | None = None,
-    main: int | None = None,
+    rows: str | None = None,
 ) -> tuple[Element, Schema]:
     """With `earlier`, that grammar is widened, and its schema is kept and added to.
 
-    Otherwise `rivals` is filled with the tables, from the likeliest main one down. `main` is as for `build_schema`.
+    Otherwise `rivals` is filled with the tables, from the likeliest main one down. `rows` says what a row is.
     """
-    grammar = induce(pages, earlier, explain)
+    grammar = induce(pages, earlier, explain, rows)
     if earlier and grammar == earlier[0]:
         return earlier
     places, metadata, records = read_sample(grammar, pages)
-    schema, ranking = build_schema(places, metadata, records, main)
+    schema, ranking = build_schema(places, metadata, records, stated_table(grammar))
     if earlier:
         return grammar, carry_over(earlier[1], schema, places)
     if rivals is not None:
@@ -58,14 +60,24 @@ def learn(
 
 
 def induce(
-    pages: Sequence[Page], earlier: tuple[Element, Schema] | None = None, explain: Callable[[str], None] | None = None
+    pages: Sequence[Page],
+    earlier: tuple[Element, Schema] | None = None,
+    explain: Callable[[str], None] | None = None,
+    rows: str | None = None,
 ) -> Element:
-    repairs = () if earlier else repair_pages(page.root for page in pages)
-    trees = [Node(page.root, number) for number, page in enumerate(pages)]
-    grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
+    roots = [page.root for page in pages]
+    repairs = () if earlier else repair_pages(roots)
+    if earlier and selected_rows(earlier[0]):
+        grammar = widen_selected(earlier[0], roots, explain)
+    elif rows and rows != WHOLE_PAGE:
+        grammar = match_selected(roots, rows, explain)
+    else:
+        trees = [Node(root, number) for number, root in enumerate(roots)]
+        grammar = widen(earlier[0], trees, explain) if earlier else Matcher(trees, explain=explain).element(trees)
+        grammar = replace(grammar, rows=rows or grammar.rows)
     is_closed = all(page.ending is Ending.CLOSED for page in pages)
     grammar = replace(grammar, repairs=repairs + grammar.repairs, closed=is_closed and (grammar.closed or not earlier))
-    return with_embedded(grammar, [page.root for page in pages], is_update=bool(earlier))
+    return with_embedded(grammar, roots, is_update=bool(earlier))
 
 
 def read_sample(grammar: Element, pages: Sequence[Page]) -> tuple[dict[int, Place], list[Source], list[RawRecord]]:

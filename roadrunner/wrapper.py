@@ -84,11 +84,16 @@ class Wrapper:
 
     def accepts(self, page: PageLike, **options: Unpack[ReadOptions]) -> bool:
         """Whether the page is in the grammar's language, exactly. Extraction asks for less."""
+        from roadrunner.grammar.parts import selected_rows
+        from roadrunner.induce.selected import accepts_selected
         from roadrunner.induce.widener import accepts
         from roadrunner.page.tree import Node
 
         how = Parsing(**options)
-        return accepts(self._grammar, Node(open_page(one_page(page, how), how).root))
+        root = open_page(one_page(page, how), how).root
+        if selected_rows(self._grammar):
+            return accepts_selected(self._grammar, root)
+        return accepts(self._grammar, Node(root))
 
     def extract(
         self,

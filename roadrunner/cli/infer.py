@@ -9,7 +9,15 @@ import click
 
 from roadrunner.cli.extract import output_options
 from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, show, with_progress
-from roadrunner.cli.options import PATH, find_sources, guarded, pages_argument, reading_options, sample_option
+from roadrunner.cli.options import (
+    PATH,
+    find_sources,
+    guarded,
+    pages_argument,
+    reading_options,
+    rows_option,
+    sample_option,
+)
 from roadrunner.cli.summary import describe
 from roadrunner.errors import RoadrunnerError
 
@@ -27,6 +35,7 @@ def _infer(
     sources: Iterable["Source"],
     how: "Parsing",
     sample: int | None,
+    rows: str | None,
     update: "Wrapper | None" = None,
     explain: bool = False,
 ) -> tuple["Wrapper", "Account"]:
@@ -37,7 +46,7 @@ def _infer(
     earlier = (update._grammar, update._schema) if update else None
     try:
         learned = infer_from(
-            with_progress(sources, "listing"), how, account, sample, earlier, show if explain else None
+            with_progress(sources, "listing"), how, account, sample, earlier, show if explain else None, rows
         )
     except RoadrunnerError:
         _name_left_out(account)
@@ -55,9 +64,10 @@ def _name_left_out(account: "Account") -> None:
 @click.command()
 @pages_argument
 @output_options
+@rows_option
 @sample_option
 @reading_options
-def run(pages: tuple[str, ...], sample: int | None, how: "Parsing", **options: Any) -> int:
+def run(pages: tuple[str, ...], rows: str | None, sample: int | None, how: "Parsing", **options: Any) -> int:
     """Infer a wrapper and extract a table, in one step."""
     from roadrunner.cli.output import Request, write_output
     from roadrunner.io.sources import names_a_pipe
@@ -65,7 +75,7 @@ def run(pages: tuple[str, ...], sample: int | None, how: "Parsing", **options: A
     request = Request(**options)
     sources = find_sources(pages, how, [request.output])
     first = list(sources if any(map(names_a_pipe, pages)) else islice(sources, REMEMBERED + 1))
-    wrapper, account = _infer(chain(first, sources), how, sample)
+    wrapper, account = _infer(chain(first, sources), how, sample, rows)
     describe(wrapper, account)
 
     def find(outputs: Sequence[Path]) -> Iterable["Source"]:
@@ -79,6 +89,7 @@ def run(pages: tuple[str, ...], sample: int | None, how: "Parsing", **options: A
 @click.command()
 @pages_argument
 @click.option("-o", "--output", type=PATH, required=True, metavar="WRAPPER", help="The wrapper file to write.")
+@rows_option
 @click.option("--like", type=PATH, metavar="WRAPPER", multiple=True, help="Give the fields this wrapper's names.")
 @click.option("--update", type=PATH, metavar="WRAPPER", help="Widen this wrapper, keeping its names and edits.")
 @sample_option
@@ -88,6 +99,7 @@ def run(pages: tuple[str, ...], sample: int | None, how: "Parsing", **options: A
 def infer(
     pages: tuple[str, ...],
     output: Path,
+    rows: str | None,
     like: tuple[Path, ...],
     update: Path | None,
     sample: int | None,
@@ -108,7 +120,7 @@ def infer(
         raise RoadrunnerError(f"the output {output} holds pages, which would be lost; name a file such as wrapper.json")
     check_writable(output)
     earlier, models = load(update) if update else None, [load(path) for path in like]
-    wrapper, account = _infer(find_sources(pages, how, [output]), how, sample, earlier, explain)
+    wrapper, account = _infer(find_sources(pages, how, [output]), how, sample, rows, earlier, explain)
     _name_left_out(account)
     if models:
         wrapper, pairings = named_like(wrapper, models, account, how)

@@ -29,6 +29,9 @@ wrapper_argument = click.argument("wrapper_path", metavar="WRAPPER", type=PATH)
 sample_option = click.option(
     "--sample", type=click.IntRange(1), metavar="N", help="Learn from N pages.  [default: 20, and more that fit badly]"
 )
+rows_option = click.option(
+    "--rows", metavar="SELECTOR", help="What a row is: a CSS selector, an XPath, or the word page.  [default: inferred]"
+)
 _MEGABYTES = click.FloatRange(0, 1e9, min_open=True)
 
 

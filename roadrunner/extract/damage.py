@@ -91,7 +91,7 @@ class Inspector:
     @cached_property
     def _holders(self) -> dict[int, Element]:
         """For the main list's container and the elements just above it, the slot that is or holds the records."""
-        if not self._core.repeat:
+        if not self._core.repeat or self._root.rows:
             return {}
         place = self._places[self._core.repeat]
         assert isinstance(place.term, Repeat)

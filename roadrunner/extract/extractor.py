@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from roadrunner.extract.damage import CUT_OFF, Inspector
 from roadrunner.extract.fit import FITS, Judge
 from roadrunner.extract.walker import AND, Located, Walker
-from roadrunner.grammar.embedded import markup_part
+from roadrunner.grammar.parts import markup_part
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page

@@ -15,7 +15,8 @@ from roadrunner.align.placement import Answer, Placer, Question
 from roadrunner.align.recovery import LAYERS, LIST_REACH, Anchor, Anchors, wrappers_among
 from roadrunner.align.renaming import Renaming
 from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
-from roadrunner.grammar.embedded import embedded_part, markup_part
+from roadrunner.grammar.embedded import embedded_part
+from roadrunner.grammar.parts import markup_part, selected_rows
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import STRUCK, Dom, text_between, text_of
@@ -85,7 +86,13 @@ class Walker:
         self._mark(root)
         self._actions: dict[int, _Action] = {}
         self._read_root = self.action(markup)
-        self._embedded = None
+        self._embedded = self._selected = None
+        if selected := selected_rows(root):
+            from roadrunner.extract.selected import RowReader
+
+            own = [source for each in self.sources.values() for source in each]
+            inner = Walker(selected[1], own, tables, item_texts, trace, Likeness(selected[1]))
+            self._selected = RowReader(root, *selected, inner)
         if (part := embedded_part(root)) and part.id in self.wanted:
             from roadrunner.extract.embedded import EmbeddedReader
 
@@ -114,7 +121,11 @@ class Walker:
     def walk(self, root: Dom) -> Walk:
         walk = Walk(root)
         walk.is_renamed = self._renaming is not None and self._renaming.has_happened(root)
-        (self._for_renamed if walk.is_renamed else self)._read_root([root], 0, 1, walk.record, walk)
+        read_root = (self._for_renamed if walk.is_renamed else self)._read_root
+        if self._selected:
+            self._selected.read(root, walk, lambda: read_root([root], 0, 1, walk.record, walk))
+        else:
+            read_root([root], 0, 1, walk.record, walk)
         if self._embedded:
             self._embedded.read(root, walk.record)
         for read, sources in self._metadata:

@@ -4,8 +4,6 @@ An element's key is its mark, as in `.price`. An array is an iterator over eleme
 is keyed by ids holds one element for each type of its records, with the mark `ENTRIES` beside that of the type.
 """
 
-from dataclasses import replace
-
 from roadrunner.grammar.terms import Element, slots_of
 
 JSON = "json"
@@ -14,10 +12,6 @@ ENTRIES = "[key=*]"
 
 def embedded_part(root: Element) -> Element | None:
     return next((slot for slot in slots_of(root.content) if isinstance(slot, Element) and slot.tag == JSON), None)
-
-
-def markup_part(root: Element) -> Element:
-    return replace(root, content=root.content[:-1]) if embedded_part(root) else root
 
 
 def key_of(element: Element) -> str:

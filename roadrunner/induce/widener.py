@@ -32,7 +32,7 @@ LONGEST_SQUARE = 6
 
 
 def widen(root: Element, pages: Sequence[Node], explain: Callable[[str], None] | None = None) -> Element:
-    return _Widener(Matcher(pages, last_id(root) + 1, explain), Likeness(root)).element(root, pages)
+    return Widener(Matcher(pages, last_id(root) + 1, explain), Likeness(root)).element(root, pages)
 
 
 def accepts(element: Element, node: Node) -> bool:
@@ -55,7 +55,7 @@ def _fills(member: Member, slot: Slot) -> bool:
     return slot.literal in (None, member.text) if isinstance(slot, Text) else accepts(slot, member.node)
 
 
-class _Widener:
+class Widener:
     def __init__(self, matcher: Matcher, likeness: Likeness) -> None:
         self._matcher, self._likeness = matcher, likeness
 

@@ -17,10 +17,16 @@ _DROPPED = NOT_CONTENT - {"link", "base"}
 
 def to_xhtml(root: Dom) -> str:
     """Without scripts, styles and comments, and with data tables squared up. No namespace, so plain XPath works."""
+    return etree.tostring(next(iter(copies_of(root))), encoding="unicode")
+
+
+def copies_of(root: Dom) -> dict[etree._Element, Dom]:
+    """The elements of the page's XHTML, from the root, each with its original."""
     tree = _element(root)
-    stack = [(root, tree)]
+    stack, originals = [(root, tree)], {}
     while stack:
         source, copy = stack.pop()
+        originals[copy] = source
         if source.tag == "table":
             square_up(source)
         last = None
@@ -34,7 +40,7 @@ def to_xhtml(root: Dom) -> str:
             elif child.tag not in _DROPPED:
                 copy.append(last := _element(child))
                 stack.append((child, last))
-    return etree.tostring(tree, encoding="unicode")
+    return originals
 
 
 def _element(source: Dom) -> etree._Element:

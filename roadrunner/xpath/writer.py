@@ -1,13 +1,16 @@
 """XPaths for a wrapper's tables: one that selects the rows, and one from a row to each cell."""
 
+import re
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import replace
 
+from roadrunner.grammar.parts import ROWS, selected_rows
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import LINKED_DATA
+from roadrunner.page.selectors import is_xpath
 from roadrunner.schema.model import PAGE, WHOLE, Cut, Field, Ref, Schema, Source, Table
 from roadrunner.xpath.conditions import Labels, name_test, texts_in
 from roadrunner.xpath.manners import Manner, with_hard_spaces
@@ -27,7 +30,7 @@ ACROSS_LISTS = "it counts the rows of all lists together, where the wrapper star
 
 class Writer:
     def __init__(self, grammar: Element, schema: Schema) -> None:
-        self._schema, self._places = schema, places_of(grammar)
+        self._schema, self._places, self._grammar = schema, places_of(grammar), grammar
         fields = [field for table in schema.tables for field in table.fields]
         written = {field.label.casefold(): field.label for field in fields if field.label != field.label.casefold()}
         written |= {field.label.casefold(): field.cut.prefix for field in fields if field.label and field.cut.prefix}
@@ -47,6 +50,11 @@ class Writer:
         if column and table.repeat and not self._heads(table):
             return Path("", NO_ELEMENT)
         text, doubt = self._column(column, table) if column else self._rows(table)
+        if selected := selected_rows(self._grammar):
+            text = re.sub(rf"(/html)?/+{ROWS}/+", "//", text)  # the part that holds them is no element of the page
+            is_plain = not column and not table.take and self._finder.manner is Manner.PLAIN
+            if is_plain and table.repeat == selected[0] and is_xpath(self._grammar.rows):
+                text, doubt = self._grammar.rows, ""
         doubt = doubt or (REBUILT if text and self._is_rebuilt(table, column) else "")
         return Path(with_hard_spaces(text) if self._finder.manner is Manner.GUARDED else text, doubt)
 
