@@ -147,14 +147,14 @@ def nested_records(parents: Sequence[Node], accidents: frozenset[str]) -> str:
     )
     for name in sorted(names, key=lambda name: (-names[name], name)):
         threads = [_own_strings(parent, name) for parent in parents[:SAMPLES_SEARCHED]]
-        if len(threads) > 1 and len(set(map(len, threads))) == 1:
-            continue  # boxes inside boxes that are the same on every page are layout
         records = [record for thread in threads for record in thread]
         holders = [own for node, own in records if own < node.strings]
         are_whole = len(holders) > 1 and fmean(own >= STRINGS_OF_A_RECORD for _, own in records) >= ONCE
         nodes = [node for node, _ in records]
         starts = Counter(next((c.tag, c.marks) for c in node.children if c.size) for node in nodes if node.size)
-        start_alike = max(starts.values(), default=0) >= PRESENT * len(nodes)
+        # Boxes inside boxes that are as many on every page are layout, unless they are all built the same.
+        is_fixed = len(threads) > 1 and len(set(map(len, threads))) == 1
+        start_alike = max(starts.values(), default=0) >= (1 if is_fixed else PRESENT) * len(nodes)
         if are_whole and start_alike and _are_records(nodes, accidents) and not any(map(_is_container, nodes)):
             return name
     return ""

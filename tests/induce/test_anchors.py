@@ -68,8 +68,7 @@ def test_nested_replies_are_rows_of_one_table_with_their_depth():
     pages = [page(f'<h1>Bees</h1><ol class="posts">{thread}</ol>') for thread in threads]
     wrapper = roadrunner.infer(pages[:2])
     assert all(map(wrapper.accepts, pages[:2]))
-    depth = next(f.name for f in wrapper._schema.table().fields if f.sources[0].read == "@data-depth")
-    assert rows(wrapper, pages[2:], fields=["author", depth]) == [
+    assert rows(wrapper, pages[2:], fields=["author", "depth"]) == [
         (NAMES[n], str(depth)) for n, depth in zip(range(19, 25), (0, 1, 2, 3, 0, 1), strict=True)
     ]
 

@@ -104,7 +104,7 @@ def test_a_reply_lends_its_parent_nothing():
 
     wrapper = roadrunner.infer([thread(n) for n in (0, 7, 14, 21)])
     found, rows = values(wrapper, thread(30)), list(wrapper.rows([thread(30)]))
-    assert len(found) == len(rows) >= 3
+    assert len(found) == len(rows) == 7
     assert all(own - {""} <= set(row.values()) for own, row in zip(found, rows, strict=True))
     assert NAMES[30] in found[0] and "31 likes" not in found[0]
 
