@@ -5,14 +5,17 @@
 
 CORPUS is as for accuracy.py, with a columns.json (see verdicts.py) in most classes. Each class is learnt from its
 usual sample, and also from two pages and from one, as users give. The questions of roadrunner/schema/judge.py are
-fitted in turn. The sites are dealt into ten folds, and each class is judged by the weights that the other nine folds
-give: its default table is extracted from its first 60 pages and the judged ones.
+fitted in turn, with exercises.py and priors.py. The sites are dealt into ten folds, and each class is judged by
+the weights that the other nine folds give: its default table is extracted from its first 60 pages and the judged ones.
 
     csv    F1 of the default table on unseen pages, as in accuracy.py
     junk   its columns that a person would delete, and second copies
     kept   the columns that a person would miss, and that it has
     names  those of them that bear a name a person would accept
     ready  csv and kept are at least 0.85, names at least 0.75, and junk at most 0.15
+
+It also counts how often the main table is the right one, and how often `infer` doubts a right one and a wrong one
+(another table, or csv under 0.5).
 
 --write puts the weights from all sites in roadrunner/schema/weights.py. --cache keeps the grammars and what they
 read, which take half of the time; empty it when induction or extraction has changed.
@@ -35,7 +38,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
 from accuracy import mean_f1, show, split
 from exercises import write_exercises
 from lessons import IN_RECORD, Lesson
-from priors import prior
+from priors import PRIORS, prior
 from regression import SMALLEST, Choice, Problem
 from verdicts import Verdicts
 
@@ -46,7 +49,7 @@ from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import many_pages, open_page
 from roadrunner.learner import induce, read_sample
 from roadrunner.page.parser import Parsing
-from roadrunner.schema.builder import is_close_call, schema_of
+from roadrunner.schema.builder import doubt, schema_of
 
 FOLDS = 10
 PAGES_JUDGED = 60
@@ -54,6 +57,8 @@ SMALL_SAMPLE_WEIGHT, EXERCISE_WEIGHT = 0.3, 0.15
 # How hard each question's weights are pulled towards zero, and a record's weights towards a page's.
 RIDGES = {"ONE_FIELD": 0.5, "WORTH": 2.0, "NAME": 0.5, "COLUMN": 2.0, "MAIN_TABLE": 0.6}
 RECORD_RIDGE = 4.0
+# A weight with a prior of its own is pulled this many times harder.
+BELIEF = 2.5
 HOW = Parsing()
 Weights = dict[str, float]
 
@@ -93,6 +98,9 @@ def fit(question: str, lessons: list[Lesson], ask: Callable[[Lesson], Iterable[C
     problem = Problem([choice for lesson in lessons for choice in ask(lesson)], question in ("NAME", "MAIN_TABLE"))
     ridges = [RECORD_RIDGE if name.endswith(IN_RECORD) else RIDGES[question] for name in problem.names]
     priors = [prior(question, name) for name in problem.names]
+    ridges = [
+        ridge * (BELIEF if name in PRIORS[question] else 1) for name, ridge in zip(problem.names, ridges, strict=True)
+    ]
     return {fold: problem.solve(priors, ridges, fold) for fold in (None, *range(FOLDS))}
 
 
@@ -150,7 +158,8 @@ def measure(lesson: Lesson, fitted: dict[str, dict[int | None, Weights]]) -> tup
         is_whole = min(figures.get("csv", 1), figures.get("kept", 1)) >= 0.85
         figures["ready"] = float(is_whole and figures.get("names", 1) >= 0.75 and figures.get("junk", 0) <= 0.15)
     is_right = next(iter(ranking)) in lesson.right
-    figures |= {"right_table": float(is_right), f"doubt_if_{'right' if is_right else 'wrong'}": is_close_call(rivals)}
+    verdict = "right" if is_right and figures.get("csv", 1) >= 0.5 else "wrong"
+    figures |= {"right_table": float(is_right), f"doubt_if_{verdict}": float(bool(doubt(rivals)))}
     return figures | {"cols": len(headers)}, faults
 
 

@@ -19,7 +19,7 @@ from roadrunner.schema.selection import contenders
 
 # For each verdict, the chance of being shown to aim for, and how much a mistake counts. Losing a value is worse than
 # showing junk. Nobody judged the fields that the judged release hid; most are junk, but not surely.
-AIMS = {"true": (1, 8), "keep": (1, 2.5), "fine": (0.5, 0.3), "junk": (0, 1), None: (0, 0.5)}
+AIMS = {"true": (1, 10), "keep": (1, 3), "fine": (0.5, 0.3), "junk": (0, 1), None: (0, 0.5)}
 # A name that says nothing is better than a wrong one, if no proposed name is right.
 NO_NAME = 0.25
 # From this sameness or F1, a field is a judged column or a true attribute.

@@ -29,7 +29,7 @@ PRIORS = {
         "its caption": 3,
         "a class that means it": 1,
         "words that mean it": 1,
-        "is belied by the values": -2,
+        "is belied by the values": -3,
     },
     "COLUMN": {"worth": 1, "is much like another column": -3},
     "MAIN_TABLE": {
@@ -40,6 +40,8 @@ PRIORS = {
         "the page is alone": 2,
         "the page has a price above its list": 3,
         "the page has a pager": -1,
+        "the page answers a query": -2,
+        "the page has few values of its own": -2,
         **dict.fromkeys(("in a menu", "in a margin", "has only short links", "only groups another list"), -2),
         **dict.fromkeys(("among comments or related items", "under a heading such as Related"), -3),
         **dict.fromkeys(("is embedded JSON beside markup", "has rows that recur", "is missing on some pages"), -3),

@@ -54,6 +54,7 @@ class Account:
     left_out: list[tuple[str, str]] = field(default_factory=list)  # name and cause
     guessed: dict[str, str] = field(default_factory=dict)  # each guessed encoding, with the first page that had it
     sample: list[Input] = field(default_factory=list)
+    how: Parsing = field(default_factory=Parsing)
     rivals: list[Rival] = field(default_factory=list)  # the tables, from the likeliest main one down
 
 
@@ -105,7 +106,7 @@ def infer_from(
         learn_from(chosen, explain)
     causes = {digest: trial.error for digest, trial in trials.items() if trial.error}
     account.left_out += [(page.name, cause) for page in seen if (cause := causes.get(page.signature.digest))]
-    account.sample = [page.source for page in chosen]
+    account.sample, account.how = [page.source for page in chosen], how
     if not earlier:
         if not learned[1].table().columns and is_script_shell(open_page(chosen[0].source, how).root):
             raise RoadrunnerError(f"no page can be used: {chosen[0].name}: {SHELL}")

@@ -13,7 +13,7 @@ from roadrunner.errors import PageError, RoadrunnerError
 
 if TYPE_CHECKING:
     from roadrunner.page.parser import Parsing
-    from roadrunner.schema.model import Schema, Table
+    from roadrunner.schema.model import Field, Schema, Table
 
 # Characters of a line that is not for a terminal.
 PIPED_WIDTH = 120
@@ -23,6 +23,7 @@ PIPED_WIDTH = 120
 @wrapper_argument
 @click.argument("pages", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Also list hidden fields and tables.")
+@click.option("--why", is_flag=True, help="Tell why each field is shown or hidden, and where its name is from.")
 @click.option("--grammar", is_flag=True, help="Print the union-free regular expression.")
 @click.option("--xpath", is_flag=True, help="Print an XPath for each table's rows and each field.")
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", help="Of --xpath.  [default: text]")
@@ -31,6 +32,7 @@ def show(
     wrapper_path: Path,
     pages: tuple[str, ...],
     everything: bool,
+    why: bool,
     grammar: bool,
     xpath: bool,
     format: str,
@@ -44,6 +46,8 @@ def show(
 
     if everything + grammar + xpath > 1:
         raise click.UsageError("give one of --all, --grammar and --xpath")
+    if why and (grammar or xpath):
+        raise click.UsageError("--why is for the list of fields; leave out --grammar and --xpath")
     if format == "json" and not xpath:
         raise click.UsageError("--format json is for --xpath; the wrapper file itself is JSON")
     if pages and not xpath:
@@ -60,13 +64,13 @@ def show(
     schema = wrapper._schema
     tables = list(schema.tables if everything else schema.shown_tables())
     for table in sorted(tables, key=lambda table: table.name != schema.main):
-        _show_table(schema, table, everything)
+        _show_table(schema, table, everything, why)
     hidden = sum(not field.shown for table in schema.tables for field in table.fields)
     if hidden and not everything:
         messages.show(f"{messages.counted(hidden, 'hidden field')}: --all lists them, --fields extracts them.")
 
 
-def _show_table(schema: "Schema", table: "Table", everything: bool) -> None:
+def _show_table(schema: "Schema", table: "Table", everything: bool, why: bool) -> None:
     import shutil
 
     from rich.cells import cell_len, set_cell_size
@@ -88,7 +92,16 @@ def _show_table(schema: "Schema", table: "Table", everything: bool) -> None:
         messages.show(
             (start + (examples if cell_len(examples) <= room else set_cell_size(examples, room - 1) + "…")).rstrip()
         )
+        for reason in _reasons(field) if why else ():
+            messages.show(f"{'':{name_width + 4}}{reason}")
     messages.show("")
+
+
+def _reasons(field: "Field") -> list[str]:
+    """What inference found. An edit does not change that, so it is said apart."""
+    return [*(["you chose or named it"] * field.chosen), *field.why] or [
+        "no reasons were saved; infer again to get them"
+    ]
 
 
 @click.command()

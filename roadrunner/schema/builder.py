@@ -13,10 +13,11 @@ from roadrunner.page.kinds import WORDS
 from roadrunner.schema import weights
 from roadrunner.schema.candidates import LONG_TEXT, NEARLY_ALWAYS, Candidate, Draft
 from roadrunner.schema.judge import Judge
+from roadrunner.schema.main_table import coverage
 from roadrunner.schema.model import Field, RawRecord, Ref, Schema, Source, Table
 from roadrunner.schema.names import ON_THE_PAGE
 from roadrunner.schema.profiles import describe
-from roadrunner.schema.scoring import Weights, reasons
+from roadrunner.schema.scoring import Weights, chance, reasons
 from roadrunner.schema.unique_names import settle_names
 
 # A page or record is known by this many fields, which nearly all samples have. They are read on every page,
@@ -32,7 +33,11 @@ SUBSTANTIAL = 30
 # If it has one field only, it needs this worth too.
 DOUBTFUL = -1
 # Below this chance, the main table is a guess that the user should check.
-SURE = 0.8
+SURE = 0.9
+# A table with more than this chance of being the main one is listed.
+POSSIBLE = 0.1
+# A main table that gives less than this share of the pages' varying text leaves out too much.
+LITTLE = 0.15
 
 
 class Rival(NamedTuple):
@@ -41,6 +46,7 @@ class Rival(NamedTuple):
     name: str
     chance: float
     rows: int  # in the sample
+    coverage: float  # the share of the pages' varying text that it gives; known for the first only
 
 
 def build_schema(
@@ -60,13 +66,17 @@ def _apart(pairs: Mapping[str, tuple[float, float]]) -> tuple[Weights, Weights]:
     return {name: pair[0] for name, pair in pairs.items()}, {name: pair[1] for name, pair in pairs.items()}
 
 
-def is_close_call(rivals: Sequence[Rival]) -> bool:
-    return len(rivals) > 1 and rivals[0].chance < SURE
+def doubt(rivals: Sequence[Rival]) -> str:
+    """Why the user should check the main table, if there is a reason."""
+    if len(rivals) > 1 and rivals[0].chance < SURE:
+        return "was a close call"
+    return "leaves out most of what varies on the pages" if len(rivals) > 1 and rivals[0].coverage < LITTLE else ""
 
 
 def schema_of(judge: Judge, ranking: dict[Draft, float], naming: Weights) -> tuple[Schema, list[Rival]]:
     page, main = judge.page, next(iter(ranking))
-    listed = {draft.cell for draft in (main, *main.ancestors())}
+    likely = [draft for draft, each in ranking.items() if draft is main or each > POSSIBLE]
+    listed = {each.cell for draft in likely for each in (draft, *draft.ancestors())}
     listed |= {child.cell for child in page.children if _is_worth_listing(child, judge)}
     settle_names(page, main)
     tables = []
@@ -85,12 +95,15 @@ def schema_of(judge: Judge, ranking: dict[Draft, float], naming: Weights) -> tup
                     why=_why(f, naming),
                 ),
                 f.values,
+                chance(f.worth),
+                f.names.items(),
             )
             for f in draft.members
         )
         parent = draft.parent.name if draft.parent else None
         tables.append(Table(draft.name, draft.repeat, parent, fields, tuple(_columns(draft)), core=draft is main))
-    rivals = [Rival(draft.name, chance, len(draft.rows)) for draft, chance in ranking.items()]
+    covered = coverage(main, judge.outline)
+    rivals = [Rival(draft.name, each, len(draft.rows), covered * (draft is main)) for draft, each in ranking.items()]
     return Schema(tuple(tables), main.name), rivals
 
 

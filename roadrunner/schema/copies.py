@@ -132,9 +132,10 @@ def _repeats(field: Candidate, other: Candidate) -> bool:
     """Whether a field says nothing that the other does not."""
     if len(field.present) > len(other.present) / SAME_ROWS:
         return False
+    is_figure = field.length < 2 * TELLING and field.present[0][0].isdigit()
     is_other = field.label.casefold() != other.label.casefold() and field.label and (other.label or other.is_visible)
     if len(field.distinct) < TELLING and (
-        is_other or (field.length < TELLING and field.is_visible and other.is_visible)
+        is_other or (is_figure and field.is_metadata == other.is_metadata and field.is_text == other.is_text)
     ):
         return False
     allowed = int((1 - SAME_ROWS) * len(field.present))

@@ -3,13 +3,12 @@
 import math
 
 from roadrunner.page.dom import HEADINGS
-from roadrunner.page.kinds import WORDS
 from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.page.words import words_of
 from roadrunner.schema.candidates import LONG_TEXT, USUAL, Draft
 from roadrunner.schema.outline import Outline
 from roadrunner.schema.scoring import Features, chance
-from roadrunner.schema.vocabulary import PAGER_WORDS, RECORD_WORDS
+from roadrunner.schema.vocabulary import PAGER_WORDS, RECORD_WORDS, SEARCH_WORDS
 
 # A share below this is as good as none.
 NEGLIGIBLE = 0.01
@@ -50,6 +49,18 @@ def _said(draft: Draft, outline: Outline) -> float:
     return said * max(NEGLIGIBLE, outline.bareness) if draft.place.is_embedded else said
 
 
+def coverage(draft: Draft, outline: Outline) -> float:
+    """The share of the pages' varying text, outside their margins, that a table's columns give."""
+    given = {each for field in draft.members if field.shown and field.inner for each in field.inner.family()}
+    total = covered = 0.0
+    for each in outline.page.family():
+        for field in (field for field in each.fields if field.is_visible and not field.is_copy):
+            is_given = each in given or (each is draft and field.shown)
+            covered += field.mass * is_given
+            total += field.mass * (1 if is_given else 1 - max(outline.zones(field.place).values()))
+    return covered / total if total else 1.0
+
+
 def _rows(draft: Draft) -> float:
     return len(draft.rows) / max(1, len(set(draft.pages)))
 
@@ -71,10 +82,15 @@ def _page_features(page: Draft, first_list: float, outline: Outline) -> Features
         "the page": 1,
         "the page is alone": len(page.rows) == 1,
         "each page has its own title": names > max(1, len(page.rows) / 2),
+        "the page has few values of its own": 1
+        / max(1, sum(not field.inner and field.varies for field in facts))
+        * (len(page.rows) > 1),
         "the page has labelled facts": math.log1p(len(labels)) / 2,
         "the page has a text above its list": math.log1p(sum(f.length * f.filled for f in above) / LONG_TEXT) / 2,
         "the page has a price above its list": any(field.kind == "price" for field in above),
         "the page declares its subject": not RECORD_WORDS.isdisjoint(subjects),
+        "the page answers a query": any(not SEARCH_WORDS.isdisjoint(words_of(field.values[0])) for field in titles)
+        or any(field.read == "@value" and outline.echo(field) > 1 / 4 for field in page.raw),
         "the page has a pager": not PAGER_WORDS.isdisjoint(outline.words),
     }
 
@@ -85,19 +101,20 @@ def _list_features(draft: Draft, outline: Outline) -> dict[str, float]:
     texts = [field for field in steady if not field.is_url]
     key = max(steady, key=lambda field: len(field.distinct), default=None)
     is_linked = any(not field.tags.isdisjoint(("a", "select", "label")) for field in texts)
-    is_short = sum(field.length for field in texts) < LONG_TEXT / 2 and all(f.kind in (WORDS, "number") for f in texts)
+    is_short = sum(field.length for field in texts) < LONG_TEXT / 2 and sum(f.kind != "number" for f in texts) < 2
+    headers = sum(bool(field.label) and "td" in field.tags for field in texts)
     return {
         **outline.zones(draft.place),
         "has many rows": math.log(min(FULL_PAGE, _rows(draft))) / 3,
         "has many fields": math.log1p(_width(draft)),
         "is missing on some pages": 1 - len(set(draft.pages)) / len(outline.page.rows),
         "has rows that recur": 1 - len(key.distinct) / len(key.present) if key else 1,
-        "has only short links": is_linked and is_short and len(texts) <= 2,
+        "has only short links": is_linked and is_short and len(texts) <= 2 and not headers,
         "has no text": not any(twin.is_text for field in shown for twin in field.twins),
         "is in a control": draft.place.is_in(("select",)),
         "has links": any(field.is_url for field in steady),
         "has headings or pictures": any(field.tags & HEADINGS or field.is_picture for field in steady),
         "has prices": any(field.kind == "price" for field in shown),
-        "has column headers": sum(bool(field.label) and "td" in field.tags for field in texts) > 2,
+        "has column headers": headers > 1,
         "is embedded JSON beside markup": draft.place.is_embedded * (1 - outline.bareness),
     }

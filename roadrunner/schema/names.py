@@ -16,7 +16,7 @@ from roadrunner.schema.model import LONGEST_NAME
 from roadrunner.schema.outline import Outline, mark_words
 from roadrunner.schema.roles import ADDRESSES, SIGNS, Traits
 from roadrunner.schema.scoring import Features
-from roadrunner.schema.vocabulary import DATA_WORDS, FUNCTION_WORDS, RECORD_WORDS, ROLES
+from roadrunner.schema.vocabulary import DATA_WORDS, FUNCTION_WORDS, RECORD_WORDS, ROLES, VAGUE_WORDS
 from roadrunner.schema.worth import FEW_WORDS, fixed_words, is_figure, own_words, texts_in
 
 __all__ = ["LONG_TEXT", "NOTHING", "ON_THE_PAGE", "Namer"]
@@ -59,6 +59,7 @@ class Namer:
             features |= {
                 ON_THE_PAGE: 1,
                 "is a known word": name in DATA_WORDS,
+                "is a vague word": name in VAGUE_WORDS and "the label" not in features,
                 "has a known word": not DATA_WORDS.isdisjoint(parts),
                 "has many words": max(0, len(parts) - 2) / 2,
                 "is a few letters": len(name) <= FEW_WORDS and name.isascii() and name not in DATA_WORDS,
@@ -79,6 +80,8 @@ class Namer:
         near = (mark_words(e.marks) for e in self._captions.around(field.place, 2 * VALUES_OF_A_LABEL))
         outer = frozenset().union(*near)
         for role, words in ROLES.items():
+            if role == "old_price" and field.kind not in ("price", "number") and not traits["has a currency"]:
+                continue
             if field.is_url != (role in ADDRESSES) and role not in ("website", "email"):
                 continue
             if role == "title" and not field.features["is the page's heading"] and self._is_called_name(field):
@@ -176,7 +179,10 @@ def _belies(field: Candidate, name: str) -> bool:
     last = name.rpartition("_")[2]
     if last in _OF_ADDRESSES:
         return not field.is_url and field.kind != "url"
-    return field.kind != WORDS if last in _OF_WORDS else last in _OF_FIGURES and field.length > LONG_TEXT / 2
+    if last in _OF_WORDS:
+        return field.kind != WORDS or field.share(lambda value: any(map(str.isalpha, value))) < 1 / 2
+    has_digits = field.read == "@class" or field.share(lambda value: any(map(str.isdigit, value))) > 1 / 2
+    return last in _OF_FIGURES and (field.length > LONG_TEXT / 2 or not has_digits)
 
 
 def _plural(name: str) -> str:

@@ -14,7 +14,14 @@ from roadrunner.page.words import words_in, words_of
 from roadrunner.schema.candidates import LONG_TEXT, Candidate, Draft
 from roadrunner.schema.mark_names import MarkNames
 from roadrunner.schema.scoring import Features
-from roadrunner.schema.vocabulary import ASIDE_HEADINGS, ASIDE_WORDS, NAVIGATION_WORDS, OTHERS_WORDS
+from roadrunner.schema.vocabulary import (
+    ASIDE_HEADINGS,
+    ASIDE_WORDS,
+    DIALOG_WORDS,
+    NAVIGATION_WORDS,
+    OTHERS_WORDS,
+    POST_WORDS,
+)
 
 # A section's heading is at most this many elements below the one that holds the section.
 SECTION_DEPTH = 3
@@ -24,6 +31,8 @@ _ZONES = {
     "in a menu": NAVIGATION_WORDS,
     "in a margin": ASIDE_WORDS - OTHERS_WORDS,
     "among comments or related items": OTHERS_WORDS,
+    "among reviews or questions": POST_WORDS,
+    "in a dialog": DIALOG_WORDS,
 }
 
 
@@ -100,6 +109,8 @@ class Outline:
         at = bisect_left(self._sections, place.order, key=lambda each: each.order)
         for heading in reversed(self._sections[max(0, at - 2) : at]):
             depth = next(depth for depth, element in enumerate(heading.elements) if element.tag in HEADINGS)
+            if heading.repeats != place.repeats:
+                continue
             if max(1 + (depth > 2), depth - SECTION_DEPTH) < place.shared_depth(heading) <= depth:
                 return heading
         return None

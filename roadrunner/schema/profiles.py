@@ -17,7 +17,7 @@ LONGEST_EXAMPLE = 80
 # Different values that a profile is made from, and the characters of each: more add time, not knowledge.
 VALUES_READ, CHARACTERS_READ = 24, 120
 # What a saved profile keeps of them. There are hundreds of fields, so it stays about a line.
-SHAPES_KEPT, WORDS_KEPT, DIGESTS_KEPT = 3, 12, 12
+SHAPES_KEPT, WORDS_KEPT, DIGESTS_KEPT, NAMES_KEPT = 3, 12, 12, 4
 LONGEST_SHAPE, LONGEST_WORD = 16, 20
 # Five hexadecimal digits make a chance match between two columns rare.
 DIGEST_MASK = 0xFFFFF
@@ -44,6 +44,8 @@ class Profile:
     shapes: tuple[tuple[str, float], ...] = ()  # such as `$9.9`, each with its share of the different values
     words: tuple[tuple[str, float], ...] = ()  # likewise
     digests: frozenset[str] = frozenset()
+    worth: float = 0  # the chance that a person would want the field, as inference judged it
+    names: tuple[tuple[str, float], ...] = ()  # those that were proposed for it, each with its chance
 
     def __str__(self) -> str:
         def shares(pairs: Iterable[tuple[str, float]]) -> str:
@@ -51,6 +53,7 @@ class Profile:
 
         parts = {name: f"{round(getattr(self, name), 2):g}" for name in _MEASURES}
         parts |= {"kind": self.kind, "shapes": shares(self.shapes), "words": shares(self.words[:WORDS_KEPT])}
+        parts |= {"worth": f"{round(self.worth, 2):g}", "names": shares(self.names[:NAMES_KEPT])}
         parts["crc"] = " ".join(sorted(self.digests)[:DIGESTS_KEPT])
         return "; ".join(f"{key}={value}" for key, value in parts.items() if value not in ("", "0") and self.count)
 
@@ -116,10 +119,11 @@ def _parsed(parts: Mapping[str, str]) -> Profile:
 
     count, unique, length, digits, capitals, magnitude = (number(parts.get(name, "0")) for name in _MEASURES)
     kind, digests = parts.get("kind", WORDS), frozenset(parts.get("crc", "").split())
-    return Profile(count, unique, length, digits, capitals, magnitude, kind, shares("shapes"), shares("words"), digests)
+    form = Profile(count, unique, length, digits, capitals, magnitude, kind, shares("shapes"), shares("words"), digests)
+    return replace(form, worth=number(parts.get("worth", "0"), 1), names=shares("names"))
 
 
-def describe(field: Field, values: Sequence[str]) -> Field:
+def describe(field: Field, values: Sequence[str], worth: float = 0, names: Iterable[tuple[str, float]] = ()) -> Field:
     """The field with its examples, reading and profile. `values` has an entry, perhaps empty, for each row."""
     present = [value for value in values if value]
     distinct = list(dict.fromkeys(present))
@@ -128,7 +132,7 @@ def describe(field: Field, values: Sequence[str]) -> Field:
         filled=round(len(present) / max(1, len(values)), 2),
         examples=tuple(map(_shortened, distinct[:EXAMPLES])),
         reading=choose_reading(distinct, field.name) if distinct and not field.is_list and not field.is_url else None,
-        profile=str(profile_of(present)),
+        profile=str(replace(profile_of(present), worth=worth, names=tuple(names))),
     )
 
 

@@ -45,7 +45,7 @@ SIGNS = {
 _FORMS = {
     "a sentence or more": r".{60}",
     "like a person's name": r"^\p{Lu}[\p{Ll}.]+( \p{Lu}[\p{L}.'-]*){1,2}$",
-    "has a year or a time": r"^(?=.{6,45}$).*(\b(19|20)\d\d\b|\d:\d\d|\bago\b)",
+    "has a year or a time": r"^(?=.{6,45}$)(?!(\P{L}*+\p{L}++){5}).*(\b(19|20)\d\d\b|\d:\d\d|\bago\b)",
     "a year": r"^\W*(1[5-9]|20)\d\d\W*$",
     "minutes or hours": r"(?i)^(PT)?\d+ ?(h|m|min|hour|hr)",
     "has a currency": r"^(?=.{2,30}$).*(\p{Sc} ?\d|\d ?\p{Sc})",

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 
 Features = Mapping[str, float]
 Weights = Mapping[str, float]
+# A part of a score that is no reason worth giving.
+SLIGHT = 0.2
 
 
 def score(features: Features, weights: Weights) -> float:
@@ -27,4 +29,4 @@ def chances(points: Sequence[float]) -> list[float]:
 def reasons(features: Features, weights: Weights, count: int = 3, against: bool = False) -> list[str]:
     """The features that added most to a score, or took most from it."""
     parts = {name: value * weights.get(name, 0.0) * (-1 if against else 1) for name, value in features.items()}
-    return sorted((name for name, part in parts.items() if part > 0), key=lambda name: -parts[name])[:count]
+    return sorted((name for name, part in parts.items() if part > SLIGHT), key=lambda name: -parts[name])[:count]

@@ -64,7 +64,8 @@ def contenders(draft: Draft) -> Iterator[tuple[Candidate, Features]]:
                 "is the first link or picture": field.is_url
                 and not any(f.is_url and f.is_picture == field.is_picture for f in shown),
                 "links a column": field.read == "@href" and bool(texts_in(field, shown)),
-                "comes late in a wide table": math.log(max(1, len(shown) / NARROW)) / 2,
+                "comes late in a wide table": (lateness := math.log(max(1, len(shown) / NARROW)) / 2),
+                "is one more labelled fact": lateness * field.features.get("is one of many labelled facts", 0),
             },
         )
         if field.shown:

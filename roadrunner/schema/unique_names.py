@@ -13,7 +13,9 @@ LONGEST_TABLE_NAME = 26
 # A name of more words is a sentence about the results, not their name.
 WORDS_IN_A_TABLE_NAME = 2
 # Where a field's best name is taken, that name with a further word or a number is this much less good.
-QUALIFIED, NUMBERED = 0.25, 0.1
+QUALIFIED, NUMBERED = 0.3, 0.15
+# So is another name that the page does not give, since a wrong name misleads.
+SECOND_GUESS = 0.5
 # Only these say what the main table's records are.
 _NAME_RECORDS = {"a known word in its items' class", "a kind of record in its items' class", "its caption"}
 
@@ -44,7 +46,8 @@ def _claims(field: Candidate, is_main: bool) -> Iterator[tuple[str, float, bool]
         yield next((name for name in marked if name.count("_") < WORDS_IN_A_TABLE_NAME), "results"), 2, True
         return
     best, sureness = next(iter(field.names.items()))
-    yield from ((name, each, False) for name, each in field.names.items())
+    for name, each in field.names.items():
+        yield name, each if name == best or ON_THE_PAGE in field.proposals[name] else each * SECOND_GUESS, False
     own = [name for name in field.names if ON_THE_PAGE in field.proposals[name]]
     words = [max(rest, key=len) for name in own if (rest := [word for word in name.split("_") if word not in best])]
     for word in words:

@@ -49,6 +49,8 @@ DATA_WORDS = frozenset(ROLES) | _words(
     " sku stock status publisher quantity unit ingredient ingredients instruction instructions steps directions notes"
     " quote salary ratings genres synopsis seller shipping delivery size weight language version type format team"
 )
+# They are known, but say too little alone.
+VAGUE_WORDS = _words("count heading total type unit value desc amount time")
 # They say nothing, but what stands beside them may.
 EMPTY_WORDS = _words(
     "text txt value val field item items data div span content contents inner outer wrap wrapper container box"
@@ -67,9 +69,9 @@ STYLE_WORDS = _words(
 # In a key, they mark what only programs read.
 SECRET_WORDS = _words("token csrf nonce session verification")
 TECHNICAL_WORDS = SECRET_WORDS | _words(
-    "track tracking pixel request trace twitter fb al ms build hash config"
-    " locale viewport robots width height typename uuid guid key timestamp analytics messages translations env"
-    " experiment flags action target encoding dimensions"
+    "track tracking pixel request trace build hash config"
+    " version locale viewport robots width height typename uuid guid key timestamp analytics messages translations env"
+    " experiment flags action target encoding dimensions slug word modified"
 )
 RECORD_WORDS = _words("product result post article story listing offer job book event entry review movie recipe")
 ACTION_WORDS = _words("see view read add search show create buy get click visit learn write more find sign follow")
@@ -80,6 +82,9 @@ ASIDE_WORDS = OTHERS_WORDS | _words(
     "footer sidebar aside respond share sharing social ad ads advert advertisement sponsored promo banner widget"
     " cookie newsletter filter filters facet facets popular trending carousel modal popup login"
 )
+POST_WORDS = _words("review reviews forum discussion discussions question questions answers faq news")
+DIALOG_WORDS = _words("dialog overlay tooltip popover signin signup subscribe message error alert hidden disclaimer")
+SEARCH_WORDS = _words("search results suche recherche búsqueda ricerca pesquisa поиск 搜索 検索")
 PAGER_WORDS = _words("pagination pager paging")
 NAVIGATION_WORDS = PAGER_WORDS | _words("nav navbar navigation menu breadcrumb breadcrumbs crumbs toolbar dropdown")
 # In a heading, they announce other things than the page's own.

@@ -19,6 +19,8 @@ from roadrunner.schema.vocabulary import ACTION_WORDS, ASIDE_WORDS, DATA_WORDS, 
 
 # In words: a label or a figure with its unit is no longer, and a phrase of the template no shorter.
 FEW_WORDS = 3
+# A list of facts has this many labels, and its values stand at most this many elements down.
+MANY_LABELS, LABEL_DEPTH = 4, 3
 
 _CONTROLS = frozenset(("button", "select", "option", "input", "label", "iframe", "area"))
 _NO_ADDRESS = regex.compile(r"(?i)^(javascript:|data:|#)|pixel|beacon|spacer|blank\.gif|1x1")
@@ -26,7 +28,7 @@ _OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
 # Types of JSON-LD that describe the site or the document, and not its subject.
 _ABOUT_THE_SITE = regex.compile(r"ld:(BreadcrumbList|Web\w+|Organization|\w+Object|Person|SiteNavigationElement)")
 _RANDOM = regex.compile(r"(?=(.*\d[a-zA-Z]){2})(?=.*[a-z])[\w+/=-]{8,}")
-_OWN_ADDRESS = regex.compile(r"^meta:(canonical|og:url)$|^ld:\w+\.(url|mainEntityOfPage)$")
+_OWN_ADDRESS = regex.compile(r"^meta:(canonical|og:url)$|^ld:\w+\.(url|offers\.url|mainEntityOfPage)$")
 _CHANGING = ROLES["price"] | ROLES["availability"]
 
 
@@ -109,6 +111,7 @@ def features_of(field: Candidate, draft: Draft, captions: Captions, outline: Out
         "has a label": bool(field.label) and field.is_text,
         "follows its label": follows_label(field) and field.is_text,
         "has a label set off": is_set_off(field) and follows_label(field) and field.is_text,
+        "is one of many labelled facts": _labelled_beside(field, draft) if follows_label(field) else 0,
         "has a sentence for a label": len(field.label.split()) > FEW_WORDS,
         "has a known word for a label": not DATA_WORDS.isdisjoint(words_in(field.label)),
         "is declared by itemprop": strength == DECLARED,
@@ -116,6 +119,14 @@ def features_of(field: Candidate, draft: Draft, captions: Captions, outline: Out
         "is a constant price or stock": not field.varies and _may_change(field, captions),
         "is a constant with a label": not field.varies and is_set_off(field) and follows_label(field),
     }
+
+
+def _labelled_beside(field: Candidate, draft: Draft) -> float:
+    """From 0 to 1: how many other labels have a varying value in the elements around a field's label."""
+    depth = max(3, len(field.place.elements) - LABEL_DEPTH)
+    labelled = (each for each in draft.fields if each.label and each.is_text and each.varies)
+    labels = {each.label for each in labelled if each.place.shared_depth(field.place) >= depth} - {field.label}
+    return min(1.0, len(labels) / MANY_LABELS) * field.is_text
 
 
 def _variety(field: Candidate, draft: Draft) -> dict[str, float]:
@@ -171,7 +182,7 @@ def _wording(field: Candidate, outline: Outline) -> dict[str, float]:
     return {
         "is a price": field.kind == "price",
         "is a date": field.kind == "date",
-        "is a number": field.kind == "number",
+        "is a number": field.kind == "number" and field.is_visible,
         "is a figure with a unit": field.share(is_figure) if field.kind == WORDS else 0,
         "is a word or two": field.share(lambda value: len(words_in(value)) < FEW_WORDS) * (field.kind == WORDS),
         "is long": min(1.0, math.log1p(field.length / LONG_TEXT) / 3) * (not field.inner),
@@ -201,16 +212,17 @@ def _address(field: Candidate, draft: Draft) -> dict[str, float]:
     picture = field.is_picture
     texts = [text for text in texts_in(field, draft.fields) if text.varies] if draft.repeat else []
     hosts = {value.split("/")[2] for value in field.distinct if value.startswith(("http://", "https://"))}
+    is_own = not picture and any(_OWN_ADDRESS.search(twin.read) for twin in field.twins)
     return {
         "is a link": not picture,
         "is a picture": picture,
-        "is the page's own address": not picture and any(_OWN_ADDRESS.search(twin.read) for twin in field.twins),
+        "is the page's own address": is_own,
         "is the page's own picture": picture and any(twin.is_metadata for twin in field.twins),
         "is an icon": picture and field.share(lambda value: regex.search(r"\.(gif|svg)|icon|avatar", value)),
         "links a value": bool(texts),
         "links a heading or a long text": any(text.tags & HEADINGS or text.length > LONG_TEXT / 4 for text in texts),
         "leads to other sites": not picture and len(hosts) > 1,
-        "has a query": field.share(lambda value: "?" in value or "#" in value) * (not picture),
+        "has a query": field.share(lambda value: "?" in value or "#" in value) * (not picture and not is_own),
     }
 
 
