@@ -1,78 +1,59 @@
-"""What a user would write instead: five fields of a book page as CSV, with each of the usual tools.
+"""What a user would write instead: a site's five fields as CSV, with each of the usual tools.
 
-    peers.py lxml|parsel|autoscraper|lexbor FOLDER OUT.csv [MODEL]
+    peers.py lxml|autoscraper|lexbor XPATHS.json FOLDER OUT.csv [MODEL]
 
 `lexbor` only parses, which is the floor for roadrunner. `autoscraper` needs a MODEL that it has learnt.
 """
 
 import csv
+import json
 import os
 import sys
 
-DETAILS = '(//ul[@class="overview-details"])[1]/li[strong="{}"]/text()'
-XPATHS = {
-    "title": '//div[contains(@class, "details")]/h2/text()',
-    "author": '//h3[@class="author"]/a/text()',
-    "isbn_13": DETAILS.format("ISBN-13"),
-    "publisher": DETAILS.format("Publisher"),
-    "date": DETAILS.format("Date"),
-}
 
-
-def cell(texts):
-    return " | ".join(filter(None, (" ".join(text.split()).removeprefix(": ") for text in texts)))
-
-
-def with_lxml():
+def with_lxml(xpaths):
     from lxml import etree
 
-    parser, queries = etree.HTMLParser(encoding="utf-8"), [etree.XPath(path) for path in XPATHS.values()]
+    parser, records = etree.HTMLParser(encoding="utf-8"), etree.XPath(xpaths["record"])
+    fields = [etree.XPath(path, smart_strings=False) for path in xpaths["fields"].values()]
 
-    def read(data):
-        tree = etree.fromstring(data, parser)
-        return [cell(query(tree)) for query in queries]
+    def cell(nodes):
+        texts = [node if isinstance(node, str) else "".join(node.itertext()) for node in nodes]
+        return " ".join(" ".join(texts).split())
 
-    return read
-
-
-def with_parsel():
-    from parsel import Selector
-
-    def read(data):
-        page = Selector(data.decode("utf-8", "replace"))
-        return [cell(page.xpath(path).getall()) for path in XPATHS.values()]
-
-    return read
+    return lambda data: [[cell(field(row)) for field in fields] for row in records(etree.fromstring(data, parser))]
 
 
-def with_autoscraper():
+def with_autoscraper(xpaths):
     from autoscraper import AutoScraper
 
     scraper = AutoScraper()
-    scraper.load(sys.argv[4])
+    scraper.load(sys.argv[5])
 
     def read(data):
-        found = scraper.get_result_exact(html=data.decode("utf-8", "replace"), group_by_alias=True)
-        return [cell(found.get(name, [])) for name in XPATHS]
+        found = scraper.get_result_similar(html=data.decode("utf-8", "replace"), group_by_alias=True)
+        return [[" | ".join(found.get(name, [])) for name in xpaths["fields"]]]
 
     return read
 
 
-def with_lexbor():
+def with_lexbor(_):
     from selectolax.lexbor import LexborHTMLParser
 
-    return lambda data: [LexborHTMLParser(data).root.tag]
+    return lambda data: [[LexborHTMLParser(data).root.tag]]
 
 
 def main():
-    tool, folder, output = sys.argv[1:4]
-    read = globals()[f"with_{tool}"]()
-    with open(output, "w", encoding="utf-8", newline="") as file:  # noqa: PTH123 (pathlib would slow the peers)
+    tool, spec, folder, output = sys.argv[1:5]
+    with open(spec, encoding="utf-8") as file:  # noqa: PTH123 (pathlib would slow the peers)
+        xpaths = json.load(file)
+    read = globals()[f"with_{tool}"](xpaths)
+    with open(output, "w", encoding="utf-8", newline="") as file:  # noqa: PTH123
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["_source", *XPATHS])
+        writer.writerow(["_source", *xpaths["fields"]])
         for path in sorted(entry.path for entry in os.scandir(folder)):
             with open(path, "rb") as page:  # noqa: PTH123
-                writer.writerow([path, *read(page.read())])
+                writer.writerows([path, *row] for row in read(page.read()))
 
 
 if __name__ == "__main__":
