@@ -37,6 +37,7 @@ NODES_READ = 200
 # So many records of a list are read, which leaves room for what is inside them.
 LIKE_SIBLINGS_READ = 4
 
+NO_RECORD = "[row=header]"  # stands among the marks of a table's headings and totals
 _KINDRED = (HEADINGS, {"b", "strong"}, {"i", "em"}, {"td", "th"}, {"ul", "ol"}, {"s", "del", "strike"})
 _EMPHASIS = ("a", "b", "br", "em", "i", "span", "strong")
 # Traits that stand for marks that the grammar does not have, and for content that was not read.
@@ -98,7 +99,7 @@ class Likeness:
             return PLAIN + ONLY_EXTRA_MARKS * bool(slot.literal or token.text != WORDS)
         is_kindred = any(token.tag in kin and slot.tag in kin for kin in _KINDRED)
         points = SAME_TAG if token.tag == slot.tag else KINDRED_TAG * is_kindred
-        extra, lacking = token.marks - slot.marks - slot.variants, slot.marks - token.marks
+        extra, lacking = token.marks - slot.marks - slot.variants - {NO_RECORD}, slot.marks - token.marks
         if labelled or (slot.marks and not lacking):
             # Of two slots that a node fits, the one with more marks is meant.
             return points + IDENTIFIED + 2 * (len(slot.marks) - 2 * len(lacking)) + EXTRA_MARKS * bool(extra)

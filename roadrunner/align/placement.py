@@ -17,6 +17,7 @@ from roadrunner.align.likeness import (
     A_TRAIT,
     CHANGE,
     MOST_INSIDE,
+    NO_RECORD,
     PLAIN,
     RIVALRY,
     Likeness,
@@ -25,8 +26,8 @@ from roadrunner.align.likeness import (
     tag_of,
 )
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
-from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, walk
-from roadrunner.page.dom import TEXT, Dom, children
+from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, slots_of, walk
+from roadrunner.page.dom import MARGINS, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Item, Token, read_items
 from roadrunner.page.tree import RICH
@@ -89,7 +90,14 @@ class Placer:
 
     def _exact(self, token: Token) -> Gains:
         """The positions that a token matches exactly, with their outside points."""
-        return {at: self.likeness.outside(token, slot) for at, slot in enumerate(self.slots) if is_exact(token, slot)}
+        return {at: self.likeness.outside(token, slot) for at, slot in self._open_to(token) if is_exact(token, slot)}
+
+    def _open_to(self, token: Token) -> Iterator[tuple[int, Slot]]:
+        """A row that its table shows to be a heading or a total is no record, however like one it is."""
+        for at, slot in enumerate(self.slots):
+            is_record = self._repeats[at] and isinstance(slot, Element) and any(s.label for s in slots_of(slot.content))
+            if not (is_record and NO_RECORD in token.marks):
+                yield at, slot
 
     def _alike(self, token: Token) -> Gains:
         """The same for a token that was read alone, and so does not know which label it follows."""
@@ -137,6 +145,7 @@ class Placer:
         if self._add_near(nodes, placement, moved, widening) or moved or placement.bare:
             self._align(placement, moved)
         if not widening:
+            self._add_further_parts(nodes, placement)
             self._settle_rivals(placement)
         return placement
 
@@ -194,7 +203,7 @@ class Placer:
                 return False
             if at is not None and gains[index][at] < PLAIN and token.tag != TEXT and self._may_refuse(at):
                 return True
-            if index in shifting:
+            if index in shifting or (is_tied and sum(bool(self._repeats[other]) for other in own) > 1):
                 return True
             if not is_open:
                 # A record fills the slot of a missing header or pager exactly.
@@ -312,9 +321,10 @@ class Placer:
     def _near_outside(self, token: Token, is_reworded: bool) -> Gains:
         return {
             at: self.likeness.outside(token, slot) - CHANGE + self._among_records(at)
-            for at, slot in enumerate(self.slots)
+            for at, slot in self._open_to(token)
             if (token.tag == TEXT) == isinstance(slot, Text) and not is_exact(token, slot)
             if self._label_allows(token, slot, is_reworded)
+            if token.tag not in MARGINS or token.tag == tag_of(slot) or self._repeats[at] or not _may_go_on(slot)
         }
 
     def _among_records(self, position: int) -> int:
@@ -333,6 +343,22 @@ class Placer:
         marks = [mark for each in (slot, *around) if isinstance(each, Element) for mark in each.marks]
         return is_reworded or theirs == self.element.label or any(self.likeness.slots_by_mark[m] == 1 for m in marks)
 
+    def _add_further_parts(self, nodes: Sequence[Dom], placement: Placement) -> None:
+        """A list, or a block of labelled rows, may go on in a second element like its first."""
+        parts = {step.position: index for index, step in placement.steps.items() if not self._repeats[step.position]}
+        for index in placement.strays():
+            item = placement.items[index]
+            among = [
+                at
+                for at, points in self.exact(item.token).items()
+                if at in parts and points >= self.exact(placement.items[parts[at]].token).get(at, PLAIN)
+                if _may_go_on(self.slots[at])
+            ]
+            if among:
+                inside = self._inside(nodes, placement, run_of(item), among)
+                if inside[at := max(inside, key=inside.__getitem__)] > -RIVALRY:
+                    placement.steps[index] = Step(index, at, ())
+
     def _settle_rivals(self, placement: Placement) -> None:
         """A child that is as like a slot as its neighbour in it is a further value, or leaves no clear winner."""
         for index, neighbour in list(_beside_placed(placement)):
@@ -343,8 +369,10 @@ class Placer:
                 continue
             if self.exact(token).get(at, 0) < max(PLAIN, self.exact(placement.items[neighbour].token).get(at, 0)):
                 continue
+            if placement.gains[index][at] < min(self.exact(token)[at], placement.gain(neighbour)):
+                continue  # its content speaks against it
             is_text = bool(only_text(slot))
-            if slot.tag in _ENUMERATED or slot.after or (slot.marks and is_text) or _has_list(slot):
+            if slot.tag in _ENUMERATED or slot.after or (slot.marks and is_text):
                 placement.steps[index] = Step(index, at, ())
             elif is_text and placement.gains[index][at] == placement.gain(neighbour):
                 del placement.steps[neighbour]
@@ -374,5 +402,7 @@ def _beside_placed(placement: Placement) -> Iterator[tuple[int, int]]:
     yield from reversed(list(pairwise(order)))
 
 
-def _has_list(slot: Slot) -> bool:
-    return any(isinstance(term, Repeat) for term in walk(slot))
+def _may_go_on(slot: Slot) -> bool:
+    terms = list(walk(slot))
+    labels = {term.label for term in terms if isinstance(term, Slot) and term.label}
+    return len(labels) > 1 or any(isinstance(term, Repeat) for term in terms)

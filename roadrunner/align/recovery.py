@@ -15,7 +15,7 @@ from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
 from roadrunner.align.placement import Placement, Placer, Question
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
-from roadrunner.page.dom import OPAQUE, TEXT, Dom, children
+from roadrunner.page.dom import MARGINS, OPAQUE, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Token
 from roadrunner.page.tree import RICH
@@ -50,7 +50,11 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
     for index, (token, start, stop) in enumerate(placement.items):
         if token.tag == TEXT:
             found += [(child, None, 0) for child in range(start, stop) if missing and tokens[child].tag != TEXT]
-        elif outside.get(index, 0) < PLAIN + RIVALRY * bool(missing) and token.tag not in OPAQUE:
+        elif (
+            outside.get(index, 0) < PLAIN + RIVALRY * bool(missing)
+            and token.tag not in OPAQUE
+            and (index in steps or token.tag not in MARGINS)
+        ):
             gains = placement.gains[index]
             at = steps[index].position if index in steps else max(gains, key=gains.__getitem__, default=None)
             found.append((start, at, 0 if at is None else gains[at]))
@@ -116,6 +120,7 @@ class Anchors:
 
     def __init__(self, root: Element, likeness: Likeness) -> None:
         self._root, self._likeness = root, likeness
+        self._records: dict[int, Anchor | None] = {}
 
     @cached_property
     def places(self) -> dict[int, Place]:
@@ -135,6 +140,12 @@ class Anchors:
         home = self.places[element.id]
         places = (place for identifier in sorted(among) if (place := self.places.get(identifier)))
         return [anchor for place in places if place.is_under(element) and (anchor := self._anchor(place, home))]
+
+    def as_record(self, slot: Element) -> Anchor | None:
+        if slot.id not in self._records:
+            place = self.places[slot.id]
+            self._records[slot.id] = self._anchor(place, self.places[place.ancestors[-1].id])
+        return self._records[slot.id]
 
     def _anchor(self, place: Place, home: Place) -> Anchor | None:
         slot = place.term
@@ -176,7 +187,7 @@ class Anchors:
         for node in {node.mem_id: node for region in regions for node in region.css(css)}.values():
             token = Token(node.tag or "", self._likeness.marks_of(node.attributes))
             own = [each for each in anchors if each.slot.tag == token.tag and each.slot.marks <= token.marks]
-            if not own:
+            if not own or _is_in_margin(node, own[0].place):
                 continue
             traits = self._likeness.traits(children(node))
             up = next((way.index(outer.mem_id) for outer in _ancestors(node) if outer.mem_id in way), 0)
@@ -187,7 +198,14 @@ class Anchors:
             is_global = anchor.slot.tag == "h1" or any(mark[0] == "#" for mark in anchor.slot.marks)
             if (total := max(points) - A_LEVEL * (anchor.levels + up) * (not is_global)) >= FOUND:
                 matches.append((anchor, node, total))
-        return _winners(matches)
+        # Records inside a record are found when that one is read.
+        records = {node.mem_id for node in _outermost([node for anchor, node, _ in matches if anchor.repeats])}
+        return _winners([match for match in matches if not match[0].repeats or match[1].mem_id in records])
+
+
+def _is_in_margin(node: Dom, place: Place) -> bool:
+    """What a margin holds is about something else, however like the data it is, unless the data was in one too."""
+    return any(outer.tag in MARGINS and not place.is_in((outer.tag,)) for outer in _ancestors(node))
 
 
 def _winners(matches: Sequence[tuple[Anchor, Dom, int]]) -> Search:
@@ -207,6 +225,15 @@ def _winners(matches: Sequence[tuple[Anchor, Dom, int]]) -> Search:
         elif anchor.slot not in search.tied:
             search.tied.append(anchor.slot)
     return search
+
+
+def _outermost(nodes: Sequence[Dom]) -> list[Dom]:
+    """Of nodes in page order, those that are in no other."""
+    kept: list[Dom] = []
+    for node in nodes:
+        if not kept or all(outer.mem_id != kept[-1].mem_id for outer in _ancestors(node)):
+            kept.append(node)
+    return kept
 
 
 def _ancestors(node: Dom) -> Iterator[Dom]:

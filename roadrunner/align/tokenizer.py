@@ -3,17 +3,18 @@
 from collections.abc import Hashable, Iterable
 from functools import lru_cache, partial
 
-from roadrunner.align.likeness import Likeness, tag_of
+from roadrunner.align.likeness import NO_RECORD, Likeness, tag_of
 from roadrunner.grammar.terms import Element, Text, slots_of
 from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, first_strings, string_at
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
-from roadrunner.page.tables import COLUMN
+from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tokens import Token, header_lead, labelled, lead_of, may_melt, text_class
 
 # Tokens remembered for one element. Ids that differ on every page must not fill memory.
 TOKENS_REMEMBERED = 2000
 # A token as far as its tag tells, and, if its content cannot change it, a name that is quick to compare.
 _Known = tuple[Token, str]
+_CELLS = ("td", "th")
 _PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
 
 
@@ -32,7 +33,7 @@ class Tokenizer:
             "class",
             *["id"] * ("#" in selectors),
             *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
-            *[COLUMN] * (not self._label_tags.isdisjoint(("td", "th"))),
+            *[COLUMN] * any(slot.tag == "tr" or (slot.tag in _CELLS and slot.label) for slot in self._elements),
         )
         self._by_class_alone = self._marking == ("class",)
         self._labelled = lru_cache(TOKENS_REMEMBERED)(partial(labelled, known=self._labels))
@@ -87,13 +88,17 @@ class Tokenizer:
         if len(self._known) > TOKENS_REMEMBERED:
             self._known.clear()
         marks = self._likeness.marks_of({name: values.get(name) for name in self._marking})
+        if tag == "tr" and values.get(COLUMN) == HEADER:
+            marks |= {NO_RECORD}
         token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         fitting = [slot for slot in self._elements if slot.tag == tag and slot.marks <= marks]
         may_have_label = tag in self._label_tags and (
             not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
         )
-        if may_have_label and (header := values.get(COLUMN)) is not None and tag in ("td", "th"):
-            token, may_have_label = labelled(token, header_lead(header), self._labels), False
+        if tag in _CELLS and (may_have_label or not fitting) and (header := values.get(COLUMN)) is not None:
+            # A header labels its cell whether that is a `td` or a `th`.
+            labels = {(tag, label) for own, label in self._labels if own in _CELLS}
+            token, may_have_label = labelled(token, header_lead(header), labels), False
         is_settled = not may_have_label and not token.text
         known = self._known[marking] = (token, repr((tag, sorted(marks), *token[2:])) if is_settled else "")
         return known

@@ -10,9 +10,10 @@ from roadrunner.align.recovery import LIST_REACH
 from roadrunner.extract.walker import Walk, Walker
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text, slots_of, walk
-from roadrunner.page.dom import TEXT, Dom, children
+from roadrunner.page.dom import MARGINS, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.parser import Ending, Page
+from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tree import RICH
 from roadrunner.schema.model import Schema, Table
 
@@ -107,7 +108,11 @@ class Inspector:
 
     def _is_like(self, node: Dom, slot: Element) -> bool:
         likeness = self._walker.likeness
-        return node.tag != TEXT and likeness.agreement(likeness.traits(children(node)), slot) >= LIKE_A_RECORD
+        if node.tag == TEXT or node.attributes.get(COLUMN) == HEADER:
+            return False
+        if node.tag in MARGINS and not self._places[slot.id].repeats:
+            return False
+        return likeness.agreement(likeness.traits(children(node)), slot) >= LIKE_A_RECORD
 
 
 def _shows_something(slot: Slot) -> bool:

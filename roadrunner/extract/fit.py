@@ -4,6 +4,7 @@ Fit is the share of the core fields that were found, times the share of the temp
 that way is looked at, so the fit is the same whichever fields are extracted, and costs almost nothing.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from roadrunner.extract.survey import Surveyor, all_records, says_no_results
 from roadrunner.extract.walker import Walk
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Slot, slots_of
-from roadrunner.page.dom import Dom, strings
-from roadrunner.page.signs import SHELL, is_script_shell, looks_like_refusal
+from roadrunner.page.dom import HEADINGS, Dom, strings
+from roadrunner.page.signs import SHELL, is_refusal, is_script_shell, looks_like_refusal
 from roadrunner.schema.model import RawRecord, Ref, Schema, Source
 
 # A page fits from here on.
@@ -26,6 +27,8 @@ STRINGS_OF_AN_EMPTY_PAGE = 5
 ANNOUNCED = 6
 # So many strangers among the records are advertisements and pagers; more are records that were not recognized.
 STRANGERS_AMONG_RECORDS = 3
+_COUNT = re.compile(r"[1-9][\d.,]* ?[^\W\d]")
+_LOADING = re.compile(r"(?i)loading\W*")
 
 
 class Fit(NamedTuple):
@@ -65,10 +68,11 @@ class Judge:
             return _unfit(0.0, root, f"its scripts have no {self.table.name}")
         if not rows:
             return self._fit_without_records(root)
-        lost = strangers = 0
+        strangers = 0
+        lacking: dict[int, set[int]] = {}  # an element that came in two parts lacks only what neither has
         for element, missing, changed, unplaced, _ in walk.deviations:
             if required := self._required.get(element.id):
-                lost += sum(slot.id in required for slot in (*missing, *changed))
+                lacking[element.id] = lacking.get(element.id, required) & {slot.id for slot in (*missing, *changed)}
             if element.id == self._container:
                 nodes = (node for node, _ in unplaced if node.mem_id not in walk.searched)
                 strangers += sum(node.tag in self._record_tags and any(strings(node)) for node in nodes)
@@ -76,7 +80,7 @@ class Judge:
         data = sum(map(sum, found)) / len(rows) / len(self._fields) if self._fields else 1.0
         if data < SUSPECT and not self.table.repeat:
             data = max(data, self._second_opinion(root))
-        value = data * max(0.0, 1 - lost / self._total)
+        value = data * max(0.0, 1 - sum(map(len, lacking.values())) / self._total)
         value *= len(rows) / (len(rows) + max(0, strangers - STRANGERS_AMONG_RECORDS))
         if value <= SUSPECT and looks_like_refusal(root):
             value = min(value / 2, FITS / 2)
@@ -111,11 +115,16 @@ class Judge:
         reached = next(element for element in reversed(way) if element.id in survey.walk.visited)
         foreign = [text for _, runs in survey.unplaced for node in runs for text in strings(node)]
         foreign += [now for _, now in survey.changed if now]
+        # A message may also stand where the count of results did.
+        said = [*foreign, *(text for _, text in self._page_values(survey.walk))]
         is_announced = any(map(says_no_results, foreign))
         if len(foreign) > STRINGS_OF_AN_EMPTY_PAGE * (ANNOUNCED if is_announced else 1):
             return _unfit(survey.template / 4, root, f"it has no {self.table.name}, but other content")
         is_other = (
-            looks_like_refusal(root) or is_script_shell(root) or (root.css_first("input[type=password]") and foreign)
+            (any(is_refusal(text) or _LOADING.fullmatch(text) for text in said) and not is_announced)
+            or looks_like_refusal(root)
+            or is_script_shell(root)
+            or (root.css_first("input[type=password]") and foreign)
         )
         if (
             is_other
@@ -130,10 +139,19 @@ class Judge:
         return Fit(round(survey.template, 2), None)
 
     def _has_trappings(self, walk: Walk) -> bool:
-        """Whether what goes with records is there: a header in their container, or a list beside it, as a pager is."""
-        *_, around, container = (self._root, *self._places[self.table.repeat].ancestors)
-        there = (self._places[identifier] for identifier in walk.visited)
-        return any(place.is_under(container) or (place.repeats and place.is_under(around)) for place in there)
+        """Whether what goes with records is there: their header, or near them a count or links, as a pager has."""
+        way = self._places[self.table.repeat].ancestors
+        container = next((element for element in way[-2:] if element.tag == "table"), way[-1])
+        around = way[max(0, way.index(container) - 1)]
+        there = [self._places[each] for each in walk.visited.keys() - {element.id for element in way}]
+        if any(place.is_under(container) or (place.repeats and place.is_under(around)) for place in there):
+            return True
+        return any(place.is_under(around) and _COUNT.match(text) for place, text in self._page_values(walk))
+
+    def _page_values(self, walk: Walk) -> list[tuple[Place, str]]:
+        """The strings outside lists that vary from page to page, apart from headings, which may repeat a query."""
+        texts = ((self._places[key.slot], text) for key, text in walk.record.items() if isinstance(key, Source))
+        return [(place, text) for place, text in texts if not place.literal and not place.is_in(("title", *HEADINGS))]
 
     def _may_be_empty(self) -> bool:
         """Whether a page of the sample had no records."""

@@ -28,10 +28,11 @@ class RowReader:
             record: RawRecord = {} if self._is_table else walk.record
             if self._is_table:
                 walk.record.setdefault(self._repeat, []).append(record)
-            walk.scope = node
+            walk.scope = (node, None, [])
             for action in self._actions:
                 action([node], 0, 1, record, walk)
-        walk.scope, own, rows = root, len(walk.deviations), {node.mem_id for node in nodes}
+        walk.scope = (root, None, [])
+        own, rows = len(walk.deviations), {node.mem_id for node in nodes}
         read_markup()
         walk.searched |= rows  # a row inside another is no stray
         # To the markup a row is empty, so what it holds is no surprise.

@@ -13,6 +13,7 @@ from roadrunner.schema.model import RawRecord, Source
 
 _NO_RESULTS = re.compile(
     r"(?i)\b(?:no|0) (?:\w+ )?(?:results|matches|items|products)|nothing (?:\w+ )?(?:found|match)|not match any"
+    r"|^\D*\b0 [^\W\d]\D*$"
 )
 
 

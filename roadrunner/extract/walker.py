@@ -29,6 +29,7 @@ PLANS_KEPT = 256
 CHILDREN_IN_KEPT_PLAN = 400
 # Joins the values of a field that stands several times where the sample had it once.
 AND = " | "
+_STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
 
 
 class Located(str):
@@ -45,10 +46,15 @@ class Deviation(NamedTuple):
     tied: list[Slot]  # left empty, as two nodes are equally like them
 
 
+# The record being read, or the page: its node, outside which no lost slot is looked for; its slot; and further records
+# that were found inside it, the next one last.
+_Scope = tuple[Dom, Element | None, list[Dom]]
+
+
 class Walk:
     """The result of walking one page."""
 
-    __slots__ = ("deviations", "is_renamed", "record", "scope", "searched", "visited")
+    __slots__ = ("deviations", "is_renamed", "record", "rows", "scope", "searched", "visited")
 
     def __init__(self, root: Dom) -> None:
         self.record: RawRecord = {}
@@ -56,7 +62,8 @@ class Walk:
         self.visited: dict[int, RawRecord] = {}  # each element that was read, with the last record that it was for
         self.searched: set[int] = set()  # the places in memory of unplaced nodes in which records were found
         self.is_renamed = False
-        self.scope = root  # the record being read, or the page: a lost slot is not looked for outside it
+        self.scope: _Scope = (root, None, [])
+        self.rows: list[RawRecord] = []  # those of the table that last got a new record
 
 
 # Reads one child, or the run from `start` to `stop`, into a record.
@@ -147,13 +154,14 @@ class Walker:
     def _store_embedded(self, record: RawRecord, source: Source, value: str) -> None:
         self.store(record, source, value, [])
 
-    def string_action(self, sources: Sequence[Source]) -> _Action:
+    def string_action(self, sources: Sequence[Source], is_price: bool = False) -> _Action:
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             if stop == start + 1:
                 runs, text = [(nodes[start], nodes[start])], text_of(nodes[start])
             else:
                 runs = runs_of(nodes[start:stop])
                 text = " ".join(filter(None, [text_between(*run) for run in runs]))
+                text = _without_former(text, nodes[start:stop]) if is_price else text
             for source in sources if text else ():
                 self.store(record, source, text, runs, " " if source.read == STRINGS else AND)
 
@@ -202,12 +210,16 @@ class Walker:
 
 
 def _current_price(node: Dom) -> str:
+    return _without_former(text_of(node), [node])
+
+
+def _without_former(text: str, nodes: Sequence[Dom]) -> str:
     """Where the sample had one price, a sale puts the former one beside it, struck out."""
-    text = text_of(node)
-    if kind_of(text) != "price" and (former := node.css_first(",".join(STRUCK))):
-        rest = text.replace(text_of(former), "", 1).strip()
-        return rest if kind_of(rest) == "price" else text
-    return text
+    if kind_of(text) == "price":
+        return text
+    struck = (found for node in nodes if node.is_element_node and (found := node.css_first(_STRUCK)))
+    rest = next((text.replace(text_of(former), "", 1).strip() for former in struck), "")
+    return rest if kind_of(rest) == "price" else text
 
 
 class _Compiled(NamedTuple):
@@ -251,7 +263,8 @@ class _Visit:
         for start, stop, depth, action in steps:
             if isinstance(action, int):
                 records[depth + 1 :] = [{}]
-                records[depth].setdefault(action, []).append(records[-1])
+                walk.rows = records[depth].setdefault(action, [])
+                walk.rows.append(records[-1])
             else:
                 action(nodes, start, stop, records[depth], walk)
         if not is_exact:
@@ -294,13 +307,13 @@ class _Visit:
         slot = self._placer.slots[step.subject if step.job == BARE else step.job]
         if isinstance(slot, Text):
             sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else self._prose)]
-            return walker.string_action(sources) if sources else None
+            return walker.string_action(sources, slot.kind == "price") if sources else None
         if slot.id not in walker.wanted:
             return None
         if step.job == BARE:
             return self._bare_actions.get(slot.id) or self._bare_actions.setdefault(slot.id, self._bare(slot))
         action = walker.action(slot)
-        return _in_own_scope(action) if self._placer.automaton.repeats[step.job] else action
+        return _in_own_scope(action, slot) if self._placer.automaton.repeats[step.job] else action
 
     def _bare(self, slot: Element) -> _Action:
         """Reads siblings as the content of an element whose own tag the page lacks."""
@@ -330,16 +343,27 @@ class _Visit:
             self._read_anchor(anchor, node, record, walk)
 
     def _recover(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
-        """Reads the anchors that were not in their place: from the strays, and for a missing slot from all around."""
+        """Reads the anchors that were not in their place: for a missing slot from all around, then from the strays."""
         strays = [run for start, stop in plan.strays for run in runs_of(nodes[start:stop])]
         tied = list(plan.tied)
-        if regions := [first for first, _ in strays if first.is_element_node]:
-            tied += self._read_lost(self._anchors, regions, None, record, walk)
         if missing := {slot.id for slot in plan.missing if slot not in plan.tied}:
             lost = [each for each in self._anchors if each.place.elements[-each.levels - 1].id in missing]
-            tied += self._read_lost(lost, [walk.scope], parent, record, walk)
+            tied += self._read_lost(lost, [walk.scope[0]], parent, record, walk)
+        if regions := [first for first, _ in strays if first.is_element_node]:
+            regions = self._without_nested(regions, walk)
+            tied += self._read_lost(self._anchors, regions, None, record, walk)
         still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
         walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied))
+
+    def _without_nested(self, regions: list[Dom], walk: Walk) -> list[Dom]:
+        """Notes the records inside the one being read, such as replies, and gives the regions that hold none."""
+        _, slot, nested = walk.scope
+        if slot is None or (anchor := self._walker.anchors.as_record(slot)) is None:
+            return regions
+        found = {region.mem_id: self._walker.anchors.find([anchor], [region]).found for region in regions}
+        nested += [node for own in found.values() for _, node in own][::-1]
+        walk.searched.update(identifier for identifier, own in found.items() if own)
+        return [region for region in regions if not found[region.mem_id]]
 
     def _read_lost(
         self, anchors: list[Anchor], regions: list[Dom], around: Dom | None, record: RawRecord, walk: Walk
@@ -363,20 +387,27 @@ class _Visit:
     def _read_anchor(self, anchor: Anchor, node: Dom, record: RawRecord, walk: Walk) -> None:
         walker, tables = self._walker, self._tables_to(anchor)
         for table in tables:
-            rows = record.setdefault(table, [])
+            walk.rows = rows = record.setdefault(table, [])
             if table == anchor.repeats[-1] or not rows:
                 rows.append({})
             record = rows[-1]
         if tables and anchor.repeats[-1] in walker.item_texts:
             walker.string_action([ITEM_TEXT])([node], 0, 1, record, walk)
         action = walker.action(anchor.slot)
-        (_in_own_scope(action) if anchor.repeats else action)([node], 0, 1, record, walk)
+        (_in_own_scope(action, anchor.slot) if anchor.repeats else action)([node], 0, 1, record, walk)
 
 
-def _in_own_scope(action: _Action) -> _Action:
+def _in_own_scope(action: _Action, slot: Element) -> _Action:
     def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
-        outer, walk.scope = walk.scope, nodes[start]
+        outer, rows = walk.scope, walk.rows
+        nested: list[Dom] = []
+        walk.scope = (nodes[start], slot, nested)
         action(nodes, start, stop, record, walk)
+        while nested:
+            if rows and rows[-1] is record:
+                rows.append(record := {})
+            walk.scope = (node := nested.pop(), slot, nested)
+            action([node], 0, 1, record, walk)
         walk.scope = outer
 
     return read

@@ -26,6 +26,7 @@ INLINE = _tags(
     " small span strike strong sub sup svg time tt u var wbr"
 )
 HEADINGS = _tags("h1 h2 h3 h4 h5 h6")
+MARGINS = _tags("aside nav footer")
 STRUCK = _tags("s del strike")
 _UNSPACED = INLINE - {"br"}
 

@@ -69,6 +69,14 @@ CHANGES = {
     "a look-alike comes first": lambda html: re.sub(
         r'<span class="(price|author)">', r'<span class="\1 former">$99.00</span>\g<0>', html
     ),
+    "a link is not closed": lambda html: html.replace("</a></h2>", "</h2>"),
+    "the facts are in two parts": lambda html: html.replace("<dt>Soil", "</dl><h3>Care</h3><dl><dt>Soil"),
+    "a price is struck out by its style": lambda html: html.replace(
+        '"price">', '"price"><i style="text-decoration:line-through">$99.00</i> '
+    ),
+    "like records stand in a margin": lambda html: html.replace(
+        "</ul>", f"</ul><aside><ul>{each(CARD, [30, 31])}</ul></aside>"
+    ),
     "a badge follows a label": lambda html: html.replace("<dd>", '<span class="badge">New</span><dd>'),
     "all labels are translated": lambda html: html.replace("Height", "Höhe").replace("Soil", "Boden"),
     "the list is in two parts": lambda html: re.sub(
@@ -133,3 +141,42 @@ def test_a_subheading_is_no_part_of_the_item_below_it():
     wrapper = roadrunner.infer(pages).edit(main="page")
     [cell] = rows(wrapper, pages[:1], fields=[wrapper.tables[1]])[0]
     assert cell == "Add 0 g of Alder | Add 1 g of Birch | Add 5 g of Fir | Add 1 g of Birch"
+
+
+def test_replies_that_the_sample_never_had_are_rows_in_page_order():
+    reply = each(CARD, [30]).replace("</li>", f"<ul>{each(CARD, [31])}</ul></li>") + each(CARD, [32])
+    unseen = LISTS[-1].replace("Row 15</p>", f"Row 15</p><ul>{reply}</ul>")
+    found = rows(roadrunner.infer(LISTS[:-1]), [unseen], fields=["price"])
+    assert found[:5] == [(f"${n}.50",) for n in (15, 30, 31, 32, 16)]
+
+
+def test_a_header_that_is_mended_doubles_no_value():
+    whole = [
+        page(FRAME.format(each(STORY, [n])).replace('class="main"', 'id="c"').replace(' class="top"', ""))
+        for n in range(5)
+    ]
+    wrapper = roadrunner.infer([html.replace("Trees</a></div>", "Trees</a>") for html in whole[:4]])
+    assert rows(wrapper, whole[4:], fields=["title", "author"]) == [("Elm", "Ann 4")]
+
+
+ROW = '<tr><td><a href="/{n}">{name}</a></td><td>Farm {n}</td><td>${n}.50</td></tr>'
+HEAD = "<table><thead><tr><th>Tree<th>Farm<th>Price</thead><tbody>{}</tbody></table>"
+SECTION = '<tr><td colspan="3">Section {n}</td></tr>'
+
+
+@pytest.mark.parametrize("in_sample", [True, False])
+def test_a_section_row_is_no_record_and_takes_no_record_s_place(in_sample):
+    def sections(start, with_headings):
+        parts = (each(SECTION, [n]) * with_headings + each(ROW, range(n, n + 2 + n % 3)) for n in (start, start + 5))
+        return page(HEAD.format("".join(parts)))
+
+    wrapper = roadrunner.infer([sections(start, in_sample) for start in (0, 10, 20)])
+    found = rows(wrapper, [sections(32, True)], fields=["price"])
+    assert found == [(f"${n}.50",) for n in (32, 33, 34, 35, 37, 38, 39)]
+
+
+def test_a_cell_may_become_the_header_of_its_row():
+    *sample, unseen = listing(ROW, HEAD)
+    wrapper = roadrunner.infer(sample)
+    changed = unseen.replace("<tr><td>", '<tr><th scope="row">').replace("</a></td>", "</a></th>")
+    assert rows(wrapper, [changed]) == rows(wrapper, [unseen])

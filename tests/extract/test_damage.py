@@ -48,3 +48,20 @@ def test_records_that_give_no_row_are_counted():
     unseen = page(f"<ul>{each(CARD, range(4))}{changed}<li class=ad><em>Advertisement</em></li></ul>")
     with pytest.warns(roadrunner.RoadrunnerWarning, match="1 like its records gave no row"):
         assert len(list(wrapper.rows([unseen]))) == 4
+
+
+@pytest.mark.parametrize(
+    "content, is_loud",
+    [
+        ("<p>89 trees</p><ul></ul>", True),
+        ("<p>Error 500: internal server error</p>", True),
+        ("<p>89 trees</p><ul><li>Loading…</li></ul>", True),
+        ("<p>0 Bäume</p><ul></ul>", False),
+    ],
+)
+def test_a_page_with_no_records_is_quiet_only_if_it_means_it(content, is_loud, tmp_path):
+    frame = "<header><a>Home</a> <a>Help</a></header><main><h1>Trees</h1>{}</main><footer>Open daily</footer>"
+    sample = [page(frame.format(f"<p>{n} trees</p><ul>{each(CARD, range(n, n + 5))}</ul>")) for n in (10, 20, 30)]
+    roadrunner.infer(sample).save(tmp_path / "w.json")
+    write_pages(tmp_path / "pages", {"a.html": sample[0], "b.html": page(frame.format(content))})
+    assert run("extract", tmp_path / "w.json", tmp_path / "pages").status == 3 * is_loud
