@@ -224,7 +224,7 @@ class Placer:
 
     def _rivals(self, placement: Placement) -> list[Gains]:
         """For each item its best matches, of those that lie between its neighbours whose place is beyond doubt."""
-        tops = [{at: g for at, g in own.items() if g + RIVALRY > max(own.values())} for own in placement.gains]
+        tops = list(map(_best_of, placement.gains))
         claims = Counter(at for top in tops for at in top)
         posts = [
             (index, at)
@@ -381,6 +381,11 @@ class Placer:
 
 def _differs_in_marks(token: Token, slot: Slot) -> bool:
     return (token.tag, token.label, token.after) == (tag_of(slot), slot.label, slot.after)
+
+
+def _best_of(gains: Gains) -> Gains:
+    least = max(gains.values(), default=0) - RIVALRY
+    return {at: gain for at, gain in gains.items() if gain > least}
 
 
 def _rounded(points: int, is_gap: bool = False) -> int:
