@@ -58,9 +58,14 @@ class Automaton:
         self.slots: list[Slot] = list(slots_of(content))
         self._levels: list[list[_Level]] = []
         self.required = self._lay_out(content, [], None)
+        self._required = frozenset(self.required)
         self.repeats = [tuple(repeat for _, _, repeat in levels if repeat) for levels in self._levels]
         self._is_flat = all(isinstance(term, Slot) for term in content)
         self._moves: dict[tuple[int, int], tuple[int, list[int], tuple[Repeat, ...]]] = {}
+
+    def may_lack(self, position: int) -> bool:
+        """Whether the content is whole without one more child in this slot."""
+        return position not in self._required or bool(self.repeats[position])
 
     def _lay_out(self, terms: Terms, outer: list[_Level], repeat: Repeat | None) -> list[int]:
         """Note the levels around each slot, and return the slots that the terms require."""

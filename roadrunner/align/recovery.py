@@ -12,7 +12,8 @@ from typing import NamedTuple
 from roadrunner.align.anchors import css_for
 from roadrunner.align.automaton import MISSING
 from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
-from roadrunner.align.placement import Placement, Placer, Question
+from roadrunner.align.placement import Placement, Question
+from roadrunner.align.placer import Placer
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.dom import MARGINS, OPAQUE, TEXT, Dom, children

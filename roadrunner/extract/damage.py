@@ -5,9 +5,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from roadrunner.align.anchors import content_of
-from roadrunner.align.placement import Placer
+from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import LIST_REACH
-from roadrunner.extract.walker import Walk, Walker
+from roadrunner.extract.walk import Walk
+from roadrunner.extract.walker import Walker
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text, slots_of, walk
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from roadrunner.extract.survey import Surveyor, all_records, says_no_results
-from roadrunner.extract.walker import Walk
+from roadrunner.extract.walk import Walk
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Slot, slots_of
 from roadrunner.page.dom import HEADINGS, Dom, strings

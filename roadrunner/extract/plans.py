@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from roadrunner.align.placement import Placement, Placer
+from roadrunner.align.placement import Placement
+from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import Suspects, suspects_in
 from roadrunner.grammar.terms import Element, Option, Slot, slots_of
 from roadrunner.page.dom import INLINE, TEXT

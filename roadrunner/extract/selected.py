@@ -10,7 +10,8 @@ from roadrunner.page.selectors import select_rows
 from roadrunner.schema.model import ITEM_TEXT, RawRecord
 
 if TYPE_CHECKING:
-    from roadrunner.extract.walker import Walk, Walker
+    from roadrunner.extract.walk import Walk
+    from roadrunner.extract.walker import Walker
 
 
 class RowReader:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from roadrunner.extract.walker import AND, Walk, Walker
+from roadrunner.extract.walk import Walk
+from roadrunner.extract.walker import AND, Walker
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import Dom

@@ -5,19 +5,22 @@ says what to do with which child. A plan is made by aligning the tokens with the
 cached, so pages like those seen before take no alignment at all.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from roadrunner.align.anchors import Run, content_of, opened, runs_of
 from roadrunner.align.likeness import Likeness
-from roadrunner.align.placement import Answer, Placer, Question
-from roadrunner.align.recovery import LAYERS, LIST_REACH, Anchor, Anchors, wrappers_among
+from roadrunner.align.placement import Answer, Question
+from roadrunner.align.placer import Placer
+from roadrunner.align.recovery import LAYERS, Anchors, wrappers_among
 from roadrunner.align.renaming import Renaming
 from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
+from roadrunner.extract.strays import Strays
+from roadrunner.extract.walk import Action, Walk, in_own_scope
 from roadrunner.grammar.embedded import embedded_part
 from roadrunner.grammar.parts import markup_part, selected_rows
-from roadrunner.grammar.terms import Element, Option, Slot, Term, Text, inside, only_text
+from roadrunner.grammar.terms import Element, Option, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import STRUCK, Dom, text_between, text_of
 from roadrunner.page.kinds import kind_of
@@ -36,38 +39,6 @@ class Located(str):
     """A value that knows the runs of siblings that it was read from."""
 
     runs: list[Run]
-
-
-class Deviation(NamedTuple):
-    element: Element
-    missing: list[Slot]
-    changed: list[Slot]  # filled by a near match
-    unplaced: list[Run]
-    tied: list[Slot]  # left empty, as two nodes are equally like them
-
-
-# The record being read, or the page: its node, outside which no lost slot is looked for; its slot; and further records
-# that were found inside it, the next one last.
-_Scope = tuple[Dom, Element | None, list[Dom]]
-
-
-class Walk:
-    """The result of walking one page."""
-
-    __slots__ = ("deviations", "is_renamed", "record", "rows", "scope", "searched", "visited")
-
-    def __init__(self, root: Dom) -> None:
-        self.record: RawRecord = {}
-        self.deviations: list[Deviation] = []
-        self.visited: dict[int, RawRecord] = {}  # each element that was read, with the last record that it was for
-        self.searched: set[int] = set()  # the places in memory of unplaced nodes in which records were found
-        self.is_renamed = False
-        self.scope: _Scope = (root, None, [])
-        self.rows: list[RawRecord] = []  # those of the table that last got a new record
-
-
-# Reads one child, or the run from `start` to `stop`, into a record.
-_Action = Callable[[Sequence[Dom], int, int, RawRecord, Walk], None]
 
 
 class Walker:
@@ -91,7 +62,7 @@ class Walker:
             self.sources.setdefault(source.slot, []).append(source)
         self.wanted: set[int] = set()
         self._mark(root)
-        self._actions: dict[int, _Action] = {}
+        self._actions: dict[int, Action] = {}
         self._read_root = self.action(markup)
         self._embedded = self._selected = None
         if selected := selected_rows(root):
@@ -154,7 +125,7 @@ class Walker:
     def _store_embedded(self, record: RawRecord, source: Source, value: str) -> None:
         self.store(record, source, value, [])
 
-    def string_action(self, sources: Sequence[Source], is_price: bool = False) -> _Action:
+    def string_action(self, sources: Sequence[Source], is_price: bool = False) -> Action:
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             if stop == start + 1:
                 runs, text = [(nodes[start], nodes[start])], text_of(nodes[start])
@@ -167,13 +138,13 @@ class Walker:
 
         return read
 
-    def action(self, element: Element) -> _Action:
+    def action(self, element: Element) -> Action:
         """What to do with a child that stands in this slot."""
         if element.id not in self._actions:
             self._actions[element.id] = self._compile(element)
         return self._actions[element.id]
 
-    def _compile(self, element: Element) -> _Action:
+    def _compile(self, element: Element) -> Action:
         own = self.sources.get(element.id, [])
         attributes = [(source, source.read[1:]) for source in own if source.read.startswith("@")]
         texts = [source for source in own if not source.read]
@@ -225,7 +196,7 @@ def _without_former(text: str, nodes: Sequence[Dom]) -> str:
 class _Compiled(NamedTuple):
     plan: Plan
     # The children, how many tables deep they are, and what to do; or the id of the table that gets a new record.
-    steps: list[tuple[int, int, int, _Action | int]]
+    steps: list[tuple[int, int, int, Action | int]]
     is_exact: bool
 
 
@@ -241,7 +212,8 @@ class _Visit:
         self._is_plain = not (
             element.tag == "table" or element.repairs or element.nested or element.anchors or element.opens
         )
-        self._bare_actions: dict[int, _Action] = {}
+        self._strays = Strays(element, walker.anchors, walker)
+        self._bare_actions: dict[int, Action] = {}
         # Prose goes on wherever it likes between the blocks in it.
         self._prose = [source for source in walker.sources.get(element.id, ()) if source.read == STRINGS]
 
@@ -268,7 +240,7 @@ class _Visit:
             else:
                 action(nodes, start, stop, records[depth], walk)
         if not is_exact:
-            self._recover(parent, nodes, plan, record, walk)
+            self._strays.read_the_rest(parent, nodes, plan, record, walk)
 
     def _planned(self, nodes: Sequence[Dom], key: Hashable) -> _Compiled:
         placer = self._placer
@@ -294,7 +266,7 @@ class _Visit:
                 self._plans[key] = compiled
         return compiled
 
-    def _action(self, step: Step) -> _Action | int | None:
+    def _action(self, step: Step) -> Action | int | None:
         walker = self._walker
         if step.job == NEW_RECORD:
             return step.subject
@@ -303,7 +275,7 @@ class _Visit:
         if step.job == PROSE:
             return walker.string_action(self._prose) if self._prose else None
         if step.job == STRAY:
-            return self._read_further_records if self._near_lists else None
+            return self._strays.read_further_records if self._strays.near_lists else None
         slot = self._placer.slots[step.subject if step.job == BARE else step.job]
         if isinstance(slot, Text):
             sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else self._prose)]
@@ -313,9 +285,9 @@ class _Visit:
         if step.job == BARE:
             return self._bare_actions.get(slot.id) or self._bare_actions.setdefault(slot.id, self._bare(slot))
         action = walker.action(slot)
-        return _in_own_scope(action, slot) if self._placer.automaton.repeats[step.job] else action
+        return in_own_scope(action, slot) if self._placer.automaton.repeats[step.job] else action
 
-    def _bare(self, slot: Element) -> _Action:
+    def _bare(self, slot: Element) -> Action:
         """Reads siblings as the content of an element whose own tag the page lacks."""
         if lone := only_text(slot):
             return self._walker.string_action(self._walker.sources.get(lone.id, ()))
@@ -326,88 +298,3 @@ class _Visit:
             visit.run(nodes[start].parent or nodes[start], record, walk, nodes[start:stop])
 
         return read
-
-    @cached_property
-    def _anchors(self) -> list[Anchor]:
-        return self._walker.anchors.under(self._element, self._walker.wanted)
-
-    @cached_property
-    def _near_lists(self) -> list[Anchor]:
-        return [each for each in self._anchors if each.repeats and each.levels <= LIST_REACH]
-
-    def _read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
-        for anchor, node in self._walker.anchors.find(self._near_lists, [nodes[start]]).found:
-            walk.searched.add(nodes[start].mem_id)
-            # Their container, if it is there too, must not be found and read again.
-            walk.visited.update((element.id, record) for element in anchor.place.ancestors[::-1][: anchor.levels])
-            self._read_anchor(anchor, node, record, walk)
-
-    def _recover(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
-        """Reads the anchors that were not in their place: for a missing slot from all around, then from the strays."""
-        strays = [run for start, stop in plan.strays for run in runs_of(nodes[start:stop])]
-        tied = list(plan.tied)
-        if missing := {slot.id for slot in plan.missing if slot not in plan.tied}:
-            lost = [each for each in self._anchors if each.place.elements[-each.levels - 1].id in missing]
-            tied += self._read_lost(lost, [walk.scope[0]], parent, record, walk)
-        if regions := [first for first, _ in strays if first.is_element_node]:
-            regions = self._without_nested(regions, walk)
-            tied += self._read_lost(self._anchors, regions, None, record, walk)
-        still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
-        walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied))
-
-    def _without_nested(self, regions: list[Dom], walk: Walk) -> list[Dom]:
-        """Notes the records inside the one being read, such as replies, and gives the regions that hold none."""
-        _, slot, nested = walk.scope
-        if slot is None or (anchor := self._walker.anchors.as_record(slot)) is None:
-            return regions
-        found = {region.mem_id: self._walker.anchors.find([anchor], [region]).found for region in regions}
-        nested += [node for own in found.values() for _, node in own][::-1]
-        walk.searched.update(identifier for identifier, own in found.items() if own)
-        return [region for region in regions if not found[region.mem_id]]
-
-    def _read_lost(
-        self, anchors: list[Anchor], regions: list[Dom], around: Dom | None, record: RawRecord, walk: Walk
-    ) -> list[Element]:
-        """Gives the slots for which there is no clear winner."""
-        if not (lost := [each for each in anchors if self._is_unread(each, record, walk)]):
-            return []
-        found, tied = self._walker.anchors.find(lost, regions, around)
-        for anchor, node in found:
-            self._read_anchor(anchor, node, record, walk)
-        return tied
-
-    def _tables_to(self, anchor: Anchor) -> list[int]:
-        return [repeat for repeat in anchor.repeats if repeat in self._walker.tables]
-
-    def _is_unread(self, anchor: Anchor, record: RawRecord, walk: Walk) -> bool:
-        if tables := self._tables_to(anchor):
-            return tables[0] not in record
-        return walk.visited.get(anchor.slot.id) is not record
-
-    def _read_anchor(self, anchor: Anchor, node: Dom, record: RawRecord, walk: Walk) -> None:
-        walker, tables = self._walker, self._tables_to(anchor)
-        for table in tables:
-            walk.rows = rows = record.setdefault(table, [])
-            if table == anchor.repeats[-1] or not rows:
-                rows.append({})
-            record = rows[-1]
-        if tables and anchor.repeats[-1] in walker.item_texts:
-            walker.string_action([ITEM_TEXT])([node], 0, 1, record, walk)
-        action = walker.action(anchor.slot)
-        (_in_own_scope(action, anchor.slot) if anchor.repeats else action)([node], 0, 1, record, walk)
-
-
-def _in_own_scope(action: _Action, slot: Element) -> _Action:
-    def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
-        outer, rows = walk.scope, walk.rows
-        nested: list[Dom] = []
-        walk.scope = (nodes[start], slot, nested)
-        action(nodes, start, stop, record, walk)
-        while nested:
-            if rows and rows[-1] is record:
-                rows.append(record := {})
-            walk.scope = (node := nested.pop(), slot, nested)
-            action([node], 0, 1, record, walk)
-        walk.scope = outer
-
-    return read

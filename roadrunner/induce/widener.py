@@ -12,7 +12,8 @@ from itertools import count, groupby
 
 from roadrunner.align.automaton import Automaton
 from roadrunner.align.likeness import PLAIN, Likeness, tag_of
-from roadrunner.align.placement import Placement, Placer
+from roadrunner.align.placement import Placement
+from roadrunner.align.placer import Placer
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text, last_id, slots_of, walk
 from roadrunner.induce.anchors import as_read_by
 from roadrunner.induce.filling import Member, members_of

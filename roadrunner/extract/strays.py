@@ -1,0 +1,99 @@
+"""Reads what a plan left over: anchors and records that stand somewhere else than in the sample."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from roadrunner.align.anchors import runs_of
+from roadrunner.align.recovery import LIST_REACH, Anchor, Anchors
+from roadrunner.extract.plans import Plan
+from roadrunner.extract.walk import Action, Deviation, Walk, in_own_scope
+from roadrunner.grammar.terms import Element
+from roadrunner.page.dom import Dom
+from roadrunner.schema.model import ITEM_TEXT, RawRecord, Source
+
+
+class Reader(Protocol):
+    """What a walker wants, and how it reads it."""
+
+    tables: Collection[int]
+    item_texts: Collection[int]
+    wanted: set[int]
+
+    def action(self, element: Element) -> Action: ...
+
+    def string_action(self, sources: Sequence[Source]) -> Action: ...
+
+
+class Strays:
+    def __init__(self, element: Element, finder: Anchors, reader: Reader) -> None:
+        self._element, self._finder, self._reader = element, finder, reader
+
+    @cached_property
+    def _anchors(self) -> list[Anchor]:
+        return self._finder.under(self._element, self._reader.wanted)
+
+    @cached_property
+    def near_lists(self) -> list[Anchor]:
+        return [each for each in self._anchors if each.repeats and each.levels <= LIST_REACH]
+
+    def read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
+        for anchor, node in self._finder.find(self.near_lists, [nodes[start]]).found:
+            walk.searched.add(nodes[start].mem_id)
+            # Their container, if it is there too, must not be found and read again.
+            walk.visited.update((element.id, record) for element in anchor.place.ancestors[::-1][: anchor.levels])
+            self._read_anchor(anchor, node, record, walk)
+
+    def read_the_rest(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
+        """Reads the anchors that were not in their place: for a missing slot from all around, then from the strays."""
+        strays = [run for start, stop in plan.strays for run in runs_of(nodes[start:stop])]
+        tied = list(plan.tied)
+        if missing := {slot.id for slot in plan.missing if slot not in plan.tied}:
+            lost = [each for each in self._anchors if each.place.elements[-each.levels - 1].id in missing]
+            tied += self._read_lost(lost, [walk.scope[0]], parent, record, walk)
+        if regions := [first for first, _ in strays if first.is_element_node]:
+            regions = self._without_nested(regions, walk)
+            tied += self._read_lost(self._anchors, regions, None, record, walk)
+        still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
+        walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied))
+
+    def _without_nested(self, regions: list[Dom], walk: Walk) -> list[Dom]:
+        """Notes the records inside the one being read, such as replies, and gives the regions that hold none."""
+        _, slot, nested = walk.scope
+        if slot is None or (anchor := self._finder.as_record(slot)) is None:
+            return regions
+        found = {region.mem_id: self._finder.find([anchor], [region]).found for region in regions}
+        nested += [node for own in found.values() for _, node in own][::-1]
+        walk.searched.update(identifier for identifier, own in found.items() if own)
+        return [region for region in regions if not found[region.mem_id]]
+
+    def _read_lost(
+        self, anchors: list[Anchor], regions: list[Dom], around: Dom | None, record: RawRecord, walk: Walk
+    ) -> list[Element]:
+        """Gives the slots for which there is no clear winner."""
+        if not (lost := [each for each in anchors if self._is_unread(each, record, walk)]):
+            return []
+        found, tied = self._finder.find(lost, regions, around)
+        for anchor, node in found:
+            self._read_anchor(anchor, node, record, walk)
+        return tied
+
+    def _tables_to(self, anchor: Anchor) -> list[int]:
+        return [repeat for repeat in anchor.repeats if repeat in self._reader.tables]
+
+    def _is_unread(self, anchor: Anchor, record: RawRecord, walk: Walk) -> bool:
+        if tables := self._tables_to(anchor):
+            return tables[0] not in record
+        return walk.visited.get(anchor.slot.id) is not record
+
+    def _read_anchor(self, anchor: Anchor, node: Dom, record: RawRecord, walk: Walk) -> None:
+        reader, tables = self._reader, self._tables_to(anchor)
+        for table in tables:
+            walk.rows = rows = record.setdefault(table, [])
+            if table == anchor.repeats[-1] or not rows:
+                rows.append({})
+            record = rows[-1]
+        if tables and anchor.repeats[-1] in reader.item_texts:
+            reader.string_action([ITEM_TEXT])([node], 0, 1, record, walk)
+        action = reader.action(anchor.slot)
+        (in_own_scope(action, anchor.slot) if anchor.repeats else action)([node], 0, 1, record, walk)
