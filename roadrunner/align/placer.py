@@ -166,7 +166,8 @@ class Placer:
             exact, step = self.exact(token), placement.steps.get(index)
             if token.text == FILLER or (step and exact[step.position] >= PLAIN):
                 continue
-            free = [at for at in placement.gains[index] if at not in filled and (step is None or exact[at] >= PLAIN)]
+            better = (at for at, gain in placement.gains[index].items() if gain > placement.gain(index))
+            free = [at for at in better if at not in filled and (step is None or exact[at] >= PLAIN)]
             if free and len(self._repeats[at := max(free, key=placement.gains[index].__getitem__)]) < 2:
                 is_known = exact[at] > PLAIN + RIVALRY or token.after or (len(free) == 1 and at in self._required)
                 if is_known and all(len(repeat.body) == 1 for repeat in self._repeats[at]):
@@ -231,7 +232,7 @@ class Placer:
             for at, slot in self._open_to(token)
             if (token.tag == TEXT) == isinstance(slot, Text) and not is_exact(token, slot)
             if self._label_allows(token, slot, is_reworded)
-            if token.tag not in MARGINS or token.tag == tag_of(slot) or self._repeats[at] or not _may_go_on(slot)
+            if token.tag not in MARGINS or token.tag == tag_of(slot) or self._repeats[at] or not _has_list(slot)
         }
 
     def _among_records(self, position: int) -> int:
@@ -253,13 +254,17 @@ class Placer:
     def _add_further_parts(self, nodes: Sequence[Dom], placement: Placement) -> None:
         """A list, or a block of labelled rows, may go on in a second element like its first."""
         parts = {step.position: index for index, step in placement.steps.items() if not self._repeats[step.position]}
+
+        def is_incomplete(at: int) -> bool:
+            return self._inside(nodes, placement, run_of(placement.items[parts[at]]), [at])[at] < MOST_INSIDE - RIVALRY
+
         for index in placement.strays():
             item = placement.items[index]
             among = [
                 at
                 for at, points in self.exact(item.token).items()
                 if at in parts and points >= self.exact(placement.items[parts[at]].token).get(at, PLAIN)
-                if _may_go_on(self.slots[at])
+                if _has_list(self.slots[at]) or (_has_rows(self.slots[at]) and is_incomplete(at))
             ]
             if among:
                 inside = self._inside(nodes, placement, run_of(item), among)
@@ -309,7 +314,9 @@ def _beside_placed(placement: Placement) -> Iterator[tuple[int, int]]:
     yield from reversed(list(pairwise(order)))
 
 
-def _may_go_on(slot: Slot) -> bool:
-    terms = list(walk(slot))
-    labels = {term.label for term in terms if isinstance(term, Slot) and term.label}
-    return len(labels) > 1 or any(isinstance(term, Repeat) for term in terms)
+def _has_list(slot: Slot) -> bool:
+    return any(isinstance(term, Repeat) for term in walk(slot))
+
+
+def _has_rows(slot: Slot) -> bool:
+    return len({term.label for term in walk(slot) if isinstance(term, Slot) and term.label}) > 1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from roadrunner.align.placement import Placement
 from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import Suspects, suspects_in
-from roadrunner.grammar.terms import Element, Option, Slot, slots_of
-from roadrunner.page.dom import INLINE, TEXT
+from roadrunner.grammar.terms import Element, Option, Slot, Text, slots_of, walk
+from roadrunner.page.dom import HEADINGS, INLINE, TEXT
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Token
 
@@ -82,14 +82,20 @@ def plan_of(
 
 
 def _is_interlude(placer: Placer, position: int) -> bool:
-    """Whether a slot is a block that only some items of a list have before them, such as a subheading."""
+    """Whether a slot is a subheading: a heading, or an item of another class, that only some items have before them."""
     repeats, slot = placer.automaton.repeats[position], placer.slots[position]
     if not repeats or not isinstance(slot, Element) or slot.tag in INLINE:
         return False
     body = repeats[-1].body
-    if Option((slot,)) not in body or not any(isinstance(term, Element) and term.tag not in INLINE for term in body):
+    items = [term for term in body if isinstance(term, Element) and term.tag not in INLINE and _strings_in(term)]
+    is_apart = slot.tag in HEADINGS or any(item.tag == slot.tag and item.marks.isdisjoint(slot.marks) for item in items)
+    if Option((slot,)) not in body or not items or not is_apart or _strings_in(slot) != 1:
         return False
     # Where it ends the square, it belongs to the next item all the same if one like it stands before the list.
     start = position - sum(1 for _ in slots_of(body[: body.index(Option((slot,)))]))
     before = placer.slots[start - 1] if start else None
     return start == position or (isinstance(before, Element) and (before.tag, before.marks) == (slot.tag, slot.marks))
+
+
+def _strings_in(slot: Element) -> int:
+    return sum(isinstance(term, Text) for term in walk(slot))

@@ -224,13 +224,10 @@ class _Visit:
         else:
             nodes = nodes or content_of(self._element, parent)
             key = self._tokenizer.key(nodes)
-        plan, steps, is_exact = self._plans.get(key) or self._planned(nodes, key)
-        if plan.suspects:
-            for _ in range(LAYERS):
-                if not plan.suspects or not (wrappers := wrappers_among(self._placer, nodes, plan.suspects)):
-                    break
-                nodes = list(opened(nodes, wrappers))
-                plan, steps, is_exact = self._planned(nodes, self._tokenizer.key(nodes))
+        compiled = self._plans.get(key) or self._planned(nodes, key)
+        if compiled.plan.suspects:
+            nodes, compiled = self._without_wrappers(nodes, compiled)
+        plan, steps, is_exact = compiled
         records = [record]
         for start, stop, depth, action in steps:
             if isinstance(action, int):
@@ -241,6 +238,21 @@ class _Visit:
                 action(nodes, start, stop, records[depth], walk)
         if not is_exact:
             self._strays.read_the_rest(parent, nodes, plan, record, walk)
+
+    def _without_wrappers(self, nodes: Sequence[Dom], compiled: _Compiled) -> tuple[Sequence[Dom], _Compiled]:
+        """Looks through added wrappers, as long as what they hold displaces no child that had its slot."""
+        for _ in range(LAYERS):
+            suspects = compiled.plan.suspects
+            if not suspects or not (wrappers := wrappers_among(self._placer, nodes, suspects)):
+                break
+            inner = list(opened(nodes, wrappers))
+            other = self._planned(inner, self._tokenizer.key(inner))
+            unsure = {child for child, _, _ in suspects.children}.union(start for start, _ in compiled.plan.strays)
+            firm = {node.mem_id for at, node in enumerate(nodes) if at not in unsure and node.is_element_node}
+            if any(inner[start].mem_id in firm for start, _ in other.plan.strays):
+                break
+            nodes, compiled = inner, other
+        return nodes, compiled
 
     def _planned(self, nodes: Sequence[Dom], key: Hashable) -> _Compiled:
         placer = self._placer

@@ -180,3 +180,12 @@ def test_a_cell_may_become_the_header_of_its_row():
     wrapper = roadrunner.infer(sample)
     changed = unseen.replace("<tr><td>", '<tr><th scope="row">').replace("</a></td>", "</a></th>")
     assert rows(wrapper, [changed]) == rows(wrapper, [unseen])
+
+
+def test_what_a_stray_holds_displaces_no_child_that_has_its_slot():
+    stock = '<div><p><a href="/{n}">Used</a> <b class="count">{n} copies</b></p></div>'
+    other = '<p class="formats"><a href="/f{n}">Form {n}</a> <b class="count">{n} left</b></p>'
+    body = "<h1>{name}</h1><section>%s</section>"
+    wrapper = roadrunner.infer([page(each(body % (stock + other * (n % 2)), [n])) for n in range(6)])
+    [row] = wrapper.rows([page(each(body % (f"<div><i>Sale</i>{other}</div>" + stock), [7]))])
+    assert "7 copies" in row.values()
