@@ -286,7 +286,7 @@ class Placer:
             is_text = bool(only_text(slot))
             if slot.tag in _ENUMERATED or slot.after or (slot.marks and is_text):
                 placement.steps[index] = Step(index, at, ())
-            elif is_text and placement.gains[index][at] == placement.gain(neighbour):
+            elif is_text and slot.tag not in ("td", "th") and placement.gains[index][at] == placement.gain(neighbour):
                 del placement.steps[neighbour]
                 placement.tied.append(at)
 
