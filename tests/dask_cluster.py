@@ -48,7 +48,7 @@ class Cluster:
     def _launch(self, module: str, *arguments: str) -> subprocess.Popen[bytes]:
         tests = Path(__file__).parent
         environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join([str(tests), str(tests.parent)]),  # Workers import the tests' tasks.
+            "PYTHONPATH": os.pathsep.join([str(tests), str(tests / "io"), str(tests.parent)]),  # for the tasks
             "DASK_TEMPORARY_DIRECTORY": str(self._folder),
         }
         with (self._folder / "cluster.log").open("ab") as log:

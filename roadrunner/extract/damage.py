@@ -1,6 +1,6 @@
 """What is wrong with a page that fits: it was cut off, records gave no row, or a value had no clear place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -16,10 +16,12 @@ from roadrunner.page.kinds import FILLER
 from roadrunner.page.parser import Ending, Page
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tree import RICH
-from roadrunner.schema.model import Schema, Table
+from roadrunner.schema.model import RawRecord, Schema, Table
 
 # A child with no place is a lost record if it agrees this well with the records. Advertisements stay well below.
 LIKE_A_RECORD = 0.5
+# So is a record that lacks its core fields, but has so many of those that this share of the sample's had.
+VALUES_OF_A_RECORD, USUAL_FIELD = 2, 0.5
 CUT_OFF = "it is cut off before the end of its data; download it again"
 RENAMED = "its classes: all have new names, so values were placed by structure alone; check them, and infer again"
 
@@ -66,9 +68,14 @@ class Inspector:
             (p.order for id_, p in self._places.items() if id_ in inner or lists.intersection(p.repeats)), default=0
         )
 
-    def problems(self, walked: Walk) -> list[str]:
+    def problems(self, walked: Walk, parents: Sequence[RawRecord], rows: Sequence[RawRecord]) -> list[str]:
+        """`rows` are the core table's, and `parents` the records that hold them."""
         found = [RENAMED] * walked.is_renamed
+        placed = [record for parent in parents for record in parent.get(self._core.repeat, ())]
         lost = 0
+        if len(placed) > len(rows):
+            kept = set(map(id, rows))
+            lost = sum(self._has_usual_values(record) for record in placed if id(record) not in kept)
         for deviation in walked.deviations:
             for slot in deviation.tied:
                 found += [
@@ -84,6 +91,11 @@ class Inspector:
                 f"{self._core.name}: {lost:,} like its records gave no row; see `roadrunner check`, or `infer --update`"
             )
         return found
+
+    def _has_usual_values(self, record: RawRecord) -> bool:
+        """Whether a record without its core fields is one all the same, and no spacer or advertisement."""
+        usual = (field for field in self._core.fields if field.shown and field.filled >= USUAL_FIELD)
+        return sum(not record.keys().isdisjoint(field.sources) for field in usual) >= VALUES_OF_A_RECORD
 
     def _fields_in(self, slot: Slot) -> Iterator[str]:
         inner = {term.id for term in walk(slot) if isinstance(term, Slot)}

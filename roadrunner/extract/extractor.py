@@ -73,16 +73,16 @@ class Extractor:
     def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
         unwrap_links(page.root, self._link_attributes)
         walk = self._walker.walk(page.root)
-        rows = [walk.record]
+        rows = parents = [walk.record]
         for rows_of in self._core_rows:
-            rows = [row for outer in rows for row in rows_of(outer)]
+            parents, rows = rows, [row for outer in rows for row in rows_of(outer)]
         fit, cause, doubt = self._judge.fit(page.root, walk, rows)
         if fit >= FITS / 2 and self._inspector.is_cut_off(page):
             fit, cause = min(fit, FITS - 0.01), CUT_OFF
         if cause and not even_if_unfit:
             return Extracted(fit, cause, None, [])
         context = _Context(base_url(page.root, page.url, self._style.base_url) if self._style.absolute_urls else None)
-        context.problems += [doubt] if doubt else self._inspector.problems(walk)
+        context.problems += [doubt] if doubt else self._inspector.problems(walk, parents, rows)
         return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
     def _rows(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:

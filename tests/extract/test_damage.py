@@ -65,3 +65,13 @@ def test_a_page_with_no_records_is_quiet_only_if_it_means_it(content, is_loud, t
     roadrunner.infer(sample).save(tmp_path / "w.json")
     write_pages(tmp_path / "pages", {"a.html": sample[0], "b.html": page(frame.format(content))})
     assert run("extract", tmp_path / "w.json", tmp_path / "pages").status == 3 * is_loud
+
+
+def test_a_record_that_lacks_all_that_records_are_known_by_is_counted():
+    def card(n):
+        extras = ['<i class="by">Farm {n}</i>', '<b class="price">${n}.50</b>', '<u class="age">{n} years</u>']
+        return each(f"<li><h2>{{name}}</h2>{''.join(extras[: n % 3] + extras[n % 3 + 1 :])}</li>", [n])
+
+    pages = [page(f"<ul>{''.join(map(card, range(n, n + 6)))}</ul>") for n in (0, 6, 12, 18)]
+    with pytest.warns(roadrunner.RoadrunnerWarning, match="1 like its records gave no row"):
+        list(roadrunner.infer(pages[:3]).rows([pages[3].replace("<h2>Red Ivy</h2>", "")]))
