@@ -12,15 +12,15 @@ import argparse
 import fnmatch
 import statistics
 import warnings
-from collections import defaultdict
 from itertools import permutations
 from pathlib import Path
 
-from accuracy import Table, scorer_for, split
-from picking import MOST_UNSEEN, NamedScorer, picked, wrapper_for
+from accuracy import scorer_for, split
+from picking import MOST_UNSEEN, NamedScorer, picked, table_of, wrapper_for
 
 import roadrunner
-from roadrunner.choose.like import transfer
+from roadrunner.api import wishes_in
+from roadrunner.choose.named import fill, offered_by
 from roadrunner.io.pages import many_pages, open_page
 from roadrunner.page.parser import Parsing
 
@@ -33,19 +33,17 @@ def measure(first: Path, second: Path, wrappers: dict[Path, roadrunner.Wrapper],
     examples = {name: values[0] for name, values in known.truth[page.name][0].items()}
     sample, unseen = split(second)
     unseen = unseen[:MOST_UNSEEN]
-    table: Table = defaultdict(list)
-    pairings = []
+    wrapper, pairings = None, []
     if model := picked(wrappers[first], page, examples, []):
         # What `infer(sample, like=model)` does after inference, which is done once for each site.
         pages = [open_page(source, Parsing()) for source in many_pages(sample, Parsing())]
         grammar, schema = wrappers[second]._grammar, wrappers[second]._schema
-        schema, pairings = transfer(grammar, schema, [(model._grammar, model._schema)], pages)
-        for row in roadrunner.Wrapper(grammar, schema).rows(unseen):
-            table[Path(row["_source"]).name].append({name: text or "" for name, text in row.items()})
+        schema, pairings = fill(grammar, schema, offered_by(grammar, schema, pages), wishes_in(None, [model]))
+        wrapper = roadrunner.Wrapper(grammar, schema)
     scorer = NamedScorer(labels.truth, labels.sample, [page.name for page in unseen], constants=False)
-    scores = {name: f1 for name, (f1, _) in scorer.score([table]).items() if name in examples}
+    scores = {name: f1 for name, (f1, _) in scorer.score([table_of(wrapper, unseen)]).items() if name in examples}
     for pairing in pairings if verbose else ():
-        print(f"    {f'{scores[pairing.name]:.2f}' if pairing.name in scores else '   -'} {pairing.describe()}")
+        print(f"    {f'{scores[pairing.name]:.2f}' if pairing.name in scores else '   -'} {pairing.description}")
     return statistics.fmean(scores.values()) if scores else None
 
 

@@ -1,6 +1,6 @@
 """The library's functions that start from pages."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from roadrunner.errors import PageError, RoadrunnerError, warn
@@ -12,7 +12,8 @@ from roadrunner.page.parser import Page, Parsing, ReadOptions
 from roadrunner.wrapper import Wrapper, warn_of_guess
 
 if TYPE_CHECKING:
-    from roadrunner.choose.like import Pairing
+    from roadrunner.choose.named import Pairing
+    from roadrunner.choose.wishes import Wish
 
 _In = TypeVar("_In", bound=Input)
 
@@ -20,6 +21,7 @@ _In = TypeVar("_In", bound=Input)
 def infer(
     pages: Pages,
     *,
+    want: Sequence[str] | Mapping[str, str] | None = None,
     rows: str | None = None,
     like: Wrapper | Sequence[Wrapper] = (),
     update: Wrapper | None = None,
@@ -29,6 +31,7 @@ def infer(
 ) -> Wrapper:
     """The wrapper of the pages' template. Pages that are left out are named in warnings.
 
+    `want` names the columns, or maps each name to a few words or a question that it answers.
     `rows` says what a row is: a CSS selector, an XPath, or "page".
     `like` are wrappers of other sites, whose names and columns the new one gets.
     `update` is a wrapper to widen, keeping its names and edits. `sample` is the number of pages to learn from.
@@ -36,30 +39,40 @@ def infer(
     """
     how, account = Parsing(**options), Account()
     models = [_wrapper(each) for each in (like if isinstance(like, list | tuple) else [like])]
-    if models and update is not None:
-        raise RoadrunnerError("update keeps the wrapper's own names, so it cannot be combined with like; pass one")
+    wishes = wishes_in(want, models)
+    if wishes and update is not None:
+        other = "like" if models else "want"
+        raise RoadrunnerError(f"update keeps the wrapper's own names, so it cannot be combined with {other}; pass one")
     earlier = None if update is None else (_wrapper(update)._grammar, update._schema)
     wrapper = Wrapper(*infer_from(many_pages(pages, how), how, account, sample, earlier, explain, rows))
     for encoding, name in account.guessed.items():
         warn_of_guess(encoding, name)
     for name, cause in account.left_out:
         warn(f"{name} was left out: {cause}")
-    if models:
-        wrapper, pairings = named_like(wrapper, models, account, how)
-        for pairing in pairings:
-            if not pairing.found:
-                warn(pairing.describe())
+    wrapper, pairings = with_wishes(wrapper, wishes, account, how)
+    for pairing in pairings:
+        if not pairing.found or (pairing.is_close and want is not None):
+            warn(pairing.description)
     return wrapper._with_checked_xpaths(account.sample, how)
 
 
-def named_like(
-    wrapper: Wrapper, models: Sequence[Wrapper], account: Account, how: Parsing
-) -> tuple[Wrapper, list["Pairing"]]:
-    from roadrunner.choose.like import transfer
+def wishes_in(want: Sequence[str] | Mapping[str, str] | None, models: Sequence[Wrapper]) -> list["Wish"]:
+    if want is None and not models:
+        return []
+    from roadrunner.choose.wishes import wishes_for
 
-    pages = [open_page(source, how) for source in account.sample]
-    known = [(model._grammar, model._schema) for model in models]
-    schema, pairings = transfer(wrapper._grammar, wrapper._schema, known, pages)
+    return wishes_for(want, [(model._grammar, model._schema) for model in models])
+
+
+def with_wishes(
+    wrapper: Wrapper, wishes: Sequence["Wish"], account: Account, how: Parsing
+) -> tuple[Wrapper, list["Pairing"]]:
+    if not wishes:
+        return wrapper, []
+    from roadrunner.choose.named import fill, offered_by
+
+    tables = offered_by(wrapper._grammar, wrapper._schema, [open_page(source, how) for source in account.sample])
+    schema, pairings = fill(wrapper._grammar, wrapper._schema, tables, wishes)
     return Wrapper(wrapper._grammar, schema), pairings
 
 

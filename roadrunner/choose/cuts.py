@@ -1,6 +1,8 @@
 """Cuts that take a value out of a longer string, and how likely each is to hold for other strings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
 from statistics import fmean
 
 import regex
@@ -25,20 +27,65 @@ CHARACTER_DOUBT = 0.002
 EVIDENCE = 3.0
 # What a cut loses if there are none to try it on.
 UNTRIED = 0.5
+# Strings have a part if this share of them do.
+USUALLY = 0.8
 
 # Scripts that are written without spaces may be cut anywhere.
 _LETTER = r"[\p{L}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _TOKEN = regex.compile(r"\d+|[\p{L}\p{M}]+|\s+|.")
 _WORD = regex.compile(r"\d+|[\p{L}\p{M}]+")
+# What stands between punctuation, and numbers.
+_BRACKETED = regex.compile(r"^\(([^()]+)\)$")
+_PHRASE = r"[\w\p{Sc}](?:[^\s(),;:|·•]|[,:](?=\S)| (?=[\w\p{Sc}&]))*"
+_PARTS = regex.compile(_PHRASE), regex.compile(r"\p{Sc}?\d+(?:[.,]\d+)*")
 # A delimiter is the punctuation beside the value, or that and a short label.
 _DELIMITER_TOKENS = 6
 
 
+def best_cut(text: str, value: str, others: Sequence[str], holds: Callable[[Cut], object]) -> tuple[Cut, float] | None:
+    """Of the cuts that hold, the most promising one with its promise: 0 if it assumes nothing and works on `others`."""
+    best = None
+    for doubt, cut in sorted((_doubt(cut, value, text), cut) for cut in cuts_for(text, value)):
+        if best and -doubt / 2 <= best[1]:
+            break
+        if holds(cut):
+            works = fmean([_works(cut, value, other) for other in others] or [0])
+            # Words that the other strings have too are template after all.
+            promise = -doubt * (1 - works / 2) - (EVIDENCE * (1 - works) if others else UNTRIED)
+            best = best if best and best[1] >= promise else (cut, promise)
+    return best
+
+
+def likely_parts(values: Sequence[str]) -> Iterator[dict[str, str]]:
+    """Examples for `best_cut` where the user gives none: each is one part of some of these different values."""
+    words = [value.split(" ") for value in values]
+    if len(values) == 1:
+        yield from ({values[0]: parts[1]} for parts in [split_label(values[0])] if parts and parts[1])
+    else:
+        # Without the words that all start or end with.
+        start, end = (_shared([each[::step][:-1] for each in words]) for step in (1, -1))
+        for first, last in sorted({(start, 0), (0, end), (start, end)} - {(0, 0)}):
+            rests = [_BRACKETED.sub(r"\1", " ".join(each[first : len(each) - last])) for each in words]
+            yield dict(zip(values, rests, strict=True))
+    for pattern in _PARTS:
+        found = {value: parts for value in values if (parts := pattern.findall(value)) and parts != [value]}
+        for at in (0, 1, -1, -2)[: 2 * min(map(len, found.values())) - 2 or 1] if found else ():
+            if len(found) >= USUALLY * len(values):
+                yield {value: parts[at] for value, parts in found.items()}
+
+
+def _shared(texts: Sequence[list[str]]) -> int:
+    """How many words all start with."""
+    return len(list(takewhile(lambda each: len(set(each)) == 1, zip(*texts, strict=False))))
+
+
 def cuts_for(text: str, value: str) -> list[Cut]:
     """Every plain way to get the value from the text."""
-    pattern = " ?".join(map(regex.escape, value.replace(" ", "")))
-    spans = [found.span() for found in regex.finditer(pattern, text)]
+    letters, wanted = [at for at, letter in enumerate(text) if letter != " "], value.replace(" ", "")
+    squeezed = text.replace(" ", "")
+    starts = (at for at in range(len(squeezed)) if squeezed.startswith(wanted, at))
+    spans = [(letters[at], letters[at + len(wanted) - 1] + 1) for at in starts]
     spans = [span for span in spans if not any(_INSIDE_WORD.match(text, at) for at in span)]
     return list(
         dict.fromkeys(
@@ -67,19 +114,14 @@ def _cuts(before: str, value: str, after: str) -> Iterator[Cut]:
             yield Cut("", "", (*(end,) * after.count(end), start), after.count(end), from_end=True)
 
 
-def promise(cut: Cut, value: str, text: str, others: Sequence[str]) -> float:
-    """At most 0, for a cut that assumes nothing and works on all the other strings of its field."""
-    doubt = sum(map(_doubt, (cut.prefix, cut.suffix, *cut.delimiters))) + DELIMITER_DOUBT * len(cut.delimiters)
+def _doubt(cut: Cut, value: str, text: str) -> float:
+    doubt = sum(map(_wordiness, (cut.prefix, cut.suffix, *cut.delimiters))) + DELIMITER_DOUBT * len(cut.delimiters)
     doubt += SPACE_DOUBT * sum(each == " " or each in value for each in cut.delimiters)
-    doubt += CHARACTER_DOUBT * (len(text) - len(value)) * bool(cut.delimiters)
-    if not others:
-        return -doubt - UNTRIED
-    works = fmean(_works(cut, value, other) for other in others)
-    # Words that the other strings have too are template after all.
-    return -doubt * (1 - works / 2) - EVIDENCE * (1 - works)
+    return doubt + CHARACTER_DOUBT * (len(text) - len(value)) * bool(cut.delimiters)
 
 
-def _doubt(template: str) -> float:
+@lru_cache(maxsize=4096)
+def _wordiness(template: str) -> float:
     label = split_label(template.strip() + " ")
     found = _WORD.findall(label[1] if label else template)
     return sum(NUMBER_DOUBT if word.isdigit() else WORD_DOUBT for word in found)

@@ -1,15 +1,16 @@
 """Finds the offers that give a name's examples, whole or through a cut."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from roadrunner.choose.cuts import cuts_for, promise
-from roadrunner.choose.examples import Example, Wish, is_alike, is_same, squeezed
+from roadrunner.choose.cuts import best_cut
 from roadrunner.choose.offers import Catalogue, Cell, Offer
+from roadrunner.choose.options import Match
 from roadrunner.choose.rows import Row
+from roadrunner.choose.wishes import Example, Wish, is_alike, is_same, squeezed
 from roadrunner.errors import RoadrunnerError
 from roadrunner.schema.edits import find
+from roadrunner.schema.model import Cut
 
 # Strings that a cut is tried on, and rows that cuts are drawn from: more change nothing, and take time.
 STRINGS_TRIED = 30
@@ -19,21 +20,6 @@ LONGEST_SURROUNDINGS = 400
 # Values offered when an example is not there, and how like it they must be.
 NEAREST, NEAR_ENOUGH = 3, 0.4
 LONGEST_QUOTE = 60
-
-
-@dataclass(eq=False)
-class Match:
-    offer: Offer  # with the cut, if one is needed
-    origin: Offer  # without it
-    rows: list[Row]  # where each example stands: in the offer's table, or above it if it joins a column
-    is_exact: bool = True
-    promise: float = 0.0  # of the cut
-    score: float = 0.0
-
-    @property
-    def table(self) -> str:
-        """The table whose rows the examples are cells of."""
-        return self.rows[0].table.name if self.rows else self.offer.table
 
 
 def matches_for(wish: Wish, catalogue: Catalogue) -> list[Match]:
@@ -104,16 +90,13 @@ def _best_cut(offer: Offer, examples: Sequence[Example], catalogue: Catalogue) -
         return None
     seen = [offer.uncut(row) for rows in catalogue.rows for row in rows[offer.table]]
     known = [text for text in dict.fromkeys((*saved_strings(offer), *seen)) if text][:STRINGS_TRIED]
-    cuts = {
-        cut: promise(cut, value, text, [other for other in known if other != text])
-        for text in holders
-        for cut in cuts_for(text, value)
-    }
-    for cut in sorted(cuts, key=lambda cut: -cuts[cut]):
-        part = replace(offer, field=replace(offer.field, cut=cut), is_new=True)
-        if rows := _rows_of(examples, catalogue.cells(part), is_same):
-            return Match(part, offer, rows, promise=cuts[cut])
-    return None
+
+    def rows_by(cut: Cut) -> list[Row]:
+        return _rows_of(examples, catalogue.cells(offer.cut_by(cut)), is_same)
+
+    cuts = [best_cut(text, value, [other for other in known if other != text], rows_by) for text in holders]
+    best = max(filter(None, cuts), key=lambda each: each[1], default=None)
+    return best and Match(offer.cut_by(best[0]), offer, rows_by(best[0]), promise=best[1])
 
 
 def saved_strings(offer: Offer) -> list[str]:

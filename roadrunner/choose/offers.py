@@ -1,7 +1,8 @@
 """What can be picked: the wrapper's fields, and every other text, attribute and piece of metadata."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from roadrunner.choose.rows import Reader, Row
@@ -11,7 +12,7 @@ from roadrunner.grammar.terms import Element, Text, only_text
 from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parser import Page
 from roadrunner.page.tree import DATA_ATTRIBUTES
-from roadrunner.schema.model import PAGE, Field, Schema, Source
+from roadrunner.schema.model import PAGE, Cut, Field, Schema, Source
 
 
 class Cell(NamedTuple):
@@ -35,24 +36,40 @@ class Offer:
 
     def value(self, row: Row) -> str:
         if self.field.is_list:
-            return AND.join(each.item for each in row.lists[self.field.name] if each.item)
-        for source in self.field.sources:
-            if (found := row.raw.get(source)) and (text := self.field.cut.apply(found)):
-                return text
-        return ""
+            return self.joined(each.item for each in row.lists[self.field.name])
+        return self._read(row)[0]
 
     def uncut(self, row: Row) -> str:
-        return next((row.raw[source] for source in self.field.sources if source in row.raw), "")
+        return self._read(row)[1]
+
+    def _read(self, row: Row) -> tuple[str, str]:
+        """The value, and the string that it is cut from."""
+        whole = ""
+        for source, cut in self.field.parts:
+            if found := row.raw.get(source):
+                whole = found.partition(AND)[0] if self.field.first else found
+                if text := cut.apply(whole):
+                    return text, whole
+        return "", whole
+
+    def joined(self, texts: Iterable[str]) -> str:
+        return AND.join(islice(filter(None, texts), 1 if self.field.first else None))
+
+    def cut_by(self, cut: Cut) -> "Offer":
+        return replace(self, field=replace(self.field, cut=cut, cuts=()), is_new=True)
 
 
 class Catalogue:
     """The offers that have a value on some pages, and those pages' rows by table."""
 
-    def __init__(self, grammar: Element, schema: Schema, pages: Sequence[Page]) -> None:
+    def __init__(
+        self, grammar: Element, schema: Schema, pages: Sequence[Page], only: Iterable[Source] | None = None
+    ) -> None:
+        """With `only`, nothing else is read beside the fields, and values do not know their nodes."""
         self.schema, self.places = schema, places_of(grammar)
         metadata = sorted({key for page in pages for key in (*meta_values(page.root), *linked_values(page.root))})
-        sources = [*sources_in(self.places), *(Source(PAGE, key) for key in metadata)]
-        reader = Reader(grammar, schema, sources)
+        sources = [*(sources_in(self.places) if only is None else only), *(Source(PAGE, key) for key in metadata)]
+        reader = Reader(grammar, schema, sources, located=only is None)
         self.results = [reader.extract(page, even_if_unfit=True) for page in pages]
         self.rows: list[dict[str, list[Row]]] = [{table.name: [] for table in schema.tables} for _ in pages]
         seen: set[object] = set()
@@ -60,8 +77,8 @@ class Catalogue:
             for row in result.data.family():
                 rows[row.table.name].append(row)
                 seen.update(row.raw)
-        self.offers = list(self._fields())
-        known = {source for offer in self.offers if not any(offer.field.cut) for source in offer.field.sources}
+        self.offers = [Offer(t.name, f, place_of(f, schema, self.places)) for t in schema.tables for f in t.fields]
+        known = {source for offer in self.offers for source, cut in offer.field.parts if not any(cut)}
         unused = seen - known
         self._sources = {f"/{source.slot}/{source.read}".rstrip("/"): source for source in sources}
         self.offers += [self._new(name) for name, source in self._sources.items() if source in unused]
@@ -74,19 +91,10 @@ class Catalogue:
 
     def _new(self, address: str) -> Offer:
         source = self._sources[address]
-        place = self._place(source)
+        place = self.places.get(source.slot)
         tables = {table.repeat: table.name for table in self.schema.tables}
         repeat = next((each for each in reversed(place.repeats if place else ()) if each in tables), PAGE)
         return Offer(tables[repeat], Field(address, (source,)), place, is_new=True)
-
-    def _fields(self) -> Iterator[Offer]:
-        for table in self.schema.tables:
-            for field in table.fields:
-                first = Source(self.schema.table(field.name).repeat) if field.is_list else field.sources[0]
-                yield Offer(table.name, field, self._place(first))
-
-    def _place(self, source: Source) -> Place | None:
-        return None if source.slot == PAGE else self.places[source.slot]
 
     def cells(self, offer: Offer, page: int = 0) -> list[Cell]:
         return [Cell(row, offer.value(row)) for row in self.rows[page][offer.table]]
@@ -95,10 +103,14 @@ class Catalogue:
         """A list's column as one value, for each row above it on the first page."""
         parent = self.schema.table(offer.table).parent
         rows = self.rows[0][parent] if parent else []
-        return [Cell(row, AND.join(filter(None, map(offer.value, row.lists[offer.table])))) for row in rows]
+        return [Cell(row, offer.joined(map(offer.value, row.lists[offer.table]))) for row in rows]
 
 
-def sources_in(places: dict[int, Place]) -> Iterator[Source]:
+def place_of(field: Field, schema: Schema, places: Mapping[int, Place]) -> Place | None:
+    return places.get(schema.table(field.name).repeat if field.is_list else field.sources[0].slot)
+
+
+def sources_in(places: Mapping[int, Place]) -> Iterator[Source]:
     for identifier, place in places.items():
         term = place.term
         if isinstance(term, Text):

@@ -1,4 +1,4 @@
-"""The repeating pattern of rows that some examples stand for. The report's `model.js` has the same rule."""
+"""The repeating pattern of rows that some examples stand for. The report's `patterns.js` has the same rule."""
 
 from collections.abc import Collection
 
@@ -17,5 +17,8 @@ def pattern_of(rows: Collection[int], length: int) -> tuple[bool, ...]:
 
 
 def in_words(take: tuple[bool, ...]) -> str:
-    rows = [str(number) for number, taken in enumerate(take, 1) if taken]
-    return f"row{'s' * (len(rows) > 1)} {', '.join(rows)} of every {len(take)}"
+    rows, period = [str(number) for number, taken in enumerate(take * 2, 1) if taken], len(take)
+    if sum(take) > 1:
+        return f"rows {', '.join(rows)} and so on"
+    ending = "th" if period // 10 % 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(period % 10, "th")
+    return f"every {period}{ending} row, from row {rows[0]}"

@@ -34,17 +34,17 @@ class Row:
 class Reader(Extractor):
     """An extractor whose data is the page's `Row`: every table, every row, and `extra` sources beside the fields'."""
 
-    def __init__(self, grammar: Element, schema: Schema, extra: Iterable[Source]) -> None:
+    def __init__(self, grammar: Element, schema: Schema, extra: Iterable[Source], located: bool) -> None:
         self._extra = list(extra)
-        super().__init__(grammar, taking_all(schema), Style(located=True))
+        super().__init__(grammar, taking_all(schema), Style(located=located))
 
-    def _nested(self, table: Table) -> Callable[[RawRecord, Any], Row]:
-        self._sources += [source for field in table.fields for source in field.sources]
+    def shape_of(self, table: Table) -> Callable[[RawRecord, Any], Row]:
+        self.sources += [source for field in table.fields for source in field.sources]
         if table.parent is None:
-            self._sources += self._extra
-        item = self._item(table) if table.parent else None
+            self.sources += self._extra
+        item = self.item_of(table) if table.parent else None
         children = [self._schema.table(field.name) for field in table.fields if field.is_list]
-        lists = [(child.name, self._rows(child), self._nested(child)) for child in children]
+        lists = [(child.name, self.rows_of(child), self.shape_of(child)) for child in children]
 
         def read(record: RawRecord, context: Any) -> Row:
             below = {name: [row(raw, context) for raw in rows_of(record)] for name, rows_of, row in lists}

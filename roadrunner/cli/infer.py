@@ -17,11 +17,13 @@ from roadrunner.cli.options import (
     reading_options,
     rows_option,
     sample_option,
+    want_option,
 )
 from roadrunner.cli.summary import describe
 from roadrunner.errors import RoadrunnerError
 
 if TYPE_CHECKING:
+    from roadrunner.choose.wishes import Wish
     from roadrunner.inference import Account
     from roadrunner.io.sources import Source
     from roadrunner.page.parser import Parsing
@@ -56,6 +58,18 @@ def _infer(
     return Wrapper(*learned), account
 
 
+def _with_wishes(
+    wrapper: "Wrapper", wishes: Sequence["Wish"], account: "Account", how: "Parsing"
+) -> tuple["Wrapper", bool]:
+    """Also whether every column was found."""
+    from roadrunner.api import with_wishes
+
+    wrapper, pairings = with_wishes(wrapper, wishes, account, how)
+    for pairing in pairings:
+        say("warning: " * (not pairing.found) + "note: " * pairing.is_close + pairing.description)
+    return wrapper, all(pairing.found for pairing in pairings)
+
+
 def _name_left_out(account: "Account") -> None:
     for name, cause in account.left_out:
         say(f"left out {name}: {cause}")
@@ -64,18 +78,23 @@ def _name_left_out(account: "Account") -> None:
 @click.command()
 @pages_argument
 @output_options
+@want_option
 @rows_option
 @sample_option
 @reading_options
-def run(pages: tuple[str, ...], rows: str | None, sample: int | None, how: "Parsing", **options: Any) -> int:
+def run(
+    pages: tuple[str, ...], want: list[str] | None, rows: str | None, sample: int | None, how: "Parsing", **options: Any
+) -> int:
     """Infer a wrapper and extract a table, in one step."""
+    from roadrunner.api import wishes_in
     from roadrunner.cli.output import Request, write_output
     from roadrunner.io.sources import names_a_pipe
 
-    request = Request(**options)
+    request, wishes = Request(**options), wishes_in(want, [])
     sources = find_sources(pages, how, [request.output])
     first = list(sources if any(map(names_a_pipe, pages)) else islice(sources, REMEMBERED + 1))
     wrapper, account = _infer(chain(first, sources), how, sample, rows)
+    wrapper, is_met = _with_wishes(wrapper, wishes, account, how)
     describe(wrapper, account)
 
     def find(outputs: Sequence[Path]) -> Iterable["Source"]:
@@ -83,12 +102,13 @@ def run(pages: tuple[str, ...], rows: str | None, sample: int | None, how: "Pars
             return find_sources(pages, how, outputs)
         return guarded(first, outputs)
 
-    return write_output(wrapper, find, request, how, account.guessed)
+    return write_output(wrapper, find, request, how, account.guessed) or (0 if is_met else SOME_PAGES_SKIPPED)
 
 
 @click.command()
 @pages_argument
 @click.option("-o", "--output", type=PATH, required=True, metavar="WRAPPER", help="The wrapper file to write.")
+@want_option
 @rows_option
 @click.option("--like", type=PATH, metavar="WRAPPER", multiple=True, help="Give the fields this wrapper's names.")
 @click.option("--update", type=PATH, metavar="WRAPPER", help="Widen this wrapper, keeping its names and edits.")
@@ -99,6 +119,7 @@ def run(pages: tuple[str, ...], rows: str | None, sample: int | None, how: "Pars
 def infer(
     pages: tuple[str, ...],
     output: Path,
+    want: list[str] | None,
     rows: str | None,
     like: tuple[Path, ...],
     update: Path | None,
@@ -108,27 +129,25 @@ def infer(
     how: "Parsing",
 ) -> int:
     """Infer a wrapper from pages of one template."""
-    from roadrunner.api import named_like
+    from roadrunner.api import wishes_in
     from roadrunner.io.file_kinds import kind_by_name
     from roadrunner.io.files import check_writable
     from roadrunner.wrapper import load
 
-    if like and update:
-        raise click.UsageError("--update keeps the wrapper's own names, so it cannot be combined with --like")
+    if update and (like or want is not None):
+        other = "--like" if like else "--want"
+        raise click.UsageError(f"--update keeps the wrapper's own names, so it cannot be combined with {other}")
     # With `-o pages/*.html` the shell makes the first page the output, and no input.
     if kind_by_name(output.name) in ("page", "archive") and output.is_file():
         raise RoadrunnerError(f"the output {output} holds pages, which would be lost; name a file such as wrapper.json")
     check_writable(output)
-    earlier, models = load(update) if update else None, [load(path) for path in like]
+    earlier, wishes = load(update) if update else None, wishes_in(want, [load(path) for path in like])
     wrapper, account = _infer(find_sources(pages, how, [output]), how, sample, rows, earlier, explain)
     _name_left_out(account)
-    if models:
-        wrapper, pairings = named_like(wrapper, models, account, how)
-        for pairing in pairings:
-            say(pairing.describe() if pairing.found else f"warning: {pairing.describe()}")
+    wrapper, is_met = _with_wishes(wrapper, wishes, account, how)
     wrapper._with_checked_xpaths(account.sample, how).save(output, examples=not no_examples)
     describe(wrapper, account)
-    return SOME_PAGES_SKIPPED if account.left_out else 0
+    return SOME_PAGES_SKIPPED if account.left_out or (want and not is_met) else 0
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 import warnings
 from collections import Counter
@@ -47,6 +48,17 @@ def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
 def names(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[str] | None:
     """`--keep a,b --keep c` as one list; None if the option is not given."""
     return [name.strip() for value in values for name in value.split(",") if name.strip()] if values else None
+
+
+def _wanted(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[str] | None:
+    """As `names`, but inside a question a comma and a space part nothing."""
+    wish = re.compile(r"[^,=]*=(?:[^,]|(?<!\?), (?![^,=]*=))*|[^,=]+")
+    return [each for value in values for each in wish.findall(value) if each.strip()] if values else None
+
+
+want_option = click.option(
+    "--want", multiple=True, callback=_wanted, metavar="A,B", help="Give just these columns. NAME=QUESTION says more."
+)
 
 
 def reading_options(command: Command) -> Command:

@@ -61,13 +61,13 @@ class Extractor:
         self._schema, self._style = schema, style
         places = places_of(root)
         self._judge = Judge(root, schema, places)
-        self._sources: list[Source] = list(self._judge.sources)
+        self.sources: list[Source] = list(self._judge.sources)
         self._tables: set[int] = set()
         self._item_texts: set[int] = set()
         self._link_attributes: set[str] = set()  # those that are to be resolved
-        self._core_rows = [self._rows(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
-        self._shape = self._flat(table) if table else self._nested(schema.tables[0])
-        self._walker = Walker(root, self._sources, self._tables, self._item_texts, trace=style.located)
+        self._core_rows = [self.rows_of(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
+        self._shape = self._flat(table) if table else self.shape_of(schema.tables[0])
+        self._walker = Walker(root, self.sources, self._tables, self._item_texts, trace=style.located)
         self._inspector = Inspector(markup_part(root), schema, self._judge.table, places, self._walker)
 
     def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
@@ -85,7 +85,7 @@ class Extractor:
         context.problems += [doubt] if doubt else self._inspector.problems(walk, parents, rows)
         return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
-    def _rows(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:
+    def rows_of(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:
         """A table's rows in its parent's record, without the spacers and advertisements that look like rows."""
         self._tables.add(table.repeat)
         core = [source for field in table.fields if field.core for source in field.sources] if table.core else []
@@ -93,7 +93,7 @@ class Extractor:
         if not core:
             # With nothing to know a record by, it is one if it holds anything at all.
             self._item_texts.add(repeat)
-            self._sources += [
+            self.sources += [
                 source for field in table.fields if field.core and field.is_url for source in field.sources
             ]
 
@@ -104,7 +104,7 @@ class Extractor:
         return rows_of
 
     def _value(self, field: Field, typed: bool = True) -> _Getter:
-        self._sources += field.sources
+        self.sources += field.sources
         sources, cut, style = field.sources, field.cut, self._style
         is_typed = style.typed and typed and field.reading and readings.type_of(field.reading) != "text"
         reading = field.reading if is_typed else None
@@ -157,7 +157,7 @@ class Extractor:
 
         return marked
 
-    def _nested(self, table: Table) -> _Getter:
+    def shape_of(self, table: Table) -> _Getter:
         getters = [
             (field.name, self._list(field) if field.is_list else self._value(field))
             for field in table.fields
@@ -170,12 +170,12 @@ class Extractor:
         if field.first:
             whole = self._list(replace(field, first=False))
             return lambda record, context: whole(record, context)[:1]
-        rows_of = self._rows(table)
+        rows_of = self.rows_of(table)
         shown = [each for each in table.fields if each.shown]
         if len(shown) == 1 and not shown[0].is_list:
             value = self._value(shown[0])
             return lambda record, context: [v for row in rows_of(record) if (v := value(row, context)) is not None]
-        item = self._nested(table)
+        item = self.shape_of(table)
         return lambda record, context: [
             made
             for row in rows_of(record)
@@ -185,7 +185,7 @@ class Extractor:
 
     def _flat(self, table: Table) -> _Getter:
         lineage = self._schema.lineage(table)
-        levels = [self._rows(each) for each in lineage[1:]]
+        levels = [self.rows_of(each) for each in lineage[1:]]
         cells = [self._cell(ref, lineage) for ref in table.columns]
         # A record whose list is empty still gets a row, if the row would say something about it.
         described = {level for level, _ in cells} - {0}
@@ -208,9 +208,9 @@ class Extractor:
         shared = sum(a is b for a, b in zip(lineage, way[: -1 if field.is_list else None], strict=False))
         if shared == len(way):
             return shared - 1, self._value(field)
-        steps = [self._rows(each) for each in way[shared:]]
+        steps = [self.rows_of(each) for each in way[shared:]]
         is_one_value = field.first and not field.is_list
-        item = self._item(way[-1]) if field.is_list else self._value(field, typed=is_one_value)
+        item = self.item_of(way[-1]) if field.is_list else self._value(field, typed=is_one_value)
         separator, located = self._style.list_separator, self._style.located
 
         def joined(record: RawRecord, context: _Context) -> str | None:
@@ -225,7 +225,7 @@ class Extractor:
 
         return shared - 1, self._in_markup(joined, field, not is_one_value, None if field.first else separator)
 
-    def _item(self, table: Table) -> _Getter:
+    def item_of(self, table: Table) -> _Getter:
         """One item of a list cell: its visible text, or, where the user chose its fields, those."""
         own = [field for field in table.fields if field.shown and not field.is_list]
         texts = [field for field in own if not field.is_url]

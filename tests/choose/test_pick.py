@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import roadrunner
 from roadrunner.choose.cuts import cuts_for
-from roadrunner.choose.periods import pattern_of
+from roadrunner.choose.periods import in_words, pattern_of
 
 ROOT = Path(__file__).parents[2]
 SHOP = sorted((ROOT / "examples/shop").iterdir())
@@ -108,11 +108,11 @@ def test_two_names_can_share_one_field(books):
 
 
 def test_an_ambiguous_choice_says_how_to_take_the_alternative(books):
-    first, (note,) = picking(books, PAGES[0], {"cost": "$9.99"})
+    first, (note,) = picking(books, PAGES[0], {"mine": "$9.99"})
     assert "ambiguous" in note
     second, notes = picking(books, PAGES[0], {note.partition("write ")[2].partition("=")[0]: "$9.99"})
     assert not notes
-    assert {table(each, [UNSEEN])[0]["cost"] for each in (first, second)} == {"$21.30", "$30.00"}
+    assert {table(each, [UNSEEN])[0]["mine"] for each in (first, second)} == {"$21.30", "$30.00"}
 
 
 def test_a_clear_choice_says_nothing(books):
@@ -173,7 +173,7 @@ def test_periodic_examples_select_their_pattern_on_every_page(shop, given_rows, 
     assert [row["sku"] for row in mine.rows(SHOP)] == [
         sku for page in skus for at, sku in enumerate(page) if at % period in phases
     ]
-    assert any("of every" in note for note in notes) == (period > 1)
+    assert any("the examples select" in note for note in notes) == (period > 1)
 
 
 def test_a_pattern_needs_two_periods_of_the_list():
@@ -198,7 +198,7 @@ def test_the_command_equals_the_library(shop, tmp_path):
     shop.save(tmp_path / "w.json")
     done = command(tmp_path / "w.json", SHOP[0], "a=NT-6800", "b=32.95", "a=NT-6602", "-o", tmp_path / "mine.json")
     assert (done.returncode, done.stdout) == (0, "")
-    assert "row 1 of every 2" in done.stderr
+    assert "every 2nd row, from row 1" in done.stderr
     assert roadrunner.load(tmp_path / "mine.json") == shop.pick(SHOP[0], {"a": ["NT-6800", "NT-6602"], "b": "32.95"})
 
 
@@ -222,3 +222,21 @@ def test_a_visible_value_is_preferred_to_a_hidden_copy():
     pages = [book(1, "Heron", "Heron"), book(2, "Otter", "Stoat"), book(3, "Vole", "Wren")]
     mine = roadrunner.infer(pages).pick(pages[0], {"press": "Heron"})
     assert [row["press"] for row in mine.rows(pages)] == ["Heron", "Stoat", "Wren"]
+
+
+def test_merged_cuts_and_first_are_followed():
+    kinds = ["<p class=a>Press: {}</p>", "<div class=b>Imprint: {}</div>"]
+    pages = [f"<h1>{each[0]}</h1>{kinds[at % 2].format(each[2])}" for at, each in enumerate(BOOKS)]
+    merged = roadrunner.infer(pages).edit(merge=[["press", "imprint"]])
+    assert table(merged.pick(pages[1], {"x@press": "John Murray"}), pages[:2]) == [
+        {"x": "Chilton"},
+        {"x": "John Murray"},
+    ]
+    first = roadrunner.infer(PAGES).edit(first=["tags"])
+    assert table(first.pick(PAGES[1], {"x@tags": "romance"}), [UNSEEN]) == [{"x": "war"}]
+
+
+def test_a_pattern_in_words():
+    assert in_words((False, True)) == "every 2nd row, from row 2"
+    assert in_words((True, *[False] * 11)) == "every 12th row, from row 1"
+    assert in_words((True, True, False)) == "rows 1, 2, 4, 5 and so on"

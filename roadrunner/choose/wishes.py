@@ -1,15 +1,18 @@
 """What the user asked for, and when a page's text counts as an example's value."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import regex
 
+from roadrunner.choose.columns import Column, columns_of
 from roadrunner.errors import RoadrunnerError
+from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import collapse
 from roadrunner.schema.consistency import name_fault
+from roadrunner.schema.model import Schema
 
 _KEY = regex.compile(r"(?s)(?P<name>[^@]*)(?:@(?P<pin>.*?)(?:#(?P<row>[1-9]\d{0,8}))?)?")
 # Copied with a value from beside its label, or from between it and the next.
@@ -27,11 +30,43 @@ class Example(NamedTuple):
         return self.text.strip(_STRAY) or self.text
 
 
-@dataclass
+@dataclass(eq=False)
 class Wish:
+    """A column that the user wants, and all that they said about it."""
+
     name: str
+    question: str = ""
+    known: dict[int, Column] = field(default_factory=dict)  # the column on other sites, by the number of the wrapper
+    required: bool = False
     pin: str = ""  # the field or place that the user insists on
     examples: list[Example] = field(default_factory=list)
+
+    @property
+    def is_by_example(self) -> bool:
+        return bool(self.examples or self.pin)
+
+    def __post_init__(self) -> None:
+        if fault := name_fault(self.name):
+            raise RoadrunnerError(f"{self.name!r} cannot be a name: {fault}")
+
+
+def wishes_for(want: Sequence[str] | Mapping[str, str] | None, known: Iterable[tuple[Element, Schema]]) -> list[Wish]:
+    """`want` has names, each perhaps with a question. Without it, all the known wrappers' columns are wanted."""
+    if want is not None:
+        is_list = isinstance(want, Mapping | Sequence) and not isinstance(want, str)
+        if not want or not is_list or not all(isinstance(each, str) for each in want):
+            raise RoadrunnerError('the wanted columns are a list of names, such as ["title", "price"]')
+    pairs = want.items() if isinstance(want, Mapping) else [each.partition("=")[::2] for each in want or ()]
+    wishes = {name.strip(): Wish(name.strip(), str(question or "")) for name, question in pairs}
+    if len(wishes) < len(pairs):
+        raise RoadrunnerError("a column is wanted twice; give each its own name")
+    for number, (grammar, schema) in enumerate(known):
+        for name, own, column in columns_of(grammar, schema):
+            if name in wishes or want is None:
+                wish = wishes.setdefault(name, Wish(name))
+                wish.known |= {number: column} if column else {}
+                wish.required |= own.required
+    return list(wishes.values())
 
 
 def wishes_of(examples: Mapping[str, str | Sequence[str]]) -> list[Wish]:
@@ -45,12 +80,10 @@ def wishes_of(examples: Mapping[str, str | Sequence[str]]) -> list[Wish]:
         if parts is None or not all(isinstance(value, str) for value in values):
             raise RoadrunnerError(f"the example for {key!r} is not text; give names and values as str")
         name, pin = parts["name"], parts["pin"] or ""
-        if fault := name_fault(name):
-            raise RoadrunnerError(f"{name!r} cannot be a name: {fault}")
+        wish = wishes.setdefault(name, Wish(name))
         texts = [collapse(value) for value in values]
         if not pin and not (texts and all(texts)):
             raise RoadrunnerError(f"the example for {name} is empty; give a value that is on the page")
-        wish = wishes.setdefault(name, Wish(name))
         if pin and wish.pin not in ("", pin):
             raise RoadrunnerError(f"{name} is pinned to both {wish.pin} and {pin}; give it one place")
         wish.pin = pin or wish.pin
