@@ -5,12 +5,16 @@ Each was written by the release itself, and stands beside a page that it did not
 
 import json
 from collections import Counter
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
-from command import run
+from command import run, write_pages
 
 import roadrunner
+from roadrunner.grammar import records
+from roadrunner.page.repairs import REPAIRS
+from roadrunner.schema.model import Cut, Field, Table
 
 DATA = Path(__file__).parent / "data"
 FILES = sorted(DATA.glob("format-*/*.json"))
@@ -36,6 +40,19 @@ FORMAT_1 = {
     "flow": "inline, prose",
     "repairs": "first paragraph, lines, unclosed",
     "id": "in several places",
+}
+# What format 2 adds.
+FORMAT_2 = {
+    "table": "xpaths",
+    "field": "cuts, required, optional, first, why",
+    "attribute": "src/real, srcset/largest, style/url, data-depth, data-…, data-…/key",
+    "reading": "text, date:named:de, open:., open:,, open:.:€, open:,:€, open:date, open:named",
+    "profile": "worth, names",
+    "tag": "variants, anchors, nested, closed, rows",
+    "rows": "css, xpath, page",
+    "part": "rows, json",
+    "json": "key, attribute, item, cell, entries, entries of a type",
+    "repairs": "sideways, spans, shadow roots, commented tables, microdata links, sort keys",
 }
 
 
@@ -71,6 +88,19 @@ def test_a_released_file_loses_nothing_when_it_is_saved_again(path, tmp_path):
     assert has_all_of(document(again), old)
 
 
+def kind_of_attribute(name):
+    if name == "data-depth" or not name.startswith("data-"):
+        return name
+    return "data-…/key" if "/" in name else "data-…"
+
+
+def kind_of_json(marks):
+    if "[key=*]" in marks:
+        return "entries of a type" if len(marks) > 1 else "entries"
+    key = marks[0][1:] if marks else ""
+    return "item" if not key else "attribute" if key[0] == "@" else "cell" if key.isdigit() else "key"
+
+
 def features_of_table(table):
     yield from (("table", key) for key, value in table.items() if value)
     lists = {field["name"] for field in table["fields"] if "sources" not in field}
@@ -82,6 +112,8 @@ def features_of_table(table):
         yield from (("cut", key) for key in field.get("cut", ()))
         yield "reading", field.get("reading")
         yield "sources", ("none", "one", "several")[min(len(sources), 2)]
+        yield from (("profile", part.partition("=")[0]) for part in field.get("profile", "").split("; "))
+        yield from (("attribute", kind_of_attribute(read[1:])) for _, read in sources if read[:1] == "@")
         yield from (("read", "@" if read[:1] == "@" else read.partition(":")[0] or "text") for _, read in sources)
 
 
@@ -91,18 +123,62 @@ def features_of_term(term):
     yield from ((kind, key) for key in term)
     yield from ((key, term.get(key)) for key in ("kind", "flow"))
     yield from (("repairs", name) for name in term.get("repairs", ()))
+    if term.get("tag") in ("rows", "json"):
+        yield "part", term["tag"]
+    if term.get("tag") == "json" and term["depth"] > 2:
+        yield "json", kind_of_json(term.get("marks", ()))
+    if rows := term.get("rows"):
+        yield "rows", "page" if rows == "page" else "xpath" if rows[0] == "/" else "css"
     if kind == "text":
         yield "string", "#PCDATA" if term["text"] is None else "template"
     for mark in term.get("marks", ()):
         yield "mark", {".": "class", "#": "levelled id" if "0" in mark else "id"}.get(mark[0], mark[1:].split("=")[0])
 
 
-def test_the_frozen_files_use_all_of_format_1():
+def features_of_format(listed):
+    return {(part, each) for part, names in listed.items() for each in names.split(", ")}
+
+
+@pytest.mark.parametrize(("version", "listed"), [(1, FORMAT_1), (2, FORMAT_2)], ids=["1", "2"])
+def test_the_frozen_files_use_all_of_their_format(version, listed):
     used = set()
-    for file in map(document, DATA.glob("format-1/*.json")):
-        assert file["version"] == 1
+    for file in map(document, DATA.glob(f"format-{version}/*.json")):
+        assert file["version"] == version
         used.update(("file", key) for key in file)
         used.update(*map(features_of_table, file["tables"]), *map(features_of_term, file["grammar"]))
         if max(Counter(term["id"] for term in file["grammar"] if "id" in term).values()) > 1:
             used.add(("id", "in several places"))
-    assert {(part, each) for part, names in FORMAT_1.items() for each in names.split(", ")} - used == set()
+    assert features_of_format(listed) - used == set()
+
+
+def test_no_key_or_repair_is_without_a_frozen_file():
+    known = {("repairs", name) for name in REPAIRS} | {("cut", key) for key in Cut._fields}
+    known |= {(part, each.name) for part, model in (("table", Table), ("field", Field)) for each in fields(model)}
+    known |= {(kind, key) for kind, keys in records._KEYS.items() for key in keys.split() if key not in (kind, "depth")}
+    assert known - features_of_format(FORMAT_1) - features_of_format(FORMAT_2) == set()
+
+
+def test_a_locale_settles_the_open_readings():
+    path = DATA / "format-2/readings.json"
+    found = json.loads(run("extract", path, path.with_suffix(".html"), "--typed", "--locale=de", "--format=jsonl").out)
+    names = ("weight", "length", "price", "cost", "sown", "picked")
+    assert [found[name] for name in names] == [6275, 7.15, 6.35, 8450, "2024-08-06", "2021-12-08"]
+
+
+# For each key that changes no cell: pages on which it tells, its message, and whether it gives or prevents that.
+ALARMS = {
+    "required": (lambda html: [html.replace("Price: $40.00", "")], "price: it is required", True),
+    "closed": (lambda html: [html[: html.index("olive") + 3]], "cut off", True),
+    "optional": (lambda html: [html.replace("$", f"${n}") for n in range(1, 9)], "no row has note", False),
+}
+
+
+@pytest.mark.parametrize("key", ALARMS)
+def test_a_key_that_changes_no_cell_changes_the_alarm(key, tmp_path):
+    pages_from, message, is_given = ALARMS[key]
+    path = DATA / "format-2/edited.json"
+    pages = pages_from(path.with_suffix(".html").read_text("utf-8"))
+    folder = write_pages(tmp_path / "pages", {f"{n}.html": page for n, page in enumerate(pages)})
+    (without := tmp_path / "w.json").write_text(path.read_text("utf-8").replace(f', "{key}": true', "", 1), "utf-8")
+    assert roadrunner.load(without) != roadrunner.load(path)
+    assert [message in run("extract", each, folder).err for each in (path, without)] == [is_given, not is_given]
