@@ -27,6 +27,8 @@ from roadrunner.schema.vocabulary import (
 SECTION_DEPTH = 3
 # A place's block is the smallest element around it with this many strings.
 STRINGS_IN_A_BLOCK = 6
+# So many values after the heading are its byline or subtitle.
+NEXT_TO_HEADING = 3
 _ZONES = {
     "in a menu": NAVIGATION_WORDS,
     "in a margin": ASIDE_WORDS - OTHERS_WORDS,
@@ -138,6 +140,7 @@ class Outline:
         branch = elements[min(len(elements) - 1, place.shared_depth(self.heading.place) if self.heading else 2)]
         return {
             "before the heading": rank < start,
+            "just after the heading": self.heading is not None and 0 < rank - start <= NEXT_TO_HEADING,
             "far from the heading": math.log1p(abs(rank - start)) / 4,
             "late on the page": rank / (len(self._orders) + STRINGS_IN_A_BLOCK),
             "outside the heading's block": self.share(shared),
