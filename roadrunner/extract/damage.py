@@ -95,7 +95,8 @@ class Inspector:
     def _has_usual_values(self, record: RawRecord) -> bool:
         """Whether a record without its core fields is one all the same, and no spacer or advertisement."""
         usual = (field for field in self._core.fields if field.shown and field.filled >= USUAL_FIELD)
-        return sum(not record.keys().isdisjoint(field.sources) for field in usual) >= VALUES_OF_A_RECORD
+        keys = (field.sources or (self._schema.table(field.name).repeat,) for field in usual)
+        return sum(any(map(record.get, own)) for own in keys) >= VALUES_OF_A_RECORD
 
     def _fields_in(self, slot: Slot) -> Iterator[str]:
         inner = {term.id for term in walk(slot) if isinstance(term, Slot)}

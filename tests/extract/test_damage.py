@@ -75,3 +75,14 @@ def test_a_record_that_lacks_all_that_records_are_known_by_is_counted():
     pages = [page(f"<ul>{''.join(map(card, range(n, n + 6)))}</ul>") for n in (0, 6, 12, 18)]
     with pytest.warns(roadrunner.RoadrunnerWarning, match="1 like its records gave no row"):
         list(roadrunner.infer(pages[:3]).rows([pages[3].replace("<h2>Red Ivy</h2>", "")]))
+
+
+def test_a_list_inside_such_a_record_counts_as_one_of_its_values():
+    def card(n):
+        cost = f'<em class="offer">Offer: ${n}.50</em>' if n % 2 else f'<span class="price">Price: ${n}.00</span>'
+        tags = "".join(f"<li>tag {n}{letter}</li>" for letter in "abc"[: 2 + n % 2])
+        return each(f'<div class="plant"><h2>{{name}}</h2>{cost}<ul class="tags">{tags}</ul></div>', [n])
+
+    pages = [page(f"<main>{''.join(map(card, range(n, n + 6)))}</main>") for n in (0, 6, 12, 18)]
+    with pytest.warns(roadrunner.RoadrunnerWarning, match="1 like its records gave no row"):
+        list(roadrunner.infer(pages[:3]).rows([pages[3].replace("<h2>Red Ivy</h2>", "")]))
