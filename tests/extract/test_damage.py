@@ -79,7 +79,7 @@ def test_a_record_that_lacks_all_that_records_are_known_by_is_counted():
 
 def test_a_list_inside_such_a_record_counts_as_one_of_its_values():
     def card(n):
-        cost = f'<em class="offer">Offer: ${n}.50</em>' if n % 2 else f'<span class="price">Price: ${n}.00</span>'
+        cost = f'<em class="offer">Offer: ${n}.50</em>' if n % 5 > 2 else f'<span class="price">Price: ${n}.00</span>'
         tags = "".join(f"<li>tag {n}{letter}</li>" for letter in "abc"[: 2 + n % 2])
         return each(f'<div class="plant"><h2>{{name}}</h2>{cost}<ul class="tags">{tags}</ul></div>', [n])
 
