@@ -8,6 +8,7 @@ PRIORS = {
         "other marks": -2,
         "other telling words": -2,
         "fill the column together": 1,
+        "neighbours of one kind, and each record has one": 2,
         "other kinds": -1,
     },
     "WORTH": {

@@ -7,10 +7,11 @@ When in doubt they are: the search can still give one symbol several places, but
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 
-from roadrunner.page.dom import INLINE, TEXT, looks_generated
-from roadrunner.page.kinds import FILLER
+from roadrunner.page.dom import INLINE, TEXT, looks_generated, text_of
+from roadrunner.page.kinds import FILLER, kind_of
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tokens import Token
 from roadrunner.page.tree import RICH, Node, resemblance
@@ -31,10 +32,17 @@ class _Group:
     marks: frozenset[str]
     shape: frozenset[str]
     members: list[tuple[int, int]]  # which string, and where in it
+    seats: set[tuple[int, int]] = field(default_factory=set)  # which sequence of tags, and where in it
+    example: Node | None = None
     places: Counter[int] = field(init=False)
 
     def __post_init__(self) -> None:
         self.places = Counter(place for place, _ in self.members)
+
+    @cached_property
+    def kind(self) -> str:
+        """Of its first member's text, if that has any."""
+        return kind_of(text_of(self.example.dom)) if self.example and self.example.strings else ""
 
     @property
     def repeats(self) -> bool:
@@ -70,9 +78,12 @@ def name_symbols(
             anchor = min(anchors.intersection(token.tag + mark for mark in ("", *token.marks)), default="")
             families[anchor, token.tag, token.label, token.after, is_header].append((place, index))
     symbols = [[0] * len(string) for string in strings]
+    sequences: dict[tuple[str, ...], int] = {}
+    plans = [sequences.setdefault(tuple(token.tag for token, _ in string), len(sequences)) for string in strings]
     count = 0
     for (name, *_), members in families.items():
-        for group in [_Group(frozenset(), frozenset(), members)] if name else _split(members, strings, accidents):
+        groups = [_Group(frozenset(), frozenset(), members)] if name else _split(members, strings, plans, accidents)
+        for group in groups:
             for place, index in group.members:
                 symbols[place][index] = count
             count += 1
@@ -80,7 +91,10 @@ def name_symbols(
 
 
 def _split(
-    members: list[tuple[int, int]], strings: Sequence[Sequence[tuple[Token, Node]]], accidents: frozenset[str]
+    members: list[tuple[int, int]],
+    strings: Sequence[Sequence[tuple[Token, Node]]],
+    plans: Sequence[int],
+    accidents: frozenset[str],
 ) -> list[_Group]:
     found = [strings[place][index] for place, index in members]
     token = found[0][0]
@@ -96,7 +110,10 @@ def _split(
             own = frozenset(mark for mark in each.marks if mark not in accidents or not _is_hashed(each.marks))
             marks = frozenset(mark for mark in own if seen[mark] > 1)
             variants[marks or own, node.shape].append(member)
-    groups = [_Group(marks, shape - accidents, own) for (marks, shape), own in variants.items()]
+    groups = [
+        _Group(marks, shape - accidents, own, {(plans[s], i) for s, i in own}, strings[own[0][0]][own[0][1]][1])
+        for (marks, shape), own in variants.items()
+    ]
     # Like marks first, so that the second round knows which groups repeat.
     for across_marks in (False, True):
         merged: list[_Group] = []
@@ -106,6 +123,7 @@ def _split(
             if rivals:
                 host = max(rivals, key=lambda r: resemblance(r.shape, group.shape) + resemblance(r.marks, group.marks))
                 host.members += group.members
+                host.seats |= group.seats
                 host.places.update(group.places)
             else:
                 merged.append(group)
@@ -137,6 +155,9 @@ def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     like_marks = shared >= LIKE_MARKS * fewer if fewer else tag in ("li", "tr", "td", "option") or not together
     rich = min(len(a.shape), len(b.shape)) >= RICH
     if not together:
+        # What takes turns in the same seats with the same content differs only in a stripe or a state.
+        if b.seats <= a.seats and (tag in ("td", "th") or (a.shape == b.shape and a.kind == b.kind != "")):
+            return True
         return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (
             rich and shape >= SHAPE_ALONE
         )

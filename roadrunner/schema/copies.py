@@ -58,6 +58,10 @@ def alternatives(fields: Sequence[Candidate], captions: Captions) -> Iterator[tu
                     "side by side": j - i == 1,
                     "in one small element": max(map(len, below)) <= 2 and depth > a.place.row_depth,
                     "fill the column together": (a.filled + b.filled) ** 2,
+                    "neighbours of one kind, and each record has one": j - i == 1
+                    and (a.kind, a.cut) == (b.kind, b.cut)
+                    and a.filled + b.filled >= SAME_ROWS
+                    and min(len(a.distinct), len(b.distinct)) >= TELLING,
                     "apart in many rows": min(1.0, math.log1p(len(a.present) * b.filled) / 2),
                     "same special kind": a.kind == b.kind != WORDS,
                     "other kinds": a.kind != b.kind,

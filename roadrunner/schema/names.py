@@ -80,7 +80,8 @@ class Namer:
         near = (mark_words(e.marks) for e in self._captions.around(field.place, 2 * VALUES_OF_A_LABEL))
         outer = frozenset().union(*near)
         for role, words in ROLES.items():
-            if role == "old_price" and field.kind not in ("price", "number") and not traits["has a currency"]:
+            is_amount = field.kind in ("price", "number") or traits["has a currency"]
+            if role == "old_price" and (not is_amount or self._traits.is_the_price(field)):
                 continue
             if field.is_url != (role in ADDRESSES) and role not in ("website", "email"):
                 continue

@@ -83,7 +83,11 @@ class Traits:
 
     def _is_former(self, field: Candidate) -> bool:
         is_marked = field.kind == "price" and not ROLES["old_price"].isdisjoint(own_words(field, self._captions))
-        return is_marked or not field.tags.isdisjoint(STRUCK)
+        return (is_marked and not self.is_the_price(field)) or not field.tags.isdisjoint(STRUCK)
+
+    def is_the_price(self, field: Candidate) -> bool:
+        """The only price that nearly all rows have is no old one, even if its class says `regular`."""
+        return [field] == [each for each in self._likely if each.kind == "price" and each.filled >= USUAL]
 
     def _is_best(self, field: Candidate, test: Callable[[Candidate], bool]) -> bool:
         return field is max(filter(test, self._likely), key=lambda each: each.worth, default=None)

@@ -1,7 +1,7 @@
 """A block is learnt once and a list is one list, whatever stands around them in the samples."""
 
 import pytest
-from pages import NAMES, each, grammar_of, listing, page, rows
+from pages import NAMES, each, grammar_of, listing, page, rows, table
 
 import roadrunner
 from roadrunner.induce import long_lists
@@ -104,3 +104,29 @@ def test_a_long_list_is_learnt_from_some_of_its_records_and_its_rare_ones(record
     wrapper = roadrunner.infer(pages)
     assert all(map(wrapper.accepts, pages))
     assert rows(wrapper, pages[:1], fields=["price"]) == [(f"${n}.50",) for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("record", "around"),
+    [
+        ('<tr><td class="{c}"><a>{{name}}</a></td><td class="{c}">${{n}}.50</td></tr>', "<table>{}</table>"),
+        ('<li><div class="{c}"><h2>{{name}}</h2></div><b class="price">${{n}}.50</b></li>', "<ul>{}</ul>"),
+        ('<li><h2>{{name}}</h2><span class="{c}">${{n}}.50</span></li>', "<ul>{}</ul>"),
+    ],
+)
+@pytest.mark.parametrize("classes", [("pale", "shaded"), ("rose", "fell", "steady")])
+def test_classes_that_take_turns_in_one_seat_make_no_second_column(record, around, classes):
+    def records(numbers):
+        return "".join(each(record.format(c=classes[n % len(classes)]), [n]) for n in numbers)
+
+    pages = [page(around.format(records(range(n, n + 6)))) for n in (0, 6, 12, 18)]
+    assert table(pages[:3], pages[3:])[1] == [(NAMES[n], f"${n}.50") for n in range(18, 24)]
+
+
+def test_another_kind_of_value_in_the_same_seat_keeps_its_own_column():
+    def record(n):
+        last = '<span class="price">${n}.50</span>' if n % 3 else '<span class="due">2031-03-1{n}</span>'
+        return each(f"<li><h2>{{name}}</h2>{last}</li>", [n])
+
+    pages = [page(f"<ul>{''.join(map(record, numbers))}</ul>") for numbers in (range(4), range(4, 10))]
+    assert [row["price"] for row in roadrunner.infer(pages).rows(pages[:1])] == [None, "$1.50", "$2.50", None]

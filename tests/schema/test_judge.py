@@ -102,3 +102,14 @@ def test_a_close_call_names_the_runner_up_and_the_flag_that_chooses_it(two_lists
     [name] = re.findall(r"note: the main table was a close call; .*\(18 rows\), which --table (\w+) chooses", first.err)
     second = run("run", two_lists, "--table", name)
     assert {first.values[0][0], second.values[0][0]} == {NAMES[0], f"{NAMES[0]} seed"}
+
+
+def test_a_regular_price_and_the_special_one_that_replaces_it_are_the_price():
+    def card(n):
+        offer = f'<span class="was">${n + 30}.95</span><span class="special">${n + 20}.00</span>'
+        prices = f'<span class="regular">${n + 20}.00</span>' if n % 3 else offer
+        return each(f'<div class="item"><h3>{{name}}</h3>{prices}</div>', [n])
+
+    pages = [page(f"<div>{''.join(map(card, range(n, n + size)))}</div>") for n, size in ((0, 6), (6, 5), (11, 7))]
+    rows = list(roadrunner.infer(pages).rows(pages[:1]))
+    assert [(row["price"], row["old_price"]) for row in rows[:2]] == [("$20.00", "$30.95"), ("$21.00", None)]
