@@ -33,7 +33,7 @@ class _Group:
     shape: frozenset[str]
     members: list[tuple[int, int]]  # which string, and where in it
     seats: set[tuple[int, int]] = field(default_factory=set)  # which sequence of tags, and where in it
-    example: Node | None = None
+    nodes: list[Node] = field(default_factory=list)
     places: Counter[int] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -42,7 +42,11 @@ class _Group:
     @cached_property
     def kind(self) -> str:
         """Of its first member's text, if that has any."""
-        return kind_of(text_of(self.example.dom)) if self.example and self.example.strings else ""
+        return kind_of(text_of(self.nodes[0].dom)) if self.nodes[0].strings else ""
+
+    def takes_turns_with(self, other: "_Group") -> bool:
+        """As stripes do. A class that stands once a page, or alone in its parent, names a fact instead."""
+        return bool(other.seats) and other.seats <= self.seats and len(self.nodes) > len({n.page for n in self.nodes})
 
     @property
     def repeats(self) -> bool:
@@ -78,8 +82,8 @@ def name_symbols(
             anchor = min(anchors.intersection(token.tag + mark for mark in ("", *token.marks)), default="")
             families[anchor, token.tag, token.label, token.after, is_header].append((place, index))
     symbols = [[0] * len(string) for string in strings]
-    sequences: dict[tuple[str, ...], int] = {}
-    plans = [sequences.setdefault(tuple(token.tag for token, _ in string), len(sequences)) for string in strings]
+    numbers: dict[tuple[str, ...], int] = {}
+    plans = [numbers.setdefault(tuple(token.tag for token, _ in string), len(numbers)) for string in strings]
     count = 0
     for (name, *_), members in families.items():
         groups = [_Group(frozenset(), frozenset(), members)] if name else _split(members, strings, plans, accidents)
@@ -111,7 +115,13 @@ def _split(
             marks = frozenset(mark for mark in own if seen[mark] > 1)
             variants[marks or own, node.shape].append(member)
     groups = [
-        _Group(marks, shape - accidents, own, {(plans[s], i) for s, i in own}, strings[own[0][0]][own[0][1]][1])
+        _Group(
+            marks,
+            shape - accidents,
+            own,
+            {(plans[place], index) for place, index in own if len(strings[place]) > 1},
+            [strings[place][index][1] for place, index in own],
+        )
         for (marks, shape), own in variants.items()
     ]
     # Like marks first, so that the second round knows which groups repeat.
@@ -124,6 +134,7 @@ def _split(
                 host = max(rivals, key=lambda r: resemblance(r.shape, group.shape) + resemblance(r.marks, group.marks))
                 host.members += group.members
                 host.seats |= group.seats
+                host.nodes += group.nodes
                 host.places.update(group.places)
             else:
                 merged.append(group)
@@ -156,7 +167,7 @@ def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     rich = min(len(a.shape), len(b.shape)) >= RICH
     if not together:
         # What takes turns in the same seats with the same content differs only in a stripe or a state.
-        if b.seats <= a.seats and (tag in ("td", "th") or (a.shape == b.shape and a.kind == b.kind != "")):
+        if a.takes_turns_with(b) and (tag in ("td", "th") or (a.shape == b.shape and a.kind == b.kind != "")):
             return True
         return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (
             rich and shape >= SHAPE_ALONE

@@ -130,3 +130,11 @@ def test_another_kind_of_value_in_the_same_seat_keeps_its_own_column():
 
     pages = [page(f"<ul>{''.join(map(record, numbers))}</ul>") for numbers in (range(4), range(4, 10))]
     assert [row["price"] for row in roadrunner.infer(pages).rows(pages[:1])] == [None, "$1.50", "$2.50", None]
+
+
+def test_classes_that_name_the_facts_of_a_list_keep_a_column_each():
+    facts = "".join(
+        f'<li><span class="{fact}">{{n}}{at}</span></li>' for at, fact in enumerate(("beds", "baths", "cars"))
+    )
+    pages = [page(each(f"<h1>{{name}}</h1><ul>{facts}</ul>", [n])) for n in range(1, 5)]
+    assert table(pages)[1][0] == (NAMES[1], "10", "11", "12")
