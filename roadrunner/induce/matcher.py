@@ -153,6 +153,13 @@ class Matcher:
             strings,
         )
 
+    def record(self, nodes: Sequence[Node]) -> Element:
+        """Elements that are known to be the records of one list."""
+        self._record_sizes.append(sum(node.size for node in nodes) / len(nodes))
+        element = self.element(nodes)
+        self._record_sizes.pop()
+        return element
+
     def _piece(self, symbol: int, member: Member, in_record: bool) -> Piece:
         token, node, text = member
         is_text = token.tag == TEXT

@@ -34,7 +34,7 @@ def match_selected(roots: Sequence[Dom], selector: str, explain: _Explain) -> El
     grammar = replace(Matcher(frames, explain=explain).element(frames), rows=selector)
     identifier = last_id(grammar) + 2
     tag = Counter(row.tag for row in rows).most_common(1)[0][0]
-    return with_rows(grammar, identifier, Matcher(pages, identifier + 1, explain).element(_tagged(rows, tag)))
+    return with_rows(grammar, identifier, Matcher(pages, identifier + 1, explain).record(_tagged(rows, tag)))
 
 
 def widen_selected(grammar: Element, roots: Sequence[Dom], explain: _Explain) -> Element:

@@ -115,3 +115,13 @@ def test_the_exported_xpath_finds_the_rows(selector):
     found = lxml.html.fromstring(scattered(30)).xpath(paths["rows"])
     assert [tuple(row.xpath(path) for path in paths["fields"].values()) for row in found] == UNSEEN
     assert (paths["rows"] == selector) == selector.startswith("/")
+
+
+def test_the_two_sides_of_a_selected_match_are_columns():
+    side = '<div class="team"><b class="name">{0}</b><i class="score">{1}</i></div>'
+    sides = side.format("{name}", "{n}") + side.format("Old {name}", "1{n}")
+    venue = '<p class="venue">The great hall number {n} by the river and the mill</p>'
+    match = f'<div class="match">{venue}<div>{sides}</div></div>'
+    pages = listing(match, "<main>{}</main>", (8, 9, 10))
+    first = rows(roadrunner.infer(pages, rows="div.match"), pages)[1]
+    assert {"Birch", "1", "Old Birch", "11"} <= set(first)
