@@ -153,8 +153,10 @@ class _Standard:
         return pickle.loads(answer)
 
     def cancel(self, tickets: Iterable[tuple[Future[Any], Any]]) -> None:
-        for future, _ in tickets:
-            future.cancel()
+        # Before Python 3.11.3, a process pool may never shut down if a call was cancelled. Few are waiting.
+        if self._pickled is None or sys.version_info >= (3, 11, 3):
+            for future, _ in tickets:
+                future.cancel()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
