@@ -49,7 +49,7 @@ def infer(
         warn_of_guess(encoding, name)
     for name, cause in account.left_out:
         warn(f"{name} was left out: {cause}")
-    wrapper, pairings = with_wishes(wrapper, wishes, account, how)
+    wrapper, pairings = with_wishes(wrapper, wishes, account)
     for pairing in pairings:
         if not pairing.found or (pairing.is_close and want is not None):
             warn(pairing.description)
@@ -64,14 +64,13 @@ def wishes_in(want: Sequence[str] | Mapping[str, str] | None, models: Sequence[W
     return wishes_for(want, [(model._grammar, model._schema) for model in models])
 
 
-def with_wishes(
-    wrapper: Wrapper, wishes: Sequence["Wish"], account: Account, how: Parsing
-) -> tuple[Wrapper, list["Pairing"]]:
+def with_wishes(wrapper: Wrapper, wishes: Sequence["Wish"], account: Account) -> tuple[Wrapper, list["Pairing"]]:
     if not wishes:
         return wrapper, []
     from roadrunner.choose.named import fill, offered_by
 
-    tables = offered_by(wrapper._grammar, wrapper._schema, [open_page(source, how) for source in account.sample])
+    sample = [open_page(source, account.how) for source in account.sample]
+    tables = offered_by(wrapper._grammar, wrapper._schema, sample)
     schema, pairings = fill(wrapper._grammar, wrapper._schema, tables, wishes)
     return Wrapper(wrapper._grammar, schema), pairings
 

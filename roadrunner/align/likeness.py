@@ -62,8 +62,12 @@ def is_partial(traits: Traits) -> bool:
     return _MORE in traits
 
 
+def has_tag_and_labels(token: Token, slot: Slot) -> bool:
+    return (token.tag, token.label, token.after) == (tag_of(slot), slot.label, slot.after)
+
+
 def is_exact(token: Token, slot: Slot) -> bool:
-    if (token.tag, token.label, token.after) != (tag_of(slot), slot.label, slot.after):
+    if not has_tag_and_labels(token, slot):
         return False
     return slot.marks <= token.marks if isinstance(slot, Element) else token.text == FILLER or slot.kind != FILLER
 

@@ -19,6 +19,7 @@ from roadrunner.align.likeness import (
     PLAIN,
     RIVALRY,
     Likeness,
+    has_tag_and_labels,
     is_exact,
     is_partial,
     tag_of,
@@ -213,7 +214,8 @@ class Placer:
             offers = {
                 at: points
                 for at, points in self._near(token, is_reworded and not widening).items()
-                if (at not in taken or self._repeats[at]) and (not widening or _differs_in_marks(token, self.slots[at]))
+                if (at not in taken or self._repeats[at])
+                and (not widening or has_tag_and_labels(token, self.slots[at]))
                 if points + self.likeness.most_inside(self.slots[at]) > self._least(at)
             }
             for at, points in self._inside(nodes, placement, run_of(item), offers).items() if offers else ():
@@ -289,10 +291,6 @@ class Placer:
             elif is_text and slot.tag not in ("td", "th") and placement.gains[index][at] == placement.gain(neighbour):
                 del placement.steps[neighbour]
                 placement.tied.append(at)
-
-
-def _differs_in_marks(token: Token, slot: Slot) -> bool:
-    return (token.tag, token.label, token.after) == (tag_of(slot), slot.label, slot.after)
 
 
 def _rounded(points: int, is_gap: bool = False) -> int:

@@ -11,7 +11,7 @@ from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat, Text, slots_of
 from roadrunner.page.dom import HEADINGS, looks_generated
 from roadrunner.page.kinds import WORDS
-from roadrunner.page.tokens import LONGEST_LABEL
+from roadrunner.page.tokens import COLONS, LONGEST_LABEL
 from roadrunner.schema.candidates import USUAL
 from roadrunner.schema.model import Field, Schema, Table
 from roadrunner.schema.profiles import Profile, saved_profile
@@ -50,7 +50,7 @@ def label_at(place: Place | None) -> str:
     for slot in (*own, *reversed(place.elements[-NAMING_ELEMENTS:])):
         if slot.label or slot.after:
             return slot.label or slot.after
-    return caption.rstrip(":： ") if (caption := _beside(place, place.before)).endswith((":", "：")) else ""
+    return caption.rstrip(":： ") if (caption := _beside(place, place.before)).endswith(COLONS) else ""
 
 
 def _beside(place: Place, other: Place | None) -> str:

@@ -35,8 +35,8 @@ _LETTER = r"[\p{L}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _TOKEN = regex.compile(r"\d+|[\p{L}\p{M}]+|\s+|.")
 _WORD = regex.compile(r"\d+|[\p{L}\p{M}]+")
-# What stands between punctuation, and numbers.
 _BRACKETED = regex.compile(r"^\(([^()]+)\)$")
+# What stands between punctuation, and numbers.
 _PHRASE = r"[\w\p{Sc}](?:[^\s(),;:|·•]|[,:](?=\S)| (?=[\w\p{Sc}&]))*"
 _PARTS = regex.compile(_PHRASE), regex.compile(r"\p{Sc}?\d+(?:[.,]\d+)*")
 # A delimiter is the punctuation beside the value, or that and a short label.

@@ -6,18 +6,24 @@ from itertools import islice
 from typing import NamedTuple
 
 from roadrunner.choose.rows import Reader, Row
-from roadrunner.extract.walker import AND
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Text, only_text
 from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parser import Page
 from roadrunner.page.tree import DATA_ATTRIBUTES
-from roadrunner.schema.model import PAGE, Cut, Field, Schema, Source
+from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, WHOLE, Cut, Field, Schema, Source
 
 
 class Cell(NamedTuple):
     row: Row
     text: str
+
+
+class Reading(NamedTuple):
+    text: str
+    whole: str  # the string that it is cut from
+    source: Source = ITEM_TEXT
+    cut: Cut = WHOLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +43,19 @@ class Offer:
     def value(self, row: Row) -> str:
         if self.field.is_list:
             return self.joined(each.item for each in row.lists[self.field.name])
-        return self._read(row)[0]
+        return self.read(row).text
 
     def uncut(self, row: Row) -> str:
-        return self._read(row)[1]
+        return self.read(row).whole
 
-    def _read(self, row: Row) -> tuple[str, str]:
-        """The value, and the string that it is cut from."""
+    def read(self, row: Row) -> Reading:
         whole = ""
         for source, cut in self.field.parts:
             if found := row.raw.get(source):
                 whole = found.partition(AND)[0] if self.field.first else found
                 if text := cut.apply(whole):
-                    return text, whole
-        return "", whole
+                    return Reading(text, whole, source, cut)
+        return Reading("", whole)
 
     def joined(self, texts: Iterable[str]) -> str:
         return AND.join(islice(filter(None, texts), 1 if self.field.first else None))

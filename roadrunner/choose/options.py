@@ -15,6 +15,7 @@ from roadrunner.extract.walker import Located
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, walk
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.tokens import COLONS
 from roadrunner.schema.model import Cut, Ref, Source, Table
 from roadrunner.schema.profiles import profile_of, saved_profile
 from roadrunner.schema.scoring import Features
@@ -166,7 +167,7 @@ def _may_be_data(offer: Offer, values: Sequence[str]) -> bool:
     read, label = offer.field.sources[0].read, label_at(offer.place).casefold()
     if len(values) > 1:
         return read != "@class"
-    return not read and bool(label) and not values[0].endswith((":", "：")) and values[0].casefold() != label
+    return not read and bool(label) and not values[0].endswith(COLONS) and values[0].casefold() != label
 
 
 def _is_constant(offer: Offer) -> bool:

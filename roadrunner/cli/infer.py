@@ -58,13 +58,11 @@ def _infer(
     return Wrapper(*learned), account
 
 
-def _with_wishes(
-    wrapper: "Wrapper", wishes: Sequence["Wish"], account: "Account", how: "Parsing"
-) -> tuple["Wrapper", bool]:
+def _with_wishes(wrapper: "Wrapper", wishes: Sequence["Wish"], account: "Account") -> tuple["Wrapper", bool]:
     """Also whether every column was found."""
     from roadrunner.api import with_wishes
 
-    wrapper, pairings = with_wishes(wrapper, wishes, account, how)
+    wrapper, pairings = with_wishes(wrapper, wishes, account)
     for pairing in pairings:
         say("warning: " * (not pairing.found) + "note: " * pairing.is_close + pairing.description)
     return wrapper, all(pairing.found for pairing in pairings)
@@ -94,7 +92,7 @@ def run(
     sources = find_sources(pages, how, [request.output])
     first = list(sources if any(map(names_a_pipe, pages)) else islice(sources, REMEMBERED + 1))
     wrapper, account = _infer(chain(first, sources), how, sample, rows)
-    wrapper, is_met = _with_wishes(wrapper, wishes, account, how)
+    wrapper, is_met = _with_wishes(wrapper, wishes, account)
     describe(wrapper, account)
 
     def find(outputs: Sequence[Path]) -> Iterable["Source"]:
@@ -144,7 +142,7 @@ def infer(
     earlier, wishes = load(update) if update else None, wishes_in(want, [load(path) for path in like])
     wrapper, account = _infer(find_sources(pages, how, [output]), how, sample, rows, earlier, explain)
     _name_left_out(account)
-    wrapper, is_met = _with_wishes(wrapper, wishes, account, how)
+    wrapper, is_met = _with_wishes(wrapper, wishes, account)
     wrapper._with_checked_xpaths(account.sample, how).save(output, examples=not no_examples)
     describe(wrapper, account)
     return SOME_PAGES_SKIPPED if account.left_out or (want and not is_met) else 0

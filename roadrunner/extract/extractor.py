@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from roadrunner.extract.damage import CUT_OFF, Inspector
 from roadrunner.extract.fit import FITS, Judge
-from roadrunner.extract.walker import AND, Located, Walker
+from roadrunner.extract.walker import Located, Walker
 from roadrunner.grammar.parts import markup_part
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page
 from roadrunner.page.urls import base_url, resolve, unwrap_links
 from roadrunner.schema import readings
-from roadrunner.schema.model import ITEM_TEXT, PAGE, WHOLE, Field, RawRecord, Ref, Schema, Source, Table
+from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, WHOLE, Field, RawRecord, Ref, Schema, Source, Table
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 from roadrunner.extract.extractor import Extracted, Extractor, Style
 from roadrunner.extract.survey import all_records
-from roadrunner.extract.walker import AND, Walker
+from roadrunner.extract.walker import Walker
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE, OPAQUE, TEXT, Dom, children, marks_of, strings, text_between, text_of
 from roadrunner.page.kinds import FILLER, WORDS, is_filler, kind_of
 from roadrunner.page.parser import Page
 from roadrunner.page.tables import COLUMN, HEADER, square_up
-from roadrunner.page.tokens import LONGEST_LABEL, split_label
-from roadrunner.schema.mark_names import words_of
-from roadrunner.schema.model import STRINGS, Schema, Source
+from roadrunner.page.tokens import COLONS, LONGEST_LABEL, split_label
+from roadrunner.page.words import words_of
+from roadrunner.schema.model import AND, STRINGS, Schema, Source
 from roadrunner.schema.vocabulary import ASIDE_WORDS, FUNCTION_WORDS, NAVIGATION_WORDS
 
 # More words before a colon are a sentence.
@@ -33,7 +33,6 @@ STRINGS_IN_AN_IMPLIED_VALUE = 12
 # Menus and margins hold no more than this share of a page's text.
 MARGIN_SHARE = 0.5
 
-_COLONS = (":", "：")
 _EDGE = " :：|•·,;"
 _NO_TEXT = OPAQUE | {"head", "nav", "select", "button"}
 _CONTROLS = "select, textarea, input:not([type=hidden])"
@@ -218,7 +217,7 @@ class _Reader:
         start = index + 1
         while start < len(nodes) and nodes[start].tag != "hr" and all(map(is_filler, strings(nodes[start]))):
             start += 1
-        if start == len(nodes) or _bare(nodes[start]).endswith(_COLONS) or nodes[start].tag in ("dt", "hr", "h1"):
+        if start == len(nodes) or _bare(nodes[start]).endswith(COLONS) or nodes[start].tag in ("dt", "hr", "h1"):
             return None, index + 1
         if not _has_colon(head) and not _stands_apart(nodes, index, start):
             return None, index + 1
@@ -273,14 +272,14 @@ def _bare(node: Dom) -> str:
     texts = list(islice(strings(node), STRINGS_IN_A_LABEL + 1))
     if len(texts) > STRINGS_IN_A_LABEL or sum(map(len, texts)) > LONGEST_LABEL:
         return ""
-    is_one = all(is_filler(text) or text[0] in "([" for text in texts[1:]) or texts[-1].endswith(_COLONS)
+    is_one = all(is_filler(text) or text[0] in "([" for text in texts[1:]) or texts[-1].endswith(COLONS)
     text = text_of(node)
     return text if is_one and kind_of(text) == WORDS and ":" not in text[:-1] else ""
 
 
 def _has_colon(node: Dom) -> bool:
     beside = node.next if node.tag != TEXT else None
-    return text_of(node).endswith(_COLONS) or (beside is not None and next(strings(beside), "").startswith(_COLONS))
+    return text_of(node).endswith(COLONS) or (beside is not None and next(strings(beside), "").startswith(COLONS))
 
 
 def _starts_line(nodes: Sequence[Dom], index: int) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from roadrunner.extract.walk import Walk
-from roadrunner.extract.walker import AND, Walker
+from roadrunner.extract.walker import Walker
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import Dom
 from roadrunner.page.kinds import FILLER
-from roadrunner.schema.model import RawRecord, Source
+from roadrunner.schema.model import AND, RawRecord, Source
 
 _NO_RESULTS = re.compile(
     r"(?i)\b(?:no|0) (?:\w+ )?(?:results|matches|items|products)|nothing (?:\w+ )?(?:found|match)|not match any"

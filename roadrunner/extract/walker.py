@@ -25,13 +25,11 @@ from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import STRUCK, Dom, text_between, text_of
 from roadrunner.page.kinds import kind_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
-from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
+from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
 # Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
 PLANS_KEPT = 256
 CHILDREN_IN_KEPT_PLAN = 400
-# Joins the values of a field that stands several times where the sample had it once.
-AND = " | "
 _STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
 
 

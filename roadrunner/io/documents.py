@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import DAMAGE, unpack_page
-from roadrunner.io.file_kinds import SNIFF_BYTES, format_of, not_html
+from roadrunner.io.file_kinds import format_of, not_html
 from roadrunner.page.limits import Limits, check_size
 
 
@@ -23,7 +23,7 @@ class Document(NamedTuple):
         check_size(len(data), limits)
         if isinstance(data, bytes):
             data = unpack_page(data, limits)
-        format = format_of(data if isinstance(data, bytes) else data[:SNIFF_BYTES].encode(errors="replace"))
+        format = format_of(data)
         if format == "MHTML":
             from roadrunner.io.mhtml import main_part
 

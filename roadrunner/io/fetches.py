@@ -10,7 +10,7 @@ from roadrunner.io.file_kinds import kind_by_name
 Absence = Literal["redirect", "not found"]
 Absences = Counter[Absence]
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 _ASSET_TYPES = ("image/", "font/", "audio/", "video/", "text/css", "text/javascript", "application/javascript")
 _WHOLE_PAGE_STATUSES = (200, 201, 203)
 _NO_CONTENT_STATUSES = (101, 204, 205)
@@ -29,7 +29,7 @@ class Fetch(NamedTuple):
 
     @property
     def is_html(self) -> bool:
-        return self.content_type.strip().lower().startswith(_HTML_TYPES)
+        return self.content_type.strip().lower().startswith(HTML_TYPES)
 
     @property
     def charset(self) -> str | None:

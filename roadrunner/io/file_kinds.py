@@ -90,15 +90,15 @@ def is_asset_folder(name: str) -> bool:
     return name.endswith(_ASSET_SUFFIXES)
 
 
-def starts_as_html(data: bytes) -> bool:
+def starts_as_html(data: bytes | str) -> bool:
     return re.match(_STARTS_AS_HTML, _start_of(data)) is not None
 
 
-def looks_like_html(data: bytes) -> bool:
+def looks_like_html(data: bytes | str) -> bool:
     return starts_as_html(data) or re.match(_HTML_FOLLOWS, _start_of(data)) is not None
 
 
-def format_of(data: bytes) -> str | None:
+def format_of(data: bytes | str) -> str | None:
     """The format that a file's first bytes announce, as messages name it. None for HTML and for plain text."""
     head = _start_of(data)
     if head.lstrip()[:16].lower().startswith(_USUAL_STARTS):
@@ -115,9 +115,9 @@ def not_html(format: str) -> PageError:
     return PageError(f"it is {format}, not an HTML page; {remedy}")
 
 
-def _start_of(data: bytes) -> bytes:
+def _start_of(data: bytes | str) -> bytes:
     """The first bytes, with no byte-order mark and with ASCII as ASCII."""
-    head = data[:SNIFF_BYTES]
+    head = (data if isinstance(data, bytes) else data[:SNIFF_BYTES].encode(errors="replace"))[:SNIFF_BYTES]
     for mark, encoding in _WIDE_MARKS.items():
         if head.startswith(mark):
             return head.decode(encoding, "replace").encode()

@@ -11,7 +11,7 @@ from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, Unpacked
 from roadrunner.io.documents import CarriedSource, Document, Place, Source
 from roadrunner.io.fetches import NOT_MODIFIED, Absences, Fetch
-from roadrunner.io.file_kinds import SNIFF_BYTES, looks_like_html
+from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.page.limits import DEFAULT_PAGE_BYTES, Limits, megabytes
 
 _ENTRIES = re.compile(r'"entries"\s*:\s*\[')
@@ -83,8 +83,7 @@ def _page(entry: Any, absences: Absences) -> tuple[str, Document | str] | None:
         return url, fetch.fault
     if content.get("encoding") == "base64":
         body = base64.b64decode("".join(content.get("text", "").split()), validate=True)
-    head = body[:SNIFF_BYTES] if isinstance(body, bytes) else body[:SNIFF_BYTES].encode(errors="replace")
-    if not fetch.is_html and not looks_like_html(head):
+    if not fetch.is_html and not looks_like_html(body):
         return None
     if not body:
         return url, "the HAR file has no content for this page; export it again, with content"

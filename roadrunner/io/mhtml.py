@@ -4,6 +4,7 @@ import email
 from email.errors import CloseBoundaryNotFoundDefect
 
 from roadrunner.errors import PageError
+from roadrunner.io.fetches import HTML_TYPES
 
 _TRANSFER_ENCODINGS = ("quoted-printable", "base64", "binary", "8bit", "7bit")
 
@@ -20,7 +21,7 @@ def main_part(data: bytes) -> tuple[bytes, str | None, str | None]:
     # The page is the part that `start` names, or else the first. Any later HTML part is a frame.
     start = whole.get_param("start")
     page = next((part for part in parts if start and part["Content-ID"] == start), parts[0])
-    if page.get_content_type() not in ("text/html", "application/xhtml+xml"):
+    if page.get_content_type() not in HTML_TYPES:
         raise PageError(f"the MHTML file holds {page.get_content_type()}, not an HTML page; save the page again")
     if page is parts[-1] and any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in whole.defects):
         raise _damaged("it ends inside the page")

@@ -10,7 +10,7 @@ from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, check_unpacked
 from roadrunner.io.documents import CarriedSource, Columns, Document, Place, Source
 from roadrunner.io.fetches import Absences, Fetch
-from roadrunner.io.file_kinds import SNIFF_BYTES, starts_as_html
+from roadrunner.io.file_kinds import starts_as_html
 from roadrunner.page.limits import Limits, check_size
 
 # A row, or the reason why it cannot be read.
@@ -71,10 +71,8 @@ def _first(names: Collection[str], usual: Iterable[str]) -> str | None:
 def _with_html(rows: list[dict[str, Any]], names: Collection[str]) -> str | None:
     """A column of a usual name that holds markup: one called `text` may as well be plain."""
     for name in filter(None, (_first(names, [usual]) for usual in _HTML_NAMES)):
-        for value in (row.get(name) for row in rows):
-            head = value[:SNIFF_BYTES].encode(errors="replace") if isinstance(value, str) else value
-            if isinstance(head, bytes) and starts_as_html(head):
-                return name
+        if any(isinstance(value := row.get(name), str | bytes) and starts_as_html(value) for row in rows):
+            return name
     return None
 
 

@@ -126,7 +126,7 @@ def warc_pages(
             except (*DAMAGE, PageError) as error:
                 yield CarriedSource(describe(error), place, member, url)
             else:
-                if is_html or looks_like_html(cast(bytes, document.data)):
+                if is_html or looks_like_html(document.data):
                     yield CarriedSource(document, place, member, url)
 
 

@@ -21,7 +21,7 @@ UNKNOWN_LABEL = "?"
 # A label is a few words.
 LONGEST_LABEL = 50
 _COLON = re.compile(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d))\s*")
-_COLONS = (":", "：")
+COLONS = (":", "：")
 _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_EDGE = " :：|•·*-–—,;"
 
@@ -72,15 +72,15 @@ def lead_of(node: Dom) -> Lead | None:
     if tag == "tr" and COLUMN in node.attributes:
         return None
     texts = first_strings(node, 2)
-    if texts and ((not texts[0][0].isupper() and is_filler(texts[0])) or texts[-1] in _COLONS):
+    if texts and ((not texts[0][0].isupper() and is_filler(texts[0])) or texts[-1] in COLONS):
         texts = list(islice(dropwhile(lambda text: not text[0].isupper() and is_filler(text), strings(node)), 3))
     first = texts[0] if texts else ""
     if len(texts) > 1:
-        is_alone = texts[1] in _COLONS and len(texts) == 2
-        rest = "colon alone" if is_alone else "colon" if texts[1][0] in _COLONS else "more"
+        is_alone = texts[1] in COLONS and len(texts) == 2
+        rest = "colon alone" if is_alone else "colon" if texts[1][0] in COLONS else "more"
     else:
         beside = None if tag == TEXT else node.next
-        is_set_off = beside is not None and beside.is_text_node and (beside.text_content or "").lstrip()[:1] in _COLONS
+        is_set_off = beside is not None and beside.is_text_node and (beside.text_content or "").lstrip()[:1] in COLONS
         rest = "colon beside" if is_set_off else ""
     return _lead(first[: 2 * LONGEST_LABEL], rest)
 

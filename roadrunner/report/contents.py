@@ -5,7 +5,6 @@ from typing import Any
 
 from roadrunner.choose.offers import Catalogue, Offer
 from roadrunner.choose.rows import Row
-from roadrunner.extract.walker import AND
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.parser import Page
 from roadrunner.report.copies import copies_of
@@ -99,12 +98,8 @@ def _page(page: Page, top: Row, layout: Layout, copies: dict[int, list[int]]) ->
             if offer.field.is_list:
                 items = [each for each in row.lists[offer.field.name] if each.item]
                 cells[number] = [values.add(each.item, each.item, numbers[each]) for each in items]
-                continue
-            for source, cut in offer.field.parts:
-                whole = row.raw.get(source, "")
-                if text := whole and cut.apply(whole.partition(AND)[0] if offer.field.first else whole):
-                    cells[number] = [values.add(text, whole, numbers[row], source, cut)]
-                    break
+            elif (read := offer.read(row)).text:
+                cells[number] = [values.add(read.text, row.raw[read.source], numbers[row], read.source, read.cut)]
         for number in cells.keys() & copies.keys():
             values.found[cells[number][0]]["copies"] = [at for other in copies[number] for at in cells.get(other, ())]
         return {number: cell for number, cell in cells.items() if cell}

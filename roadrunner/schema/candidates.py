@@ -12,7 +12,7 @@ from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Repeat
 from roadrunner.page.kinds import WORDS, kind_of
 from roadrunner.page.words import words_of
-from roadrunner.schema.model import ITEM_TEXT, PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, RawRecord, Source
+from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, RawRecord, Source
 from roadrunner.schema.scoring import Features
 from roadrunner.schema.sources import sources_of
 from roadrunner.schema.vocabulary import ROLES
@@ -28,7 +28,6 @@ HARDLY_EVER = 0.1
 SHORT_LIST = 4
 # Different values that are looked at, and the characters of each: more add time, not knowledge.
 VALUES_READ, CHARACTERS_READ = 20, 300
-JOINT = " | "
 _PICTURE = re.compile(r"(?i)\.(jpe?g|png|webp|avif|gif)\b")
 
 
@@ -216,10 +215,10 @@ def _dissolve_layout(draft: Draft, main: int | None) -> None:
         children += child.children
         for each in child.raw:
             values = _gathered(each.sources[0], _rows_at(draft, each.place))
-            firsts = [value.partition(JOINT)[0] for value in values]
+            firsts = [value.partition(AND)[0] for value in values]
             # Tabs, and copies for other screens, say the same again.
-            again = sum(value.startswith(JOINT.join([first] * 2)) for value, first in zip(values, firsts, strict=True))
-            first = each.first or 2 * again > sum(JOINT in value for value in values)
+            again = sum(value.startswith(AND.join([first] * 2)) for value, first in zip(values, firsts, strict=True))
+            first = each.first or 2 * again > sum(AND in value for value in values)
             draft.raw.append(replace(each, values=firsts if first else values, pages=draft.pages, first=first))
     draft.children = children
     draft.raw.sort(key=lambda field: (field.is_metadata, field.place.order))
@@ -255,4 +254,4 @@ def _rows_at(draft: Draft, place: Place, *last: int) -> list[list[RawRecord]]:
 
 
 def _gathered(source: Source, groups: list[list[RawRecord]]) -> list[str]:
-    return [JOINT.join(text for row in rows if (text := row.get(source))) for rows in groups]
+    return [AND.join(text for row in rows if (text := row.get(source))) for rows in groups]

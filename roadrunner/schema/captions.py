@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, slots_of
+from roadrunner.page.tokens import COLONS
 from roadrunner.schema.candidates import USUAL, Candidate, Draft
 from roadrunner.schema.model import LONGEST_NAME
 from roadrunner.schema.vocabulary import FUNCTION_WORDS
 
-COLONS = (":", "：")
 # A label speaks for at most this many values.
 VALUES_OF_A_LABEL = 3
 

@@ -38,8 +38,12 @@ def _settled(field: Field, usage: Conventions) -> str | None:
     return settled if settled and _readable(settled, field.examples) == len(field.examples) else field.reading
 
 
+def _style_of(usage: Conventions) -> str:
+    return {".": POINT, ",": COMMA}.get(usage.decimal_mark, UNMARKED)
+
+
 def _in_locale(reading: str, usage: Conventions) -> str | None:
-    style = {".": POINT, ",": COMMA}.get(usage.decimal_mark, UNMARKED)
+    style = _style_of(usage)
     kind, form, currency = [*reading.split(":"), "", ""][:3]
     if form == "named" and not currency:
         return f"date:named:{usage.name}"
@@ -97,7 +101,7 @@ def _options(field: Field, wanted: str, usage: Conventions | None) -> Iterator[s
 
 
 def _is_written_so(reading: str, usage: Conventions) -> bool:
-    style = {".": POINT, ",": COMMA}.get(usage.decimal_mark, UNMARKED)
+    style = _style_of(usage)
     return reading == INTEGERS[style] or not {style, usage.order, usage.name}.isdisjoint(reading.split(":"))
 
 

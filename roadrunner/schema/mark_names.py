@@ -11,8 +11,6 @@ from roadrunner.page.words import words_of
 from roadrunner.schema.model import LONGEST_NAME
 from roadrunner.schema.vocabulary import DATA_WORDS, EMPTY_WORDS, STYLE_WORDS
 
-__all__ = ["DECLARED", "KNOWN_WORD", "UNKNOWN_WORD", "MarkNames", "words_of"]
-
 # How telling a mark is.
 DECLARED, KNOWN_WORD, UNKNOWN_WORD = 3, 2, 1
 # Words in a class that make a name; the last ones are the most specific.

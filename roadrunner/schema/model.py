@@ -10,6 +10,8 @@ from roadrunner.page.attributes import BACKGROUND, LARGEST, LAZY, REAL
 
 PAGE = 0  # stands for the slot of metadata, and for the iterator of the page's own table
 STRINGS = "strings"
+# Joins the values of a field that stands several times, and the items of a list.
+AND = " | "
 # Longer names are sentences.
 LONGEST_NAME = 40
 URL_ATTRIBUTES = frozenset("@" + name for name in ("href", "src", *LAZY, REAL, LARGEST, BACKGROUND))

@@ -19,8 +19,6 @@ from roadrunner.schema.scoring import Features
 from roadrunner.schema.vocabulary import DATA_WORDS, FUNCTION_WORDS, RECORD_WORDS, ROLES, VAGUE_WORDS
 from roadrunner.schema.worth import FEW_WORDS, fixed_words, is_figure, own_words, texts_in
 
-__all__ = ["LONG_TEXT", "NOTHING", "ON_THE_PAGE", "Namer"]
-
 NOTHING, ON_THE_PAGE = "says nothing", "the page's own words"
 _MARKS = {DECLARED: "itemprop", KNOWN_WORD: "a class with a known word", UNKNOWN_WORD: "another class"}
 _TAG_NAMES = {"title": "page_title", "address": "address", "cite": "source", "blockquote": "quote", "q": "quote"}
@@ -79,8 +77,8 @@ class Namer:
         said = {word for name, sources in found.items() if sources.keys() & _WORDING for word in name.split("_")}
         near = (mark_words(e.marks) for e in self._captions.around(field.place, 2 * VALUES_OF_A_LABEL))
         outer = frozenset().union(*near)
+        is_amount = field.kind in ("price", "number") or traits["has a currency"]
         for role, words in ROLES.items():
-            is_amount = field.kind in ("price", "number") or traits["has a currency"]
             if role == "old_price" and (not is_amount or self._traits.is_the_price(field)):
                 continue
             if field.is_url != (role in ADDRESSES) and role not in ("website", "email"):

@@ -8,8 +8,9 @@ import regex
 
 from roadrunner.page.dom import HEADINGS, STRUCK
 from roadrunner.page.kinds import WORDS
-from roadrunner.schema.candidates import JOINT, LONG_TEXT, USUAL, Candidate, Draft
+from roadrunner.schema.candidates import LONG_TEXT, USUAL, Candidate, Draft
 from roadrunner.schema.captions import Captions
+from roadrunner.schema.model import AND
 from roadrunner.schema.outline import Outline
 from roadrunner.schema.scoring import Features, chance
 from roadrunner.schema.vocabulary import ROLES
@@ -113,7 +114,7 @@ class Traits:
         before = [each for each in self._likely if each.place.order < field.place.order and each.is_text][-1:]
         said = field.cut.prefix or (field.place.before.literal if field.place.before else "")
         numbers = [int(digits) for value in field.present if (digits := value.strip("#.)")[:9]).isdecimal()]
-        items = [len(item) for value in field.present for item in value.split(JOINT)] if field.inner else []
+        items = [len(item) for value in field.present for item in value.split(AND)] if field.inner else []
         return traits | {
             "the page's heading": field.features["is the page's heading"],
             "the most prominent text": field is self._prominent,

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from roadrunner.page.words import words_in
 from roadrunner.schema.candidates import CHARACTERS_READ, Candidate, Draft
+from roadrunner.schema.names import NOTHING
 from roadrunner.schema.scoring import Features, chance
 from roadrunner.schema.worth import texts_in
 
@@ -57,7 +58,7 @@ def contenders(draft: Draft) -> Iterator[tuple[Candidate, Features]]:
                 "is unseen, and made of other columns": (in_short / size) * (not field.is_visible and not field.is_url),
                 "is part of another column": (max(shared.values(), default=0) / size) ** 2,
                 "has good neighbours": fmean(chance(other.worth) for other in near) - 1 / 2 if near else 0,
-                "has a sure name": sureness * ("says nothing" not in field.proposals[name]),
+                "has a sure name": sureness * (NOTHING not in field.proposals[name]),
                 "has another column's name": bool(namesakes),
                 "is metadata for another column": bool(namesakes) and not field.is_visible,
                 "has another column's label": bool(field.label) and any(f.label == field.label for f in shown),

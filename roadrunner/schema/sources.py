@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, slots_of
 from roadrunner.page.kinds import FILLER
+from roadrunner.page.tokens import COLONS
 from roadrunner.schema.model import STRINGS, Source
 
 # A label speaks for a constant this many elements down.
@@ -31,7 +32,7 @@ def _may_be_value(place: Place) -> bool:
     if place.term.kind == FILLER:
         return False
     is_labelled = any(element.label or element.after for element in place.ancestors[-LABEL_REACH:])
-    is_labelled = is_labelled or (place.before is not None and place.before.literal.endswith((":", "：")))
+    is_labelled = is_labelled or (place.before is not None and place.before.literal.endswith(COLONS))
     return place.optional or bool(place.repeats) or is_labelled or not place.is_in(("a", "option"))
 
 

@@ -9,10 +9,12 @@ import regex
 from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.metadata import LINKED_DATA, META
+from roadrunner.page.tokens import COLONS
 from roadrunner.page.words import words_in, words_of
-from roadrunner.schema.candidates import JOINT, LONG_TEXT, USUAL, VALUES_READ, Candidate, Draft
-from roadrunner.schema.captions import COLONS, Captions, follows_label, is_set_off
+from roadrunner.schema.candidates import LONG_TEXT, USUAL, VALUES_READ, Candidate, Draft
+from roadrunner.schema.captions import Captions, follows_label, is_set_off
 from roadrunner.schema.mark_names import DECLARED, KNOWN_WORD
+from roadrunner.schema.model import AND
 from roadrunner.schema.outline import Outline, mark_words
 from roadrunner.schema.scoring import Features
 from roadrunner.schema.vocabulary import ACTION_WORDS, ASIDE_WORDS, DATA_WORDS, ROLES, SECRET_WORDS, TECHNICAL_WORDS
@@ -228,7 +230,7 @@ def _address(field: Candidate, draft: Draft) -> dict[str, float]:
 
 def _list(table: Draft) -> dict[str, float]:
     assert table.cell is not None
-    items = Counter(item for value in table.cell.present for item in set(value.split(JOINT)))
+    items = Counter(item for value in table.cell.present for item in set(value.split(AND)))
     steady = [field for field in table.fields if field.varies and field.filled > 1 / 2]
     is_linked = any(field.read == "@href" for field in steady)
     return {

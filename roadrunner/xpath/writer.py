@@ -58,11 +58,12 @@ class Writer:
         doubt = doubt or (REBUILT if text and self._is_rebuilt(table, column) else "")
         return Path(with_hard_spaces(text) if self._finder.manner is Manner.GUARDED else text, doubt)
 
+    def _slots(self, field: Field) -> list[int]:
+        """Those that it reads, or a list's iterator."""
+        return [source.slot for source in field.sources] or [self._schema.table(field.name).repeat]
+
     def _is_rebuilt(self, table: Table, column: Ref | None) -> bool:
-        slots = [table.repeat]
-        if column:
-            field = self._schema.field(column)
-            slots = [source.slot for source in field.sources] or [self._schema.table(field.name).repeat]
+        slots = self._slots(self._schema.field(column)) if column else [table.repeat]
         return any(element.repairs for slot in slots if slot != PAGE for element in self._places[slot].ancestors)
 
     def _body(self, table: Table) -> list[Standing]:
@@ -116,8 +117,7 @@ class Writer:
 
     def _column(self, ref: Ref, table: Table) -> Path:
         field = self._schema.field(ref)
-        slots = [source.slot for source in field.sources] or [self._schema.table(field.name).repeat]
-        if all(slot != PAGE and self._places[slot].is_embedded for slot in slots):
+        if all(slot != PAGE and self._places[slot].is_embedded for slot in self._slots(field)):
             return Path("", EMBEDDED)
         if field.is_list:
             items, doubt = self._items(self._schema.table(field.name), table)
