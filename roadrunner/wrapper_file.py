@@ -1,7 +1,7 @@
 """The wrapper's file form: versioned JSON, one line a term or field. `docs/wrapper-files.md` describes it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from roadrunner.errors import WrapperError
@@ -11,9 +11,12 @@ from roadrunner.schema.consistency import check_schema
 from roadrunner.schema.model import Cut, Field, Ref, Schema, Source, Table
 
 FORMAT = "roadrunner-wrapper"
-VERSION = 2
+VERSION = 3
 _REMEDY = "restore the file, or infer the wrapper again"
 _FIELD_DEFAULTS = vars(Field(""))
+_TABLE_DEFAULTS = vars(Table("", 0, None, (), ()))
+# What turns a document of each older version into one of the next, in place. A version that only adds keys needs none.
+_MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {}
 
 
 def dumps(grammar: Element, schema: Schema) -> str:
@@ -29,7 +32,8 @@ def _line(value: object) -> str:
 
 def _table_text(table: Table) -> str:
     head = {"name": table.name, "repeat": table.repeat, "parent": table.parent, "core": table.core, "take": table.take}
-    head |= {"xpaths": table.xpaths} if table.xpaths else {}
+    head |= {key: value for key, value in vars(table).items() if value != _TABLE_DEFAULTS[key]}
+    head = {key: value for key, value in head.items() if key not in ("fields", "columns")}
     fields = ",\n".join("   " + _line(_field_record(field)) for field in table.fields)
     return f' {_line(head)[:-1]},\n  "columns": {_line(table.columns)},\n  "fields": [\n{fields}\n  ]}}'
 
@@ -52,35 +56,49 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
         raise WrapperError(f"{name} is not a whole JSON file ({error}); {_REMEDY}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise WrapperError(f"{name} is not a wrapper file; make one with `roadrunner infer PAGES -o FILE`")
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise WrapperError(
+            f"{name} has format version {version}, which is newer than this release reads; upgrade roadrunner"
+        )
     try:
-        record = Record(document, "the file", "format version main tables grammar")
-        version = document.get("version")
-        if type(version) is not int or not 1 <= version <= VERSION:
+        if type(version) is not int or version < 1:
             raise ValueError(f"there is no format version {version!r}")
+        for older in range(version, VERSION):
+            if older in _MIGRATIONS:
+                _MIGRATIONS[older](document)
+        record = Record(document, "the file", "format version main tables grammar")
         grammar = from_records(record.items("grammar", dict))
         schema = Schema(tuple(map(_table, record.items("tables", dict))), record.get("main", str))
         check_schema(schema, grammar)
     except ValueError as error:
-        if type(version := document.get("version")) is int and version > VERSION:
-            raise WrapperError(
-                f"{name} has format version {version}, which is newer than this release reads; upgrade roadrunner"
-            ) from None
         raise WrapperError(f"{name} is damaged: {error}; {_REMEDY}") from None
     return grammar, schema
 
 
+def _plain_values(record: Record, data: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The values of the keys whose default tells their type: a flag, a number, a string or a list of strings."""
+    values: dict[str, Any] = {}
+    for key in filter(data.__contains__, defaults):
+        kind = type(defaults[key])
+        if kind is tuple:
+            values[key] = record.items(key, str)
+        else:
+            values[key] = kind(record.get(key, int if kind is float and type(data[key]) is int else kind))
+    return values
+
+
 def _table(data: Mapping[str, Any]) -> Table:
-    record = Record(data, f"table {data.get('name')!r}", "name repeat parent core take xpaths columns fields")
-    return Table(
-        record.get("name", str),
-        record.get("repeat", int),
-        None if data.get("parent") is None else record.get("parent", str),
-        tuple(map(_field, record.items("fields", dict))),
-        tuple(Ref(*pair) for pair in _pairs(record, "columns", str)),
-        record.get("core", bool, False),
-        record.items("take", bool),
-        xpaths=record.items("xpaths", str),
-    )
+    record = Record(data, f"table {data.get('name')!r}", " ".join(_TABLE_DEFAULTS))
+    own: dict[str, Any] = {
+        "name": record.get("name", str),
+        "repeat": record.get("repeat", int),
+        "parent": None if data.get("parent") is None else record.get("parent", str),
+        "fields": tuple(map(_field, record.items("fields", dict))),
+        "columns": tuple(Ref(*pair) for pair in _pairs(record, "columns", str)),
+        "take": record.items("take", bool),
+    }
+    return Table(**own, **_plain_values(record, data, {k: v for k, v in _TABLE_DEFAULTS.items() if k not in own}))
 
 
 def _pairs(record: Record, key: str, first: type) -> Iterator[list[Any]]:
@@ -92,24 +110,14 @@ def _pairs(record: Record, key: str, first: type) -> Iterator[list[Any]]:
 
 def _field(data: Mapping[str, Any]) -> Field:
     record = Record(data, f"field {data.get('name')!r}", " ".join(_FIELD_DEFAULTS))
-    return Field(
-        record.get("name", str),
-        tuple(Source(*pair) for pair in _pairs(record, "sources", int)),
-        _cut(record.get("cut", dict, {}), record.where),
-        record.get("shown", bool, True),
-        record.get("core", bool, False),
-        record.get("chosen", bool, False),
-        record.get("reading", str, "") or None,
-        record.get("label", str, ""),
-        float(record.get("filled", int if type(data.get("filled")) is int else float, 1.0)),
-        record.items("examples", str),
-        record.get("profile", str, ""),
-        record.get("required", bool, False),
-        record.get("first", bool, False),
-        record.items("why", str),
-        optional=record.get("optional", bool, False),
-        cuts=tuple(_cut(each, record.where) for each in record.items("cuts", dict)),
-    )
+    own: dict[str, Any] = {
+        "name": record.get("name", str),
+        "sources": tuple(Source(*pair) for pair in _pairs(record, "sources", int)),
+        "cut": _cut(record.get("cut", dict, {}), record.where),
+        "cuts": tuple(_cut(each, record.where) for each in record.items("cuts", dict)),
+        "reading": record.get("reading", str, "") or None,
+    }
+    return Field(**own, **_plain_values(record, data, {k: v for k, v in _FIELD_DEFAULTS.items() if k not in own}))
 
 
 def _cut(data: Mapping[str, Any], where: str) -> Cut:

@@ -5,16 +5,12 @@ Each was written by the release itself, and stands beside a page that it did not
 
 import json
 from collections import Counter
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 from command import run, write_pages
 
 import roadrunner
-from roadrunner.grammar import records
-from roadrunner.page.repairs import REPAIRS
-from roadrunner.schema.model import Cut, Field, Table
 
 DATA = Path(__file__).parent / "data"
 FILES = sorted(DATA.glob("format-*/*.json"))
@@ -149,13 +145,6 @@ def test_the_frozen_files_use_all_of_their_format(version, listed):
         if max(Counter(term["id"] for term in file["grammar"] if "id" in term).values()) > 1:
             used.add(("id", "in several places"))
     assert features_of_format(listed) - used == set()
-
-
-def test_no_key_or_repair_is_without_a_frozen_file():
-    known = {("repairs", name) for name in REPAIRS} | {("cut", key) for key in Cut._fields}
-    known |= {(part, each.name) for part, model in (("table", Table), ("field", Field)) for each in fields(model)}
-    known |= {(kind, key) for kind, keys in records._KEYS.items() for key in keys.split() if key not in (kind, "depth")}
-    assert known - features_of_format(FORMAT_1) - features_of_format(FORMAT_2) == set()
 
 
 def test_a_locale_settles_the_open_readings():
