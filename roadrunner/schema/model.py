@@ -74,6 +74,7 @@ class Field:
     why: tuple[str, ...] = ()  # what weighed most in showing or hiding it, and in naming it
     optional: bool = False  # the user expects it to be absent at times, so it is never missed
     cuts: tuple[Cut, ...] = ()  # of merged fields that are cut differently: one for each source, in place of `cut`
+    same_as: str = ""  # the field of its table that gives the same fact better
 
     @property
     def parts(self) -> tuple[tuple[Source, Cut], ...]:

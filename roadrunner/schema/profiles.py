@@ -1,11 +1,14 @@
-"""What a field's sample values were like: enough to show, type and recognize the field without the pages."""
+"""What a field's sample values were like, and how surprising another value would be among them."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 from statistics import fmean, median
+from typing import Any
 from zlib import crc32
 
 from roadrunner.page.kinds import WORDS, kind_of
@@ -21,13 +24,21 @@ SHAPES_KEPT, WORDS_KEPT, DIGESTS_KEPT, NAMES_KEPT = 3, 12, 12, 4
 LONGEST_SHAPE, LONGEST_WORD = 16, 20
 # Five hexadecimal digits make a chance match between two columns rare.
 DIGEST_MASK = 0xFFFFF
+# From this surprise a value is odd: few of a column's own values are.
+ODD = 3.0
+# The surprise of another kind of value, such as words among prices, and of lacking what nearly all values had.
+OTHER_KIND, LACKING = 2.5, 1.5
+# Lengths differ by at least this much, as a logarithm, however alike a small sample's were.
+LEAST_SPREAD = 0.3
+# A word or a shape that this share of the values had belongs to the column.
+NEARLY_ALL = 0.9
 
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,18}")
 _RUN = re.compile(r"([^\W\d_]+)|(\d+)")
 _PHRASE = re.compile(r"([Aa]_[Aa])(?:_[Aa])+")
-_MEASURES = ("count", "unique", "length", "digits", "capitals", "magnitude")
+_MEASURES = ("count", "unique", "length", "digits", "capitals", "magnitude", "spread")
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class Profile:
     digits: float = 0  # in a value
     capitals: float = 0  # the share of words that start with one
     magnitude: float = 0  # the decimal logarithm of a value's first number
+    spread: float = 0  # how far lengths are from the usual one, as a logarithm
     kind: str = WORDS
     shapes: tuple[tuple[str, float], ...] = ()  # such as `$9.9`, each with its share of the different values
     words: tuple[tuple[str, float], ...] = ()  # likewise
@@ -57,6 +69,50 @@ class Profile:
         parts["crc"] = " ".join(sorted(self.digests)[:DIGESTS_KEPT])
         return "; ".join(f"{key}={value}" for key, value in parts.items() if value not in ("", "0") and self.count)
 
+    def surprise(self, value: str) -> float:
+        """0 for a usual value, and more the less it is like the sample's, in nats. A small sample says less."""
+        if not self.count or not value or _digest(value) in self.digests:
+            return 0.0
+        start = value[:CHARACTERS_READ]
+        signs = self._of_form(start), self._of_length(value), self._of_words(start)
+        return sum(signs) * self.count / (self.count + 1)
+
+    def _of_form(self, value: str) -> float:
+        shape, kind = shape_of(value), kind_of(value)
+        if any(shape == own for own, _ in self.shapes):
+            return 0.0
+        # The fewer shapes the sample had, the less a new one is expected.
+        new = -math.log(min(1.0, 1 / (self.count + 1) + max(0.0, 1 - sum(share for _, share in self.shapes))))
+        nearest = max((shape_likeness(shape, own) for own, _ in self.shapes), default=1.0)
+        has_figures = any(map(str.isdigit, value))
+        is_other = kind != self.kind and {kind, self.kind} != {"price", "number"}
+        lacks_figures = self.digits > 0 and not has_figures and self.kind == WORDS
+        return (new + OTHER_KIND * is_other + LACKING * lacks_figures) * (1 - nearest / 2)
+
+    def _of_length(self, value: str) -> float:
+        spread = max(LEAST_SPREAD, self.spread or 2 * LEAST_SPREAD)
+        return min(ODD, (_length_gap(len(value), self.length) / spread) ** 2 / 4)
+
+    def _of_words(self, value: str) -> float:
+        words = {word.casefold()[:LONGEST_WORD] for word in _WORD.findall(value)}
+        fixed = {word for word, share in self.words if share >= NEARLY_ALL and self.unique * self.count > 2}
+        if fixed:
+            return LACKING * len(fixed - words) / len(fixed)
+        # In a closed vocabulary, a new value is about as rare as the sample's different ones were.
+        is_new = bool(self.words) and words.isdisjoint(word for word, _ in self.words)
+        return min(OTHER_KIND, -math.log(max(self.unique, 0.01))) * is_new
+
+
+def _length_gap(length: float, usual: float) -> float:
+    """A few characters more or less say nothing about short values."""
+    return abs(math.log((length + 4) / (usual + 4)))
+
+
+@lru_cache(maxsize=8192)
+def shape_likeness(a: str, b: str) -> float:
+    first, second = ({*shape, *pairwise(f"^{shape}$")} for shape in (a, b))
+    return 2 * len(first & second) / (len(first) + len(second))
+
 
 def profile_of(values: Sequence[str], every_digest: bool = False) -> Profile:
     """Of values that are not empty."""
@@ -68,15 +124,17 @@ def profile_of(values: Sequence[str], every_digest: bool = False) -> Profile:
     words = [_WORD.findall(start) for start in starts]
     numbers = [int(found[0].replace(",", "")) for start in starts if (found := _NUMBER.search(start))]
     lowered = (word for each in words for word in dict.fromkeys(word.casefold()[:LONGEST_WORD] for word in each))
+    length = median(map(len, read))
     return Profile(
         count=len(values),
         unique=len(distinct) / len(values),
-        length=median(map(len, read)),
+        length=length,
+        spread=max(LEAST_SPREAD, math.sqrt(fmean(_length_gap(len(value), length) ** 2 for value in read))),
         digits=median(sum(map(str.isdigit, start)) for start in starts),
         capitals=fmean([word[0].isupper() for each in words for word in each] or [0]),
         magnitude=math.log10(1 + median(numbers)) if numbers else 0,
         kind=Counter(map(kind_of, read)).most_common(1)[0][0],
-        shapes=_shares(Counter(map(_shape, starts)), len(read))[:SHAPES_KEPT],
+        shapes=_shares(Counter(map(shape_of, starts)), len(read))[:SHAPES_KEPT],
         words=_shares(Counter(lowered), len(read)),
         digests=frozenset(map(_digest, distinct if every_digest else read)),
     )
@@ -86,7 +144,7 @@ def _shares(counts: Counter[str], total: int) -> tuple[tuple[str, float], ...]:
     return tuple((text, count / total) for text, count in counts.most_common())
 
 
-def _shape(value: str) -> str:
+def shape_of(value: str) -> str:
     """`Jun 5, 2010` is `A_9,_9`. Three words look like two."""
     runs = _RUN.sub(lambda run: "9" if run[2] else "A" if run[0][0].isupper() else "a", value)
     return _PHRASE.sub(r"\1", "_".join(runs.split()).replace(";", ","))[:LONGEST_SHAPE]
@@ -117,10 +175,16 @@ def _parsed(parts: Mapping[str, str]) -> Profile:
         items = [item.rpartition(":") for item in parts.get(key, "").split()]
         return tuple((text, number(share, 100) / 100) for text, _, share in items)
 
-    count, unique, length, digits, capitals, magnitude = (number(parts.get(name, "0")) for name in _MEASURES)
-    kind, digests = parts.get("kind", WORDS), frozenset(parts.get("crc", "").split())
-    form = Profile(count, unique, length, digits, capitals, magnitude, kind, shares("shapes"), shares("words"), digests)
-    return replace(form, worth=number(parts.get("worth", "0"), 1), names=shares("names"))
+    measures: dict[str, Any] = {name: number(parts.get(name, "0")) for name in _MEASURES}
+    return Profile(
+        **measures,
+        kind=parts.get("kind", WORDS),
+        shapes=shares("shapes"),
+        words=shares("words"),
+        digests=frozenset(parts.get("crc", "").split()),
+        worth=number(parts.get("worth", "0"), 1),
+        names=shares("names"),
+    )
 
 
 def describe(field: Field, values: Sequence[str], worth: float = 0, names: Iterable[tuple[str, float]] = ()) -> Field:
