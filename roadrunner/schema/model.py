@@ -10,6 +10,8 @@ from roadrunner.page.attributes import BACKGROUND, LARGEST, LAZY, REAL
 
 PAGE = 0  # stands for the slot of metadata, and for the iterator of the page's own table
 STRINGS = "strings"
+# The starts of the `read` of what the user has added: a constant of the page, and a selector within a table's rows.
+CONSTANT, SELECT = "set:", "select:"
 # Joins the values of a field that stands several times, and the items of a list.
 AND = " | "
 # Longer names are sentences.
@@ -25,20 +27,39 @@ def numbered(name: str, taken: Collection[str]) -> str:
 
 
 class Source(NamedTuple):
-    """`read` is empty for the slot's text; else `strings` (an element's own), `@attribute`, `meta:…` or `ld:…`."""
+    """`read` is empty for the slot's text; else `strings` (an element's own), `@attribute`, `meta:…` or `ld:…`.
+
+    The user's own are `set:TEXT`, with the slot `PAGE`, and `select:SELECTOR`, with its table's iterator for a slot.
+    """
 
     slot: int
     read: str = ""
 
+    @property
+    def is_added(self) -> bool:
+        return self.read.startswith((CONSTANT, SELECT))
+
+    @property
+    def is_url(self) -> bool:
+        if self.is_added:
+            ending = self.read.replace("::attr(", "@").rstrip(") ").rpartition("@")[2]
+            return f"@{ending}" in URL_ATTRIBUTES
+        is_named_so = self.slot == PAGE and self.read.endswith(("url", "Url", "image", "canonical"))
+        return is_named_so or self.read in URL_ATTRIBUTES
+
+
+UNFOUND = Source(PAGE, "meta:")
+
 
 class Cut(NamedTuple):
-    """Which part of a string is the value. Plain text, not patterns, so a wrapper file holds no code."""
+    """Which part of a string is the value."""
 
     prefix: str = ""
     suffix: str = ""
     delimiters: tuple[str, ...] = ()
     part: int = 0
     from_end: bool = False  # delimiters and parts count backwards
+    pattern: str = ""  # the user's regular expression, which is applied last
 
     def apply(self, text: str) -> str:
         text = text.removeprefix(self.prefix).removesuffix(self.suffix)
@@ -48,6 +69,10 @@ class Cut(NamedTuple):
             else:
                 piece, _, rest = text.partition(delimiter)
             text = piece if index == self.part else rest
+        if self.pattern:
+            from roadrunner.schema.patterns import matched
+
+            text = matched(self.pattern, text.strip())
         return text.strip()
 
 
@@ -75,6 +100,7 @@ class Field:
     optional: bool = False  # the user expects it to be absent at times, so it is never missed
     cuts: tuple[Cut, ...] = ()  # of merged fields that are cut differently: one for each source, in place of `cut`
     same_as: str = ""  # the field of its table that gives the same fact better
+    bare: bool = False  # as a typed price, it has no column for its currency beside it
 
     @property
     def parts(self) -> tuple[tuple[Source, Cut], ...]:
@@ -87,10 +113,21 @@ class Field:
 
     @property
     def is_url(self) -> bool:
-        return any(
-            read in URL_ATTRIBUTES or (slot == PAGE and read.endswith(("url", "Url", "image", "canonical")))
-            for slot, read in self.sources
-        )
+        return not self.pattern and any(source.is_url for source in self.sources)
+
+    @property
+    def pattern(self) -> str:
+        return next((cut.pattern for cut in self.cuts or (self.cut,) if cut.pattern), "")
+
+    @property
+    def is_mended(self) -> bool:
+        """Whether the user has set, added or matched it, so that the sample says little about its values."""
+        return bool(self.pattern) or any(source.is_added for source in self.sources)
+
+    @property
+    def is_unfound(self) -> bool:
+        """Whether it only keeps the place of a column that was asked for and not found."""
+        return self.sources == (UNFOUND,)
 
 
 class Ref(NamedTuple):
@@ -108,6 +145,7 @@ class Table:
     core: bool = False  # pages are judged by this table's core fields
     take: tuple[bool, ...] = ()  # a repeating pattern of the rows to take; empty takes all
     xpaths: tuple[str, ...] = ()  # what a check of its XPaths found
+    language: str = ""  # of the page's own table: the `lang` of the sample
 
     def field(self, name: str) -> Field:
         return next(field for field in self.fields if field.name == name)

@@ -126,7 +126,7 @@ def test_control_characters_never_reach_a_terminal(tmp_path):
     ("damage", "cause"),
     [
         (lambda text: text[:500], "not a whole JSON file"),
-        (lambda text: text.replace('"version": 2', '"version": 99'), "upgrade"),
+        (lambda text: text.replace('"version": 3', '"version": 99'), "upgrade"),
         (lambda text: text.replace('"name": "sku"', '"name": "code"'), "damaged"),
         (lambda _: "[]", "not a wrapper file"),
         (lambda _: shop_page(), "is a page"),
