@@ -6,12 +6,13 @@ tag, marks and label all agree. Any of them may change in a *near* match, at a p
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from math import sqrt
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, walk
+from roadrunner.align.intruders import value_in
+from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, only_text, walk
 from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, looks_generated, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import Token
@@ -54,6 +55,11 @@ class Profile(NamedTuple):
     has_prose: bool = False  # which may hold any markup
 
 
+class Surprises(Protocol):
+    def surprise(self, slot: int, text: str) -> float | None:
+        """How unlike the slot's sample values a text is, in nats, or None if nothing is known of them."""
+
+
 def tag_of(slot: Slot) -> str:
     return TEXT if isinstance(slot, Text) else slot.tag
 
@@ -75,8 +81,8 @@ def is_exact(token: Token, slot: Slot) -> bool:
 class Likeness:
     """Compares nodes with the slots of one grammar."""
 
-    def __init__(self, root: Element) -> None:
-        self._root = root
+    def __init__(self, root: Element, values: Surprises | None = None) -> None:
+        self._root, self._values = root, values
         self._profiles: dict[int, Profile] = {}
 
     def marks_of(self, attributes: Mapping[str, str | None]) -> frozenset[str]:
@@ -123,6 +129,27 @@ class Likeness:
         lead = 2 * self.agreement(traits, slot) - 1
         compared = traits & may if lead > 0 else must | traits - _FLAGS
         return round(min(MOST_INSIDE, A_TRAIT * len(compared)) * lead)
+
+    def surprise(self, text: str, slot: Slot) -> float | None:
+        """Of a text as the value of a slot, if the slot holds one string and the wrapper knows its values."""
+        terms = [term for term in walk(slot) if isinstance(term, Slot)]
+        if self._values is None or sum(isinstance(term, Text) and term.kind != FILLER for term in terms) != 1:
+            return None
+        return next((found for term in terms if (found := self._values.surprise(term.id, text)) is not None), None)
+
+    def reader_of(self, slot: Element) -> Callable[[Dom], str]:
+        """Reads an element's text. If the node holds nothing but a string, that is all that this does."""
+        lone = only_text(slot)
+        if lone is None or (slot.flow != "none" and lone.kind != "price"):
+            return text_of
+
+        def read(node: Dom) -> str:
+            child = node.first_child
+            if child is not None and child.next is None and child.is_text_node and node.tag not in OPAQUE:
+                return " ".join((child.text_content or "").split())
+            return value_in(node, slot, self.surprise)
+
+        return read
 
     def most_inside(self, slot: Slot) -> int:
         return min(MOST_INSIDE, A_TRAIT * len(self.profile(slot).may))

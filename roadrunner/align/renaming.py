@@ -9,9 +9,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from roadrunner.align.anchors import css_for
-from roadrunner.align.likeness import Likeness
+from roadrunner.align.likeness import Likeness, Surprises
 from roadrunner.grammar.terms import Element, Option, Term, Terms, Text, inside
 from roadrunner.page.dom import Dom, children, marks_of
+from roadrunner.page.repairs import repair
 
 # The classes are renamed if a page has none of so many that every sample had. Fewer than two prove nothing.
 CLASSES_ASKED, FEWEST_CLASSES = 8, 2
@@ -46,8 +47,8 @@ class CountingLikeness(Likeness):
 
 
 class Renaming:
-    def __init__(self, root: Element) -> None:
-        self._root = root
+    def __init__(self, root: Element, values: Surprises | None = None) -> None:
+        self._root, self._values = root, values
         classes: dict[str, None] = {}
         queue: list[Term] = [root]
         for term in queue:
@@ -66,10 +67,13 @@ class Renaming:
 
     @cached_property
     def likeness(self) -> Likeness:
-        return CountingLikeness(self.grammar)
+        return CountingLikeness(self.grammar, self._values)
 
     def has_happened(self, root: Dom) -> bool:
         if not self._css or root.css_first(self._css) is not None:
+            return False
+        repair(root, self._root.repairs)  # the classes may all be in a shadow root, which this opens
+        if root.css_first(self._css) is not None:
             return False
         traits = self.likeness.traits(children(root), _WHOLE_PAGE)
         return self.likeness.agreement(traits, self.grammar) >= SAME_TEMPLATE

@@ -1,9 +1,10 @@
-"""What has changed on a page since its wrapper was inferred."""
+"""What `check` tells: the verdicts, and what has changed on each page since its wrapper was inferred."""
 
 from typing import Any
 
 from roadrunner.extract.extractor import Extractor, Style
-from roadrunner.extract.fill import Columns, Fill
+from roadrunner.extract.fill import Columns
+from roadrunner.extract.run import Result, Run
 from roadrunner.extract.survey import Surveyor
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element
@@ -24,31 +25,20 @@ class Checker:
         self._surveyor = Surveyor(root, self._places)
         self._extractor = Extractor(root, schema, Style(), schema.table())
         self._columns = Columns(schema, nested=False)
-        self._fill = Fill(self._columns)
-        self._pages = self._fitting = self._damaged = self._rows = 0
+        self._run = Run(self._columns)
+        self.summary = self._run.summary
 
     def check(self, page: Page) -> dict[str, Any]:
-        extracted = self._extractor.extract(page, even_if_unfit=True)
-        error, count = extracted.error, self._columns.count(extracted.data)
-        problems = [] if error else list(dict.fromkeys([*extracted.problems, *self._columns.unmet(count)]))
-        self._pages += 1
-        if not error:
-            self._fill.add(count)
-            self._fitting += 1
-            self._damaged += bool(problems)
-            self._rows += count.rows
-        survey = self._surveyor.survey(page.root)
+        result = Result(page.name, *self._extractor.extract(page, even_if_unfit=True))
+        cells, survey = self._columns.cells(result.data), self._surveyor.survey(page.root)
         empty = [
             column.name
-            for column, empty in zip(self._columns.all, count.empty, strict=True)
-            if empty == count.rows and _is_missed(column.expected, max(1, count.rows))
+            for column, values in zip(self._columns.all, cells.columns, strict=True)
+            if values.count(None) == cells.rows and _is_missed(column.expected, max(1, cells.rows))
         ]
         unplaced = [(element, text_between(nodes[0], nodes[-1])) for element, nodes in survey.unplaced]
-        return {
-            "fit": extracted.fit,
-            "error": error,
-            "rows": 0 if error else count.rows,
-            "empty_fields": empty if count.rows or error else [],
+        return self._report(result) | {
+            "empty_fields": empty if cells.rows or result.error else [],
             "changed_text": [
                 {"where": _path(place), "was": place.literal[:LONGEST_QUOTE], "now": now and now[:LONGEST_QUOTE]}
                 for place, now in survey.changed
@@ -58,23 +48,15 @@ class Checker:
                 for element, text in unplaced
                 if text
             ],
-            "problems": problems,
         }
 
     def unreadable(self, cause: str) -> dict[str, Any]:
-        """The report on a page that cannot be read."""
-        self._pages += 1
-        nothing: dict[str, Any] = {"empty_fields": [], "changed_text": [], "unplaced": [], "problems": []}
-        return {"fit": 0.0, "error": cause, "rows": 0} | nothing
+        return self._report(Result(None, 0.0, cause))
 
-    def summary(self) -> dict[str, Any]:
-        """Of the pages so far."""
-        columns = {
-            column.name: {"filled": share and round(share, 3), "sample": round(column.expected, 3), "lost": is_lost}
-            for column, share, is_lost in self._fill.shares()
-        }
-        pages = {"pages": self._pages, "fitting": self._fitting, "with_problems": self._damaged}
-        return pages | {"rows": self._rows, "columns": columns}
+    def _report(self, result: Result) -> dict[str, Any]:
+        problems = self._run.add(result)
+        verdict = {"fit": result.fit, "error": result.error, "rows": 0 if result.error else len(result.data)}
+        return verdict | {"empty_fields": [], "changed_text": [], "unplaced": [], "problems": [*problems]}
 
 
 def _is_missed(expected: float, rows: int) -> bool:

@@ -1,12 +1,22 @@
-"""Signs that a server sent something else than the page that was asked for."""
+"""Signs that a server sent something else than the page that was asked for, or that a search found nothing."""
 
 import re
 
 from roadrunner.page.dom import Dom, strings, text_of
 
-_REFUSAL = re.compile(
+# These are patterns and not compiled, since few runs need them.
+_REFUSAL = (
     r"(?i)\b(?:40[0134]|410|429|50[0234])\b|\berror\b|page not found|^not found|forbidden|access denied|unavailable"
     r"|\b(?:sign|log) ?in\b|captcha|just a moment|are you (?:a )?(?:human|robot)|maintenance|too many requests"
+    r"|went wrong|try again later|\b(?:fehler|störung|erreur|errore|erro|fout|błąd|chyba|ошибка)\b|エラー|错误|오류"
+)
+_LOADING = r"(?i)loading\W*|.{1,40}(?:…|\.\.\.)"
+_NO_RESULTS = (
+    r"(?i)\b(?:no|0) (?:\w+ )?(?:results|matches|items|products)|\bno (?:\w+ ){1,3}(?:found|match)|not match any"
+    r"|nothing (?:\w+ )?(?:found|match)|(?:not|n['’]t) find any|^\D*\b0 [^\W\d]\D*$"
+    r"|\b(?:keine|aucun|sin|ningún|no hay|no se \w+(?: \w+)?|nessun|nenhum|sem|geen|inga|ingen|brak|žádné|нет) "
+    r"(?:\w+ )?(?:\w*ergebnis|treffer|r[eéi][sz]ultat|resultad|produ[ckit]|prodott|träffar|wynik|výsledk|результат)"
+    r"|nichts gefunden|ничего не найдено|sonuç bulunamadı|(?:結果|商品)[はが](?:あり|見つかり)ません|没有找到|결과가 없"
 )
 # A shell for a script shows at most a title and a line such as "Loading".
 _SHELL_TEXT = 60
@@ -14,7 +24,15 @@ SHELL = "it has scripts but no content; save it from a browser after the scripts
 
 
 def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(text))
+    return bool(re.search(_REFUSAL, text))
+
+
+def is_loading(text: str) -> bool:
+    return bool(re.fullmatch(_LOADING, text))
+
+
+def says_no_results(text: str) -> bool:
+    return bool(re.search(_NO_RESULTS, text))
 
 
 def looks_like_refusal(root: Dom) -> bool:

@@ -101,7 +101,7 @@ def test_a_wrapper_without_examples_still_tells(tmp_path):
 
 @pytest.mark.parametrize("form", FORMS[:2], ids=" ".join)
 def test_pages_without_results_lose_nothing(command, form):
-    assert command("extract", [shop([])] * 5, *form).status == 0
+    assert command("extract", [shop([]).replace("<footer>", "<p>No results</p><footer>")] * 5, *form).status == 0
 
 
 @pytest.mark.parametrize("form", FORMS, ids=" ".join)
@@ -151,7 +151,8 @@ def test_check_sums_up_the_run(command):
     *others, last = json.loads(done.out)
     assert [report["rows"] for report in (*others, last)] == [8, 8, 0] and not any("summary" in r for r in others)
     columns = last["summary"].pop("columns")
-    assert last["summary"] == {"pages": 3, "fitting": 2, "with_problems": 0, "rows": 16}
+    lost = "only 12% of the rows have price, which 100% of the sample's had; see `roadrunner check`"
+    assert last["summary"] == {"pages": 3, "fitting": 2, "with_problems": 0, "rows": 16, "problems": [lost]}
     assert columns["price"] == {"filled": 0.125, "sample": 1.0, "lost": True} and not columns["note"]["lost"]
     assert (command("check", [GOOD]).status, command("check", [FEW_PRICES]).status) == (0, 3)
 

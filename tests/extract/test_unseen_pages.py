@@ -164,7 +164,9 @@ def test_list_and_detail_pages_of_one_site_do_not_fit_each_other(wrappers):
     assert "_error" in wrappers["detail"].extract(LISTS[0])
 
 
-@pytest.mark.parametrize("content", ['<div class="results"></div>', "<p>No results. Try <a>another word</a>.</p>"])
+@pytest.mark.parametrize(
+    "content", ['<div class="results">Nichts da</div>', "<p>No results. Try <a>another word</a>.</p>"]
+)
 def test_a_result_page_with_no_results_fits(wrappers, content):
     html = framed(f'<h1>Search</h1>{content}<p class="note">Prices include tax</p>')
     assert rows(wrappers["list"], [html]) == []

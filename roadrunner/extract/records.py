@@ -1,0 +1,103 @@
+"""The records that a page is judged by: which of them are rows, and which were lost."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from roadrunner.align.likeness import Likeness
+from roadrunner.align.recovery import LIST_REACH
+from roadrunner.extract.walk import Walk
+from roadrunner.grammar.places import Place
+from roadrunner.grammar.terms import Element, inside, slots_of
+from roadrunner.page.dom import MARGINS, TEXT, Dom, children, strings
+from roadrunner.page.tables import COLUMN, HEADER
+from roadrunner.page.tree import RICH
+from roadrunner.schema.model import RawRecord, Schema
+
+# A child with no place is a lost record if it agrees this well with the records. Advertisements stay well below.
+LIKE_A_RECORD = 0.5
+# So is a record without its core fields, if it has so many of the fields that this share of the sample's had.
+VALUES_OF_A_RECORD, USUAL_FIELD = 2, 0.5
+
+
+class Records:
+    """Those of the core table. If that is the page's own, the page is the one record."""
+
+    def __init__(self, root: Element, schema: Schema, places: dict[int, Place]) -> None:
+        self._root, self._schema, self._places, self._likeness = root, schema, places, Likeness(root)
+        self.table = next(table for table in schema.tables if table.core)
+        lists = schema.lineage(self.table)[1:]
+        self.tables = [table.repeat for table in lists]
+        self.may_be_none = bool(lists) and schema.tables[0].field(lists[0].name).filled < 1
+        self._core = [field for field in self.table.fields if field.core]
+        self.sources = [source for field in self._core for source in field.sources]
+        self._usual_sources = frozenset(field.sources[0] for field in self._core)
+        # With nothing to know a record by, it is one if it holds any text.
+        self.item_texts = [] if self._core else self.tables[-1:]
+
+    def rows_in(self, page: RawRecord) -> tuple[list[RawRecord], list[RawRecord]]:
+        """The records that are rows, and the others, such as spacers."""
+        records = [page]
+        for repeat in self.tables:
+            records = [record for outer in records for record in outer.get(repeat, ())]
+        if not self.tables:
+            return records, []
+        rows = [row for row in records if (not row.keys().isdisjoint(self.sources) if self._core else row)]
+        kept = set(map(id, rows)) if len(rows) < len(records) else None
+        return rows, [record for record in records if id(record) not in kept] if kept is not None else []
+
+    def core_share(self, rows: Sequence[RawRecord]) -> float:
+        partial = [row.keys() for row in rows if not row.keys() >= self._usual_sources]
+        lacking = sum(keys.isdisjoint(field.sources) for keys in partial for field in self._core)
+        return 1 - lacking / len(rows) / len(self._core) if lacking else 1.0
+
+    def absent_from(self, rows: Sequence[RawRecord]) -> list[str]:
+        return [field.name for field in self._core if all(row.keys().isdisjoint(field.sources) for row in rows)]
+
+    @cached_property
+    def _slots(self) -> list[Element]:
+        """The elements of one record."""
+        body = inside(self._places[self.table.repeat].term) if self.tables else ()
+        return [slot for slot in slots_of(body) if isinstance(slot, Element)]
+
+    def strangers(self, walk: Walk) -> int:
+        """How many children of the list have a record's tag and some text, but no place."""
+        if not (tags := {slot.tag for slot in self._slots}):
+            return 0
+        container = self._places[self.table.repeat].ancestors[-1].id
+        nodes = (node for each in walk.deviations if each.element.id == container for node, _ in each.unplaced)
+        return sum(node.tag in tags and node.mem_id not in walk.searched and any(strings(node)) for node in nodes)
+
+    def lost(self, walk: Walk, left_out: Sequence[RawRecord]) -> int:
+        """How many things that are like records gave no row."""
+        count = sum(map(self._has_usual_values, left_out))
+        for deviation in () if walk.is_renamed else walk.deviations:
+            if holder := self._holders.get(deviation.element.id):
+                nodes = (node for node, _ in deviation.unplaced if node.mem_id not in walk.searched)
+                count += sum(self._is_like(node, holder) for node in nodes)
+        return count
+
+    def _has_usual_values(self, record: RawRecord) -> bool:
+        usual = (field for field in self.table.fields if field.shown and field.filled >= USUAL_FIELD)
+        keys = (field.sources or (self._schema.table(field.name).repeat,) for field in usual)
+        return sum(any(map(record.get, own)) for own in keys) >= VALUES_OF_A_RECORD
+
+    @cached_property
+    def _holders(self) -> dict[int, Element]:
+        """For the list's container and the elements just above it, the slot that is or holds the records."""
+
+        def size(slot: Element) -> int:
+            return len(self._likeness.profile(slot).must)
+
+        record = max(self._slots[::-1], key=size, default=None)
+        if self._root.rows or record is None or size(record) < RICH:
+            return {}
+        way = [*self._places[self.table.repeat].ancestors, record][-LIST_REACH - 2 :]
+        return {outer.id: inner for outer, inner in pairwise(way) if size(inner) >= size(record)}
+
+    def _is_like(self, node: Dom, slot: Element) -> bool:
+        if node.tag == TEXT or node.attributes.get(COLUMN) == HEADER:
+            return False
+        if node.tag in MARGINS and not self._places[slot.id].repeats:
+            return False
+        return self._likeness.agreement(self._likeness.traits(children(node)), slot) >= LIKE_A_RECORD

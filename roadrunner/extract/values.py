@@ -1,0 +1,47 @@
+"""What the sample's values were like, by slot. Profiles are read only when a page gives cause to ask."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from roadrunner.schema.model import Cut, Field, Schema, Source
+from roadrunner.schema.splits import part_of
+
+if TYPE_CHECKING:
+    from roadrunner.schema.profiles import Profile
+
+
+class Values:
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._profiles: dict[Source, dict[Cut, Profile]] = {}
+
+    @cached_property
+    def _fields(self) -> dict[Source, dict[Cut, Field]]:
+        fields: dict[Source, dict[Cut, Field]] = {}
+        for field in (field for table in self._schema.tables for field in table.fields):
+            for source, cut in field.parts:
+                fields.setdefault(source, {}).setdefault(cut, field)
+        return fields
+
+    def profiles(self, source: Source) -> dict[Cut, "Profile"]:
+        """Of the fields that are cut from a source, as far as the wrapper knows their values."""
+        if source not in self._profiles:
+            from roadrunner.schema.profiles import saved_profile
+
+            own = {cut: saved_profile(field) for cut, field in self._fields.get(source, {}).items()}
+            self._profiles[source] = {cut: profile for cut, profile in own.items() if profile.count}
+        return self._profiles[source]
+
+    def surprise(self, slot: int, text: str) -> float | None:
+        """Of a text in a slot, or None if nothing is known of the slot's values."""
+        each = [profile.surprise(cut.apply(text) or text) for cut, profile in self.profiles(Source(slot)).items()]
+        return sum(each) / len(each) if each else None
+
+    def cutter(self, source: Source, cut: Cut) -> Callable[[str], str | None]:
+        """Applies a cut. It gives None where a string's parts cannot be told apart."""
+
+        def profiles() -> list["Profile | None"]:
+            return [self.profiles(source).get(cut._replace(part=part)) for part in range(len(cut.delimiters) + 1)]
+
+        return partial(part_of, cut, profiles) if cut.delimiters else cut.apply

@@ -1,0 +1,154 @@
+"""The verdict on one page: how well it fits, why it gives no rows, or what is wrong with the rows that it gives.
+
+Fit is the share of the core fields that were found, times the share of the template on the way to them. Only that way
+is looked at, so the fit is the same whichever fields are extracted, and a page that does not deviate costs little.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from roadrunner.extract.cut_off import Endings
+from roadrunner.extract.records import Records
+from roadrunner.extract.values import Values
+from roadrunner.extract.walk import Walk
+from roadrunner.grammar.parts import markup_part
+from roadrunner.grammar.places import places_of
+from roadrunner.grammar.terms import Element, Slot, walk
+from roadrunner.page.dom import Dom, strings
+from roadrunner.page.parser import Page
+from roadrunner.page.signs import SHELL, is_script_shell, looks_like_refusal, says_no_results
+from roadrunner.schema.model import RawRecord, Schema
+
+if TYPE_CHECKING:
+    from roadrunner.extract.survey import Surveyor
+
+# A page fits from here on.
+FITS = 0.5
+# Up to this fit, a page with an error's title is taken at its word.
+SUSPECT = 0.75
+# So many strangers among the records are advertisements and pagers; more are records that were not recognized.
+STRANGERS_AMONG_RECORDS = 3
+
+CUT_OFF = "it is cut off before the end of its data; download it again"
+RENAMED = "its classes: all have new names, so values were placed by structure alone; check them, and infer again"
+UNCLEAR_PARTS = "a text lacks its usual parts, so it is left empty; see `roadrunner check`"
+
+
+class Verdict(NamedTuple):
+    fit: float
+    error: str | None  # why the page gives no rows
+    problems: list[str]  # what is wrong with those that it gives; each starts with its subject and a colon
+
+
+class Examiner:
+    """Gives the verdict on a walk that has read `sources`, `tables` and `item_texts`."""
+
+    def __init__(self, root: Element, schema: Schema) -> None:
+        self._root, self._schema, self._places = root, schema, places_of(root)
+        self.values = Values(schema)
+        self._records = records = Records(markup_part(root), schema, self._places)
+        self._endings = Endings(markup_part(root), schema, self._places)
+        self.sources, self.tables, self.item_texts = records.sources, records.tables, records.item_texts
+        self._table = table = records.table
+        ends = [table.repeat] if table.repeat else [source.slot for source in self.sources]
+        way = {element.id: element for end in ends if end for element in self._places[end].ancestors}
+        # What each element on the way must hold. Lists may always be empty.
+        self._required = {
+            identifier: {term.id for term in element.content if isinstance(term, Slot)}
+            for identifier, element in way.items()
+            if not self._places[identifier].repeats
+        }
+        self._total = max(1, sum(map(len, self._required.values())))
+
+    def verdict(self, page: Page, walked: Walk) -> Verdict:
+        rows, left_out = self._records.rows_in(walked.record)
+        verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
+        if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
+            return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
+        if not verdict.error and not verdict.problems and (left_out or walked.deviations or walked.is_renamed):
+            verdict.problems.extend(self._problems(walked, left_out))
+        return verdict
+
+    def _with_rows(self, root: Dom, walked: Walk, rows: Sequence[RawRecord]) -> Verdict:
+        fit = self._records.core_share(rows)
+        if fit < SUSPECT and not self._table.repeat:
+            fit = max(fit, self._steady_share(root))
+        if walked.deviations:
+            strangers = max(0, self._records.strangers(walked) - STRANGERS_AMONG_RECORDS)
+            fit *= self._template_share(walked) * len(rows) / (len(rows) + strangers)
+        if fit <= SUSPECT and looks_like_refusal(root):
+            fit = min(fit / 2, FITS / 2)
+        if fit >= FITS:
+            return Verdict(round(fit, 2), None, [])
+        if self._table.repeat and len(rows) == 1 and any(map(says_no_results, strings(root))):
+            rows[0].clear()  # the message stood in a record's markup
+            return self._without_rows(root, walked)
+        absent = ", ".join(self._records.absent_from(rows))
+        return _unfit(fit, root, f"it has no {absent}" if absent else "much of the template is missing")
+
+    def _template_share(self, walked: Walk) -> float:
+        lacking: dict[int, set[int]] = {}  # an element that came in two parts lacks only what neither has
+        for each in walked.deviations:
+            if required := self._required.get(identifier := each.element.id):
+                lacking[identifier] = lacking.get(identifier, required) & {s.id for s in (*each.missing, *each.changed)}
+        return max(0.0, 1 - sum(map(len, lacking.values())) / self._total)
+
+    @cached_property
+    def _surveyor(self) -> "Surveyor":
+        from roadrunner.extract.survey import Surveyor
+
+        return Surveyor(self._root, self._places)
+
+    def _steady_share(self, root: Dom) -> float:
+        """The share of the fields that every sample had, in case the few core ones are in a block that is absent."""
+        steady = [
+            field.sources
+            for field in self._table.fields
+            if field.filled == 1 and field.sources and not field.sources[0].read
+            if not self._places[field.sources[0].slot].is_in(("title",))
+        ]
+        found = self._surveyor.survey(root).texts
+        return sum(any(source.slot in found for source in sources) for sources in steady) / max(1, len(steady))
+
+    def _without_rows(self, root: Dom, walked: Walk) -> Verdict:
+        from roadrunner.extract.empty_page import EmptyPage
+        from roadrunner.extract.survey import all_records
+
+        name, place = self._table.name, self._places[self._table.repeat]
+        if place.is_embedded:
+            is_empty = any(record.get(self._table.repeat) == [] for record in all_records(walked.record))
+            return Verdict(1.0, None, []) if is_empty else _unfit(0.0, root, f"its scripts have no {name}")
+        survey = self._surveyor.survey(root)
+        page = EmptyPage(root, survey, place, self._places)
+        if page.has_other_content:
+            return _unfit(survey.template / 4, root, f"it has no {name}, but other content")
+        if page.is_another_page or survey.template < (SUSPECT if page.has_frame_alone else FITS):
+            return _unfit(survey.template / 4, root, f"it has no {name}, and too little of the template")
+        is_expected = page.says_so or (self._records.may_be_none and not page.messages)
+        doubt = f"{name}: the page has none and does not say so, unlike any sample; fetch it again"
+        return Verdict(round(survey.template, 2), None, [] if is_expected else [doubt])
+
+    def _problems(self, walked: Walk, left_out: Sequence[RawRecord]) -> Iterator[str]:
+        if walked.is_renamed:
+            yield RENAMED
+        for slot in (slot for deviation in walked.deviations for slot in deviation.tied):
+            for name in self._fields_in(slot):
+                yield f"{name}: two values stand where the sample had one, so it is left empty; see `roadrunner check`"
+        if lost := self._records.lost(walked, left_out):
+            remedy = "see `roadrunner check`, or `infer --update`"
+            yield f"{self._table.name}: {lost:,} like its records gave no row; {remedy}"
+
+    def _fields_in(self, slot: Slot) -> Iterator[str]:
+        inner = {term.id for term in walk(slot) if isinstance(term, Slot)}
+        for table in self._schema.shown_tables():
+            yield from (f.name for f in table.fields if f.shown and any(source.slot in inner for source in f.sources))
+
+
+def _unfit(fit: float, root: Dom, detail: str) -> Verdict:
+    if is_script_shell(root):
+        return Verdict(0.0, SHELL, [])
+    fit = min(round(fit, 2), FITS - 0.01)
+    if looks_like_refusal(root):
+        return Verdict(fit, f"it does not fit ({fit:.2f}), and looks like an error or login page; fetch it again", [])
+    return Verdict(fit, f"it does not fit ({fit:.2f}): {detail}; see `roadrunner check`, or `infer --update`", [])
