@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from roadrunner.extract.extractor import Extractor, Style
-from roadrunner.extract.fit import FITS
 from roadrunner.extract.survey import Surveyor
+from roadrunner.extract.verdict import FITS
 from roadrunner.extract.walker import Walker
 from roadrunner.grammar.parts import WHOLE_PAGE, selected_rows, stated_table
 from roadrunner.grammar.places import Place, places_of

@@ -6,11 +6,8 @@ from functools import partial
 from itertools import compress, cycle, islice
 from typing import Any, NamedTuple
 
-from roadrunner.extract.damage import CUT_OFF, Inspector
-from roadrunner.extract.fit import FITS, Judge
+from roadrunner.extract.verdict import UNCLEAR_PARTS, Examiner
 from roadrunner.extract.walker import Located, Walker
-from roadrunner.grammar.parts import markup_part
-from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page
 from roadrunner.page.urls import base_url, resolve, unwrap_links
@@ -59,30 +56,23 @@ class Extractor:
 
     def __init__(self, root: Element, schema: Schema, style: Style, table: Table | None = None) -> None:
         self._schema, self._style = schema, style
-        places = places_of(root)
-        self._judge = Judge(root, schema, places)
-        self.sources: list[Source] = list(self._judge.sources)
-        self._tables: set[int] = set()
-        self._item_texts: set[int] = set()
+        self._examiner = examiner = Examiner(root, schema)
+        self.sources: list[Source] = list(examiner.sources)
+        self._tables, self._item_texts = set(examiner.tables), set(examiner.item_texts)
         self._link_attributes: set[str] = set()  # those that are to be resolved
-        self._core_rows = [self.rows_of(replace(each, take=())) for each in schema.lineage(self._judge.table)[1:]]
         self._shape = self._flat(table) if table else self.shape_of(schema.tables[0])
-        self._walker = Walker(root, self.sources, self._tables, self._item_texts, trace=style.located)
-        self._inspector = Inspector(markup_part(root), schema, self._judge.table, places, self._walker)
+        self._walker = Walker(
+            root, self.sources, self._tables, self._item_texts, trace=style.located, values=examiner.values
+        )
 
     def extract(self, page: Page, even_if_unfit: bool = False) -> Extracted:
         unwrap_links(page.root, self._link_attributes)
         walk = self._walker.walk(page.root)
-        rows = parents = [walk.record]
-        for rows_of in self._core_rows:
-            parents, rows = rows, [row for outer in rows for row in rows_of(outer)]
-        fit, cause, doubt = self._judge.fit(page.root, walk, rows)
-        if fit >= FITS / 2 and self._inspector.is_cut_off(page):
-            fit, cause = min(fit, FITS - 0.01), CUT_OFF
+        fit, cause, problems = self._examiner.verdict(page, walk)
         if cause and not even_if_unfit:
             return Extracted(fit, cause, None, [])
         context = _Context(base_url(page.root, page.url, self._style.base_url) if self._style.absolute_urls else None)
-        context.problems += [doubt] if doubt else self._inspector.problems(walk, parents, rows)
+        context.problems += problems
         return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
     def rows_of(self, table: Table) -> Callable[[RawRecord], list[RawRecord]]:
@@ -111,15 +101,17 @@ class Extractor:
         absolute = style.absolute_urls and field.is_url
         if absolute:
             self._link_attributes |= {source.read[1:] for source in sources if source.read.startswith("@")}
-        parts, first = field.parts, field.first
+        parts, first = [(s, self._examiner.values.cutter(s, c)) for s, c in field.parts], field.first
         if len(sources) == 1 and cut == WHOLE and not (reading or absolute or first):
             source = sources[0]
             return self._in_markup(lambda record, _: record.get(source), field, typed)
 
         def get(record: RawRecord, context: _Context) -> Any:
-            for source, cut in parts:
-                if (found := record.get(source)) and (text := cut.apply(found.partition(AND)[0] if first else found)):
+            for source, apply in parts:
+                if (found := record.get(source)) and (text := apply(found.partition(AND)[0] if first else found)):
                     break
+                if found and text is None:
+                    context.problems.append(f"{field.name}: {UNCLEAR_PARTS}")
             else:
                 return None
             if absolute:

@@ -25,7 +25,7 @@ _Scope = tuple[Dom, Element | None, list[Dom]]
 class Walk:
     """The result of walking one page."""
 
-    __slots__ = ("deviations", "is_renamed", "record", "rows", "scope", "searched", "visited")
+    __slots__ = ("deviations", "found_elsewhere", "is_renamed", "record", "rows", "scope", "searched", "visited")
 
     def __init__(self, root: Dom) -> None:
         self.record: RawRecord = {}
@@ -33,6 +33,8 @@ class Walk:
         self.visited: dict[int, RawRecord] = {}  # each element that was read, with the last record that it was for
         self.searched: set[int] = set()  # the places in memory of unplaced nodes in which records were found
         self.is_renamed = False
+        # Labelled values that stood in another block, each with the record that gets them unless it has its own.
+        self.found_elsewhere: list[tuple[RawRecord, RawRecord]] = []
         self.scope: _Scope = (root, None, [])
         self.rows: list[RawRecord] = []  # those of the table that last got a new record
 

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from roadrunner.align.anchors import Run, content_of, opened, runs_of
-from roadrunner.align.likeness import Likeness
+from roadrunner.align.intruders import without_former
+from roadrunner.align.likeness import Likeness, Surprises
 from roadrunner.align.placement import Answer, Question
 from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import LAYERS, Anchors, wrappers_among
@@ -22,15 +23,13 @@ from roadrunner.grammar.embedded import embedded_part
 from roadrunner.grammar.parts import markup_part, selected_rows
 from roadrunner.grammar.terms import Element, Option, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
-from roadrunner.page.dom import STRUCK, Dom, text_between, text_of
-from roadrunner.page.kinds import kind_of
+from roadrunner.page.dom import Dom, text_between, text_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
 from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
 # Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
 PLANS_KEPT = 256
 CHILDREN_IN_KEPT_PLAN = 400
-_STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
 
 
 class Located(str):
@@ -48,13 +47,14 @@ class Walker:
         item_texts: Collection[int] = (),
         trace: bool = False,
         likeness: Likeness | None = None,
+        values: Surprises | None = None,
     ) -> None:
         """`tables` are the iterators that make records. A tracing walker goes everywhere, and locates values."""
         self.tables, self.item_texts, self.trace = tables, item_texts, trace
         markup = markup_part(root)
-        self.likeness = likeness or Likeness(markup)
+        self.likeness = likeness or Likeness(markup, values)
         self.anchors = Anchors(markup, self.likeness)
-        self._renaming = None if likeness else Renaming(markup)
+        self._renaming = None if likeness else Renaming(markup, values)
         self.sources: dict[int, list[Source]] = {}
         for source in dict.fromkeys(sources):
             self.sources.setdefault(source.slot, []).append(source)
@@ -67,7 +67,7 @@ class Walker:
             from roadrunner.extract.selected import RowReader
 
             own = [source for each in self.sources.values() for source in each]
-            inner = Walker(selected[1], own, tables, item_texts, trace, Likeness(selected[1]))
+            inner = Walker(selected[1], own, tables, item_texts, trace, Likeness(selected[1], values))
             self._selected = RowReader(root, *selected, inner)
         if (part := embedded_part(root)) and part.id in self.wanted:
             from roadrunner.extract.embedded import EmbeddedReader
@@ -130,7 +130,7 @@ class Walker:
             else:
                 runs = runs_of(nodes[start:stop])
                 text = " ".join(filter(None, [text_between(*run) for run in runs]))
-                text = _without_former(text, nodes[start:stop]) if is_price else text
+                text = without_former(text, nodes[start:stop]) if is_price else text
             for source in sources if text else ():
                 self.store(record, source, text, runs, " " if source.read == STRINGS else AND)
 
@@ -151,7 +151,7 @@ class Walker:
             texts += [*self.sources.get(lone.id, ()), *(source for source in own if source.read == STRINGS)]
         elif self.trace or Source(element.id, STRINGS) in own or any(map(self._is_wanted, element.content)):
             visit = _Visit(element, self)
-        text_in = _current_price if lone and lone.kind == "price" else text_of
+        text_in = self.likeness.reader_of(element)
         joint = " " if element.tag == "p" else AND
         identifier, trace = element.id, self.trace
 
@@ -174,21 +174,20 @@ class Walker:
 
         return read
 
+    def siblings_action(self, slot: Element) -> Action:
+        """Reads siblings as the content of an element whose own tag the page lacks."""
+        if lone := only_text(slot):
+            return self.string_action(self.sources.get(lone.id, ()))
+        visit = _Visit(slot, self)
+
+        def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
+            walk.visited[slot.id] = record
+            visit.run(nodes[start].parent or nodes[start], record, walk, nodes[start:stop])
+
+        return read
+
     def _is_wanted(self, term: Term) -> bool:
         return any(map(self._is_wanted, term.body)) if isinstance(term, Option) else term.id in self.wanted
-
-
-def _current_price(node: Dom) -> str:
-    return _without_former(text_of(node), [node])
-
-
-def _without_former(text: str, nodes: Sequence[Dom]) -> str:
-    """Where the sample had one price, a sale puts the former one beside it, struck out."""
-    if kind_of(text) == "price":
-        return text
-    struck = (found for node in nodes if node.is_element_node and (found := node.css_first(_STRUCK)))
-    rest = next((text.replace(text_of(former), "", 1).strip() for former in struck), "")
-    return rest if kind_of(rest) == "price" else text
 
 
 class _Compiled(NamedTuple):
@@ -293,18 +292,8 @@ class _Visit:
         if slot.id not in walker.wanted:
             return None
         if step.job == BARE:
-            return self._bare_actions.get(slot.id) or self._bare_actions.setdefault(slot.id, self._bare(slot))
+            return self._bare_actions.get(slot.id) or self._bare_actions.setdefault(
+                slot.id, walker.siblings_action(slot)
+            )
         action = walker.action(slot)
         return in_own_scope(action, slot) if self._placer.automaton.repeats[step.job] else action
-
-    def _bare(self, slot: Element) -> Action:
-        """Reads siblings as the content of an element whose own tag the page lacks."""
-        if lone := only_text(slot):
-            return self._walker.string_action(self._walker.sources.get(lone.id, ()))
-        visit = _Visit(slot, self._walker)
-
-        def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
-            walk.visited[slot.id] = record
-            visit.run(nodes[start].parent or nodes[start], record, walk, nodes[start:stop])
-
-        return read
