@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from roadrunner.errors import PageError, RoadrunnerError, RoadrunnerWarning, WrapperError
 
 if TYPE_CHECKING:
-    from roadrunner.api import cluster, infer, match, normalize
+    from roadrunner.api import cluster, infer, infer_all, match, normalize
     from roadrunner.page.limits import Limits
+    from roadrunner.sites import Wrappers, load_all
     from roadrunner.wrapper import Wrapper, load
 
 __all__ = [
@@ -20,9 +21,12 @@ __all__ = [
     "RoadrunnerWarning",
     "Wrapper",
     "WrapperError",
+    "Wrappers",
     "cluster",
     "infer",
+    "infer_all",
     "load",
+    "load_all",
     "match",
     "normalize",
 ]
@@ -32,8 +36,14 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'roadrunner' has no attribute {name!r}")
-        home = {"Limits": "page.limits", "Wrapper": "wrapper", "load": "wrapper"}.get(name, "api")
-        return getattr(import_module(f"roadrunner.{home}"), name)
+        homes = {
+            "Limits": "page.limits",
+            "Wrapper": "wrapper",
+            "load": "wrapper",
+            "Wrappers": "sites",
+            "load_all": "sites",
+        }
+        return getattr(import_module(f"roadrunner.{homes.get(name, 'api')}"), name)
 
     def __dir__():
         return __all__

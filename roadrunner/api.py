@@ -1,27 +1,41 @@
 """The library's functions that start from pages."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
+from urllib.parse import urlsplit
 
-from roadrunner.errors import PageError, RoadrunnerError, warn
+from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.induce.classes import signature_of, sort_into_classes
 from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import Input, PageLike, Pages, as_given, many_pages, one_page, open_page
+from roadrunner.io.voice import Voice
 from roadrunner.learner import learn
 from roadrunner.page.parser import Page, Parsing, ReadOptions
-from roadrunner.wrapper import Wrapper, warn_of_guess
+from roadrunner.page.selectors import check_selector
+from roadrunner.page.urls import base_url
+from roadrunner.schema.locales import language_of
+from roadrunner.schema.model import LONGEST_NAME, numbered
+from roadrunner.sites import Wrappers
+from roadrunner.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from roadrunner.choose.named import Pairing
     from roadrunner.choose.wishes import Wish
 
 _In = TypeVar("_In", bound=Input)
+Want = Sequence[str] | Mapping[str, str] | None
+# Pages of the sample whose `lang` is looked at.
+_PAGES_FOR_LANGUAGE = 3
 
 
 def infer(
     pages: Pages,
     *,
-    want: Sequence[str] | Mapping[str, str] | None = None,
+    want: Want = None,
     rows: str | None = None,
     like: Wrapper | Sequence[Wrapper] = (),
     update: Wrapper | None = None,
@@ -37,26 +51,117 @@ def infer(
     `update` is a wrapper to widen, keeping its names and edits. `sample` is the number of pages to learn from.
     `explain`, such as `print`, is given each mismatch with the candidates that were tried.
     """
-    how, account = Parsing(**options), Account()
-    models = [_wrapper(each) for each in (like if isinstance(like, list | tuple) else [like])]
-    wishes = wishes_in(want, models)
-    if wishes and update is not None:
-        other = "like" if models else "want"
-        raise RoadrunnerError(f"update keeps the wrapper's own names, so it cannot be combined with {other}; pass one")
-    earlier = None if update is None else (_wrapper(update)._grammar, update._schema)
-    wrapper = Wrapper(*infer_from(many_pages(pages, how), how, account, sample, earlier, explain, rows))
-    for encoding, name in account.guessed.items():
-        warn_of_guess(encoding, name)
-    for name, cause in account.left_out:
-        warn(f"{name} was left out: {cause}")
-    wrapper, pairings = with_wishes(wrapper, wishes, account)
-    for pairing in pairings:
-        if not pairing.found or (pairing.is_close and want is not None):
-            warn(pairing.description)
-    return wrapper._with_checked_xpaths(account.sample, how)
+    how, voice = Parsing(**options), Voice()
+    learnt = Lesson(want, _wrappers(like), rows, sample, update, explain).learn(many_pages(pages, how), how, voice)
+    learnt.tell(voice)
+    return learnt.to_save()
 
 
-def wishes_in(want: Sequence[str] | Mapping[str, str] | None, models: Sequence[Wrapper]) -> list["Wish"]:
+def infer_all(
+    pages: Pages,
+    *,
+    want: Want = None,
+    like: Wrapper | Sequence[Wrapper] = (),
+    rows: str | None = None,
+    sample: int | None = None,
+    **options: Unpack[ReadOptions],
+) -> Wrappers:
+    """Sorts pages of several sites by template, and infers a wrapper for each, with the columns of `want` or `like`."""
+    how, voice = Parsing(**options), Voice()
+    classes = Lesson(want, _wrappers(like), rows, sample).learn_all(many_pages(pages, how), how, voice, voice.left_out)
+    for name, learnt in classes.items():
+        learnt.tell(voice, name)
+    return Wrappers({name: learnt.to_save() for name, learnt in classes.items()})
+
+
+class Learnt(NamedTuple):
+    wrapper: Wrapper
+    account: Account
+    pairings: Sequence["Pairing"]  # one for each column that was asked for
+
+    @property
+    def is_met(self) -> bool:
+        return all(pairing.found for pairing in self.pairings)
+
+    def tell(self, voice: Voice, name: str = "", *, left_out: bool = True) -> None:
+        """`name` says which wrapper it is, where there are several."""
+        for page, cause in self.account.left_out if left_out else ():
+            voice.left_out(page, cause)
+        for pairing in self.pairings:
+            say = voice.warning if not pairing.found else voice.note if pairing.is_close else voice.progress
+            say(f"{name}: {pairing.description}" if name else pairing.description)
+
+    def to_save(self) -> Wrapper:
+        return self.wrapper._with_checked_xpaths(self.account.sample, self.account.how)
+
+
+@dataclass
+class Lesson:
+    """What to learn from pages. The command and the library both infer through this."""
+
+    want: Want = None
+    like: Sequence[Wrapper] = ()
+    rows: str | None = None
+    sample: int | None = None
+    update: Wrapper | None = None
+    explain: Callable[[str], None] | None = None
+
+    def __post_init__(self) -> None:
+        self._wishes = wishes_in(self.want, self.like)
+        if self._wishes and self.update is not None:
+            other = "like" if self.like else "want"
+            raise RoadrunnerError(f"update keeps the wrapper's own names, so it cannot be combined with {other}")
+
+    def learn(self, sources: Iterable[Input], how: Parsing, voice: Voice, account: Account | None = None) -> Learnt:
+        account = account or Account()
+        earlier = None if self.update is None else (_wrapper(self.update)._grammar, self.update._schema)
+        grammar, schema = infer_from(sources, how, account, self.sample, earlier, self.explain, self.rows)
+        for encoding, name in account.guessed.items():
+            voice.guessed(encoding, name)
+        if not earlier:
+            languages = Counter(language_of(open_page(each, how).root) for each in account.sample[:_PAGES_FOR_LANGUAGE])
+            schema = schema.with_table(replace(schema.tables[0], language=languages.most_common(1)[0][0]))
+        wrapper, pairings = with_wishes(Wrapper(grammar, schema), self._wishes, account)
+        return Learnt(wrapper, account, pairings)
+
+    def learn_all(
+        self, sources: Iterable[Input], how: Parsing, voice: Voice, leave_out: Callable[[str, str], None]
+    ) -> dict[str, Learnt]:
+        """A wrapper for each template, by name. `leave_out` is told of the pages that get none."""
+        if not self._wishes:
+            raise RoadrunnerError("several sites make one table only if you name its columns; pass want= or like=")
+        if self.rows is not None:
+            check_selector(self.rows)
+        classes: dict[str, Learnt] = {}
+        cause = "no page can be read"
+        for group in group_sources(sources, how, leave_out):
+            try:
+                learnt = self.learn(group, how, voice)
+                if not any(pairing.found for pairing in learnt.pairings):
+                    raise RoadrunnerError("it has none of the columns that were asked for")
+                classes[numbered(_site_name(group, how), classes)] = learnt
+            except RoadrunnerError as error:
+                cause = str(error)
+                for source in group:
+                    leave_out(source.name or "a page", f"its template gets no wrapper: {error}")
+        if not classes:
+            raise RoadrunnerError(f"no template gets a wrapper: {cause}")
+        return classes
+
+
+def _site_name(pages: Sequence[Input], how: Parsing) -> str:
+    """The pages' host, or else their folder, so that the name stays when other sites come and go."""
+    page = open_page(pages[0], how, quick=True)
+    folders = {PurePath(each.name or "").parent.name for each in pages}
+    try:
+        host = urlsplit(base_url(page.root, page.url) or "").hostname
+    except ValueError:
+        host = None
+    name = host or (folders.pop() if len(folders) == 1 else "")
+    return re.sub(r"[^\w.-]", "-", name.lower().removeprefix("www."))[:LONGEST_NAME].strip(".-") or "site"
+
+
+def wishes_in(want: Want, models: Sequence[Wrapper]) -> list["Wish"]:
     if want is None and not models:
         return []
     from roadrunner.choose.wishes import wishes_for
@@ -83,8 +188,7 @@ def match(wrapper: Wrapper, page: PageLike, **options: Unpack[ReadOptions]) -> W
 
 def _open_one(page: PageLike, how: Parsing) -> Page:
     opened = open_page(one_page(page, how), how)
-    if opened.guessed_encoding:
-        warn_of_guess(opened.guessed_encoding, opened.name or "the page")
+    Voice().guessed(opened.guessed_encoding, opened.name or "the page")
     return opened
 
 
@@ -94,10 +198,15 @@ def _wrapper(given: object) -> Wrapper:
     return given
 
 
+def _wrappers(given: object) -> list[Wrapper]:
+    several = given.values() if isinstance(given, Wrappers) else given if isinstance(given, list | tuple) else [given]
+    return [_wrapper(each) for each in several]
+
+
 def cluster(pages: Pages, **options: Unpack[ReadOptions]) -> list[list[PageLike]]:
     """The pages, as given, in groups of one template each, the largest first. Files come as their Paths."""
     how = Parsing(**options)
-    groups = group_sources(many_pages(pages, how), how, lambda name, cause: warn(f"{name} was left out: {cause}"))
+    groups = group_sources(many_pages(pages, how), how, Voice().left_out)
     return [[as_given(source) for source in group] for group in groups]
 
 

@@ -1,43 +1,48 @@
 """The `Wrapper` that users hold: a grammar and a schema, and everything that can be done with the two."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 from roadrunner import wrapper_file
-from roadrunner.batch import Extracts, Job, Result, Run, check_base_url
+from roadrunner.batch import Extracts, Job, Result, Run
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
-from roadrunner.extract.extractor import Extractor, Style
+from roadrunner.extract.extractor import Extracted, Extractor, Style, column_types
 from roadrunner.extract.fill import Columns
+from roadrunner.extraction import PAIRS, RECORDS, ROWS, Extraction, Part, Request
+from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.io.files import whole_file
+from roadrunner.io.layouts import Layout
 from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, open_page
+from roadrunner.io.voice import Voice
 from roadrunner.page.parser import Page, Parsing, ReadOptions
-from roadrunner.schema.model import Schema
+from roadrunner.schema.model import Field, Schema
+from roadrunner.tabular import Tabular
 
-# The forms of output that a wrapper compiles to.
-RECORDS, ROWS, PAIRS = "records", "rows", "pairs"
+T = TypeVar("T")
 # A caller who changes the options with every page must not fill memory.
-_COMPILED_KEPT = 8
+_KEPT = 16
 
 
-class Wrapper:
+class Wrapper(Tabular):
     """A template and the tables that it holds. Get one from `infer` or `load`.
 
     A wrapper never changes. It can be pickled, and shared between threads. Methods that read pages take the
     options `parser`, `encoding` and `limits`.
     """
 
-    __slots__ = ("_compiled", "_counted", "_grammar", "_localized", "_schema")
+    __slots__ = ("_grammar", "_made", "_schema")
+    _has_records = True
 
     def __init__(self, grammar: Element, schema: Schema) -> None:
         self._grammar, self._schema = grammar, schema
-        self._compiled: dict[tuple[str, Style], Extracts] = {}
-        self._counted: dict[str, Columns] = {}
-        self._localized: dict[str, Wrapper] = {}
+        self._made: dict[object, Any] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Wrapper) and (self._grammar, self._schema) == (other._grammar, other._schema)
@@ -46,7 +51,7 @@ class Wrapper:
         return hash(self._schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (wrapper_file.dumps(self._grammar, self._schema).encode(),)
+        return _unpickle, (self._saved_form(examples=True),)
 
     def __repr__(self) -> str:
         return f"<Wrapper: {self.main_table}({', '.join(self.columns())})>"
@@ -67,20 +72,43 @@ class Wrapper:
         """The names of the tables, starting with the page's own."""
         return [table.name for table in self._schema.shown_tables()]
 
-    def columns(self, table: str | None = None) -> list[str]:
-        """The keys of a table's rows, after `_source`."""
-        schema = self._view(table, None)._schema
+    def columns(self, table: str | None = None, *, typed: bool = False) -> list[str]:
+        """The keys of a table's rows, after `_source`. With `typed`, prices have their currencies beside them."""
+        schema = self._view(Request(table, typed=typed))._schema
         return schema.headers(schema.table())
+
+    def fields(self, *, hidden: bool = False) -> list[dict[str, Any]]:
+        """What `show` prints: each table's columns, the main table's first, and with `hidden` all other fields too.
+
+        Each has `table`, `name`, `type`, `filled` (its share of the sample's rows), `examples`, `shown` and `why`.
+        """
+        from roadrunner.schema.column_types import type_name
+
+        schema, found = self._schema, []
+        for table in sorted(schema.tables if hidden else schema.shown_tables(), key=lambda t: t.name != schema.main):
+            own = [
+                (name, schema.field(ref), True) for name, ref in zip(schema.headers(table), table.columns, strict=True)
+            ]
+            own += [(f.name, f, False) for f in table.fields if hidden and (table.name, f.name) not in table.columns]
+            found += [
+                {"table": table.name, "name": name, "type": type_name(schema, field), "filled": field.filled}
+                | {"examples": list(field.shown_examples), "shown": is_column, "why": _reasons(field)}
+                for name, field, is_column in own
+            ]
+        return found
 
     def save(self, path: str | os.PathLike[str], *, examples: bool = True) -> None:
         """With `examples=False` the file holds no values from the pages."""
+        with whole_file(Path(path)) as file:
+            file.write(self._saved_form(examples))
+
+    def _saved_form(self, examples: bool) -> bytes:
         grammar, schema = self._grammar, self._schema
         if not examples:
             from roadrunner.schema.privacy import without_values
 
             grammar, schema = without_values(grammar, schema)
-        with whole_file(Path(path)) as file:
-            file.write(wrapper_file.dumps(grammar, schema).encode())
+        return wrapper_file.dumps(grammar, schema).encode()
 
     def accepts(self, page: PageLike, **options: Unpack[ReadOptions]) -> bool:
         """Whether the page is in the grammar's language, exactly. Extraction asks for less."""
@@ -107,48 +135,14 @@ class Wrapper:
         **options: Unpack[ReadOptions],
     ) -> dict[str, Any]:
         """One page as a nested record. A page that cannot be read or does not fit has `_error`, and no data."""
-        how = Parsing(**options)
-        check_base_url(base_url, absolute_urls)
-        style = Style(typed=typed, absolute_urls=absolute_urls, base_url=base_url, text=_text_form(text))
-        result = Job(self._in_locale(locale, typed), RECORDS, style, how)(one_page(page, how))
-        named, run = result._replace(name=result.name or "the page"), self._run(RECORDS)
-        if result.guessed_encoding:
-            warn_of_guess(result.guessed_encoding, run.name_of(named))
-        for line in (*run.warnings(named), *run.last_warnings()):
+        how, voice = Parsing(**options), Voice()
+        part, job = self._part(Request(None, None, typed, locale, text, absolute_urls, base_url), RECORDS, how)
+        result = job(one_page(page, how))
+        named = result._replace(name=result.name or "the page")
+        voice.guessed(result.guessed_encoding, str(named.name))
+        for line in (*part.notes, *part.run.warnings(named), *part.run.last_warnings()):
             warn(line)
         return result.record()
-
-    def rows(
-        self,
-        pages: Pages,
-        *,
-        table: str | None = None,
-        fields: Sequence[str] | None = None,
-        typed: bool = False,
-        locale: str | None = None,
-        text: str = "plain",
-        absolute_urls: bool = False,
-        base_url: str | None = None,
-        list_separator: str = " | ",
-        strict: bool = False,
-        min_rows: int = 0,
-        jobs: int | None = 1,
-        executor: object = None,
-        **options: Unpack[ReadOptions],
-    ) -> Iterator[dict[str, Any]]:
-        """A table's rows, lazily and in order.
-
-        A page that does not fit or is damaged is a warning, or with `strict` a PageError. So, after the last row, is
-        a column that is far emptier than in the sample. Fewer rows than `min_rows` are an error.
-
-        `jobs` is a number of processes, or None for as many as gain. `executor` is a `concurrent.futures.Executor`
-        or a Dask client.
-        """
-        how, view = Parsing(**options), self._in_locale(locale, typed)._view(table, fields)
-        check_base_url(base_url, absolute_urls)
-        style = Style(list_separator, typed, absolute_urls, base_url, text=_text_form(text))
-        results = Job(view, ROWS, style, how).results(many_pages(pages, how), jobs, executor)
-        return _as_dicts(results, ["_source", *view.columns()], view._run(ROWS, strict, min_rows))
 
     def check(self, pages: Pages, **options: Unpack[ReadOptions]) -> Iterator[dict[str, Any]]:
         """For each page: `source`, `fit`, `error`, `rows`, `empty_fields`, `changed_text`, `unplaced` and `problems`.
@@ -156,14 +150,12 @@ class Wrapper:
         The last page's also has the `summary` of them all.
         """
         how = Parsing(**options)
-        return self._check(many_pages(pages, how), how, warn_of_guess)
+        return self._check(many_pages(pages, how), how, Voice())
 
-    def _check(
-        self, sources: Iterable[Input], how: Parsing, announce_guess: Callable[[str, str], None]
-    ) -> Iterator[dict[str, Any]]:
+    def _check(self, sources: Iterable[Input], how: Parsing, voice: Voice) -> Iterator[dict[str, Any]]:
         from roadrunner.extract.changes import Checker
 
-        checker, said = Checker(self._grammar, self._schema), set()
+        checker = Checker(self._grammar, self._schema)
         for number, (source, following) in enumerate(pairwise(chain(sources, [None])), 1):
             assert source is not None
             try:
@@ -171,9 +163,7 @@ class Wrapper:
             except PageError as error:
                 report = checker.unreadable(str(error))
             else:
-                if page.guessed_encoding and page.guessed_encoding not in said:
-                    said.add(page.guessed_encoding)
-                    announce_guess(page.guessed_encoding, source.name or f"page {number}")
+                voice.guessed(page.guessed_encoding, source.name or f"page {number}")
                 report = checker.check(page)
             # Not an item of its own, since programs take every item for a page.
             yield {"source": source.name} | report | ({"summary": checker.summary()} if following is None else {})
@@ -191,19 +181,29 @@ class Wrapper:
         require: Sequence[str] = (),
         optional: Sequence[str] = (),
         locale: str | None = None,
+        set: Mapping[str, str] | None = None,
+        add: Mapping[str, str] | None = None,
+        match: Mapping[str, str] | None = None,
     ) -> "Wrapper":
         """A wrapper with fields renamed, kept (in that order) or dropped, or with another main table.
 
         Each list in `merge` becomes one field, under its first name. A field in `first` gives only the first of
         several values. `types` sets what `typed=True` makes of a field, and `locale` how the site writes it. A row
         without a field in `require` is reported, and a field in `optional` is never missed.
+
+        `set` maps names to constants, and `add` to selectors within the row. Each makes a column, or takes the place
+        of the one with that name. `match` maps names to regular expressions, whose first group is kept.
         """
         from roadrunner.schema.edits import Edits, edited
 
         if any(isinstance(names, str) for names in (keep, drop, first, require, optional, merge, *merge)):
             raise RoadrunnerError('fields are named in a list, not in one str; pass ["title", "price"]')
-        edits = Edits(rename or {}, keep, drop, main, merge, first, types or {}, require, optional, locale)
-        return Wrapper(self._grammar, edited(self._schema, edits))
+        mends = [_texts_by_name(each) for each in (set, add, match)]
+        edits = Edits(rename or {}, keep, drop, main, merge, first, types or {}, require, optional, locale, *mends)
+        schema = edited(self._schema, edits)
+        if add and schema.table().parent and places_of(self._grammar)[schema.table().repeat].is_embedded:
+            raise RoadrunnerError("these rows are from a script's data, where no selector reaches; use `pick` instead")
+        return Wrapper(self._grammar, schema)
 
     def pick(
         self,
@@ -229,12 +229,6 @@ class Wrapper:
         for note in notes:
             warn(note)
         return Wrapper(self._grammar, schema)
-
-    def pairs(self, pages: Pages, **options: Unpack[ReadOptions]) -> Iterator[dict[str, Any]]:
-        """Every label and value on the pages, as rows of `_source`, `label` and `value`."""
-        how = Parsing(**options)
-        results = Job(self, PAIRS, Style(), how).results(many_pages(pages, how))
-        return _as_dicts(results, ["_source", "label", "value"], self._run(PAIRS))
 
     def xpaths(self, pages: Pages = (), **options: Unpack[ReadOptions]) -> dict[str, dict[str, Any]]:
         """For each table: `rows`, an XPath; `fields`, an XPath from a row for each column; `notes`, by column.
@@ -272,75 +266,111 @@ class Wrapper:
         how = Parsing(**options)
         return build_report(self._grammar, self._schema, many_pages(pages, how), how, sample=sample or SHOWN)
 
-    def _view(self, table: str | None, fields: Sequence[str] | None) -> "Wrapper":
-        if fields is not None and not isinstance(fields, str):
-            fields = [name for name in fields if name != "_source"]  # every row has it anyway
-        return self if table is None and fields is None else self.edit(main=table, keep=fields)
+    def _extraction(self, request: Request, form: str, how: Parsing, voice: Voice) -> Extraction:
+        part, job = self._part(request, form, how)
 
-    def _in_locale(self, locale: str | None, typed: bool) -> "Wrapper":
-        if locale is None:
+        def results(sources: Iterable[Input]) -> Generator[tuple[int, Result], None, None]:
+            with closing(job.results(sources, request.jobs, request.executor)) as found:
+                yield from ((0, result) for result in found)
+
+        return Extraction([part], results, request, voice)
+
+    def _part(self, request: Request, form: str, how: Parsing) -> tuple[Part, Job]:
+        view = self if form == PAIRS else self._view(request)
+        part, columns = view._once((form, request.typed), lambda: view._plan(form, request.typed))
+        return part._replace(run=Run(columns, strict=request.strict)), Job(view, form, request.style, how)
+
+    def _plan(self, form: str, typed: bool) -> tuple[Part, Columns | None]:
+        schema, notes = self._schema, []
+        if form == PAIRS:
+            return Part(Layout(PAIRS, ("_source", "label", "value"), ("text",) * 3), Run(None), "", self._grammar), None
+        types = ["text"] * len(schema.table().columns)
+        if typed:
+            from roadrunner.schema.column_types import in_language, left_open
+
+            schema = in_language(schema)
+            types = column_types(schema, schema.table())
+            notes = list(left_open(schema, form == RECORDS, self._schema.tables[0].language))
+        types = [
+            "" if schema.field(ref).is_unfound else kind
+            for ref, kind in zip(schema.table().columns, types, strict=True)
+        ]
+        layout = Layout(schema.main, ("_source", *schema.headers(schema.table())), ("text", *types))
+        return Part(layout, Run(None), "", self._grammar, schema, notes), Columns(schema, nested=form == RECORDS)
+
+    def _view(self, request: Request) -> "Wrapper":
+        """With just the table and fields that are asked for, and for typed values in the locale and with currencies."""
+        fields = None if request.fields is None else tuple(name for name in request.fields if name != "_source")
+        if request.table is None and fields is None and not request.typed:
             return self
-        if not typed:
-            raise RoadrunnerError("a locale serves only typed values; ask for those too, or leave it out")
-        if not isinstance(locale, str) or locale not in self._localized:
-            from roadrunner.schema.column_types import localized
 
-            self._localized[locale] = Wrapper(self._grammar, localized(self._schema, locale))
-        return self._localized[locale]
+        def view() -> Wrapper:
+            whole = self if request.table is None else self.edit(main=request.table)
+            if request.typed:
+                from roadrunner.schema.column_types import in_locale, with_currencies
+
+                schema = whole._schema if request.locale is None else in_locale(whole._schema, request.locale)
+                whole = Wrapper(self._grammar, with_currencies(schema))
+            return whole if fields is None else whole.edit(keep=fields)
+
+        return self._once((request.table, fields, request.typed, request.locale), view)
 
     def _extractor(self, form: str, style: Style) -> Extracts:
-        extractor = self._compiled.get((form, style))
-        if extractor is None:
-            if len(self._compiled) >= _COMPILED_KEPT:
-                self._compiled = {}
-            extractor = self._compiled[form, style] = self._compile(form, style)
-        return extractor
-
-    def _run(self, form: str, strict: bool = False, min_rows: int = 0) -> Run:
-        if form != PAIRS and form not in self._counted:
-            self._counted[form] = Columns(self._schema, nested=form == RECORDS)
-        return Run(self._counted.get(form), strict=strict, min_rows=min_rows)
+        return self._once((form, style), lambda: self._compile(form, style))
 
     def _compile(self, form: str, style: Style) -> Extracts:
+        def compiled(schema: Schema) -> Extractor:
+            return Extractor(self._grammar, schema, style, schema.table() if form == ROWS else None)
+
         if form == PAIRS:
             from roadrunner.extract.pairs import PairFinder
 
             return PairFinder(self._grammar, self._schema)
-        return Extractor(self._grammar, self._schema, style, self._schema.table() if form == ROWS else None)
+        if style.typed and self._schema.tables[0].language:
+            return _ByLanguage(self._schema, compiled)
+        return compiled(self._schema)
+
+    def _once(self, key: object, make: Callable[[], T]) -> T:
+        made: T | None = self._made.get(key)
+        if made is None:
+            if len(self._made) >= _KEPT:
+                self._made = {}
+            made = self._made[key] = make()
+        return made
 
 
-def _text_form(text: str) -> str:
-    if text not in ("plain", "markdown", "html"):
-        raise RoadrunnerError(f"there is no form of text {text!r}; choose plain, markdown or html")
-    return text
+class _ByLanguage:
+    """Reads the numbers and dates of each page as its own `lang` writes them."""
+
+    def __init__(self, schema: Schema, compiled: Callable[[Schema], Extractor]) -> None:
+        from roadrunner.schema.column_types import in_language
+        from roadrunner.schema.locales import language_of
+
+        self._language_of = language_of
+        self._extractor_for = lru_cache(_KEPT)(lambda language: compiled(in_language(schema, language)))
+        self._extractor_for(schema.tables[0].language)
+
+    def extract(self, page: Page) -> Extracted:
+        return self._extractor_for(self._language_of(page.root)).extract(page)
 
 
-def _as_dicts(results: Iterator[Result], keys: list[str], run: Run) -> Iterator[dict[str, Any]]:
-    said: set[str] = set()
-    for result in results:
-        lines = run.warnings(result)
-        if result.error:
-            warn(f"{run.name_of(result)} was skipped: {result.error}")
-        if result.guessed_encoding and result.guessed_encoding not in said:
-            said.add(result.guessed_encoding)
-            warn_of_guess(result.guessed_encoding, run.name_of(result))
-        for line in lines:
-            warn(line)
-        for row in result.data or ():
-            yield dict(zip(keys, (result.name, *row), strict=True))
-    for line in run.last_warnings():
-        warn(line)
-    run.check_rows()
+def _reasons(field: Field) -> list[str]:
+    """What inference found. An edit does not change that, so it is said apart."""
+    return [*(["you chose or named it"] * field.chosen), *field.why] or ["no reasons were saved; infer again for them"]
 
 
-def warn_of_guess(encoding: str, name: str) -> None:
-    warn(f"{name}: its encoding was guessed to be {encoding}; pass encoding= if that is wrong")
+def _texts_by_name(given: Mapping[str, str] | None) -> Mapping[str, str]:
+    if given and not (isinstance(given, Mapping) and all(isinstance(each, str) for each in (*given, *given.values()))):
+        raise RoadrunnerError('set, add and match map names to str; pass such as {"dealer": "Nord"}')
+    return given or {}
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:
     """Opens a wrapper file saved by this release or any earlier one."""
     try:
         data = Path(path).read_bytes()
+    except IsADirectoryError:
+        raise WrapperError(f"{os.fspath(path)} is a folder, where one wrapper is needed; name a file in it") from None
     except OSError as error:
         raise WrapperError(
             f"cannot read the wrapper {os.fspath(path)}: {error.strerror}; name a file made by `roadrunner infer`"

@@ -79,8 +79,9 @@ def test_typed_values():
         return "<table><tr><th>Price<th>Due<th>Sent<th>Lot<th>ISBN" + "".join(map(row.format, numbers)) + "</table>"
 
     wrapper, fields = roadrunner.infer([page(1, 2, 3), page(5, 6, 7, 8)]), ["price", "due", "sent", "lot", "isbn"]
-    row = next(wrapper.rows([page(4, 9)], typed=True, fields=fields))
+    with pytest.warns(RoadrunnerWarning, match="sent stays text"):
+        row = next(wrapper.rows([page(4, 9)], typed=True, fields=fields))
     assert list(row.values())[1:] == [Decimal("1234.50"), date(2024, 3, 24), "04/02/2024", "00124", "9780000000004"]
     with pytest.warns(RoadrunnerWarning) as caught:
-        rows = list(wrapper.rows([page(4, 9).replace("1.234,50 €", "Ask")] * 20, typed=True))
+        rows = list(wrapper.rows([page(4, 9).replace("1.234,50 €", "Ask")] * 20, typed=True, fields=["price"]))
     assert rows[0]["price"] == "Ask" and len(caught) == 6 and "15 more" in str(caught[-1].message)

@@ -13,7 +13,9 @@ from roadrunner.cli.options import PATH, find_sources, names, reading_options, w
 if TYPE_CHECKING:
     from roadrunner.page.parser import Parsing
 
-TYPE_HELP = "What --typed makes of a field: text, integer, decimal or date."
+TYPE_HELP = "What --typed makes of a field: text, integer, decimal, price, date or datetime."
+ADD_HELP = "Make a column from a CSS selector or an XPath, within the row."
+MATCH_HELP = "Keep the first group of a regular expression, or its whole match."
 
 
 def assignments(_context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[tuple[str, str]]:
@@ -27,6 +29,9 @@ def assignments(_context: click.Context, parameter: click.Parameter, values: Seq
 @click.option("--rename", metavar="OLD=NEW", multiple=True, callback=assignments, help="Rename a field or a list.")
 @click.option("--keep", metavar="A,B", multiple=True, callback=names, help="Keep only these fields, in this order.")
 @click.option("--drop", metavar="A,B", multiple=True, callback=names, help="Hide these fields.")
+@click.option("--set", metavar="NAME=TEXT", multiple=True, callback=assignments, help="Make a constant column.")
+@click.option("--add", metavar="NAME=SELECTOR", multiple=True, callback=assignments, help=ADD_HELP)
+@click.option("--match", metavar="NAME=REGEX", multiple=True, callback=assignments, help=MATCH_HELP)
 @click.option("--main", metavar="TABLE", help="Make this the main table.")
 @click.option("--merge", metavar="A,B", multiple=True, help="Make one field A of these; the first with a value counts.")
 @click.option("--first", metavar="A,B", multiple=True, callback=names, help="Give only the first item of these lists.")
@@ -35,23 +40,27 @@ def assignments(_context: click.Context, parameter: click.Parameter, values: Seq
 @click.option("--require", metavar="A,B", multiple=True, callback=names, help="Report every row without these.")
 @click.option("--optional", metavar="A,B", multiple=True, callback=names, help="Never report these as missing.")
 @click.option("-o", "--output", type=PATH, metavar="WRAPPER", help="Write here.  [default: in place]")
-def edit(
-    wrapper_path: Path,
-    rename: list[tuple[str, str]],
-    types: list[tuple[str, str]],
-    merge: tuple[str, ...],
-    output: Path | None,
-    **others: Any,
-) -> None:
-    """Rename, choose, order, merge, type or require fields, or set the main table."""
+def edit(wrapper_path: Path, merge: tuple[str, ...], output: Path | None, **others: Any) -> None:
+    """Rename, choose, add, mend, type or require columns, or set the main table."""
     from roadrunner.wrapper import load
 
+    others |= {key: dict(others[key]) or None for key in ("rename", "types", "set", "add", "match")}
     given = {name: value for name, value in others.items() if value is not None}
-    if not (rename or types or merge or given):
+    if not (merge or given):
         raise click.UsageError("nothing to change; give --rename, --keep, --drop or another option of `edit --help`")
     merged = [[name.strip() for name in each.split(",") if name.strip()] for each in merge]
-    wrapper = load(wrapper_path).edit(rename=dict(rename), types=dict(types), merge=merged, **given)
+    before = load(wrapper_path)
+    wrapper = before.edit(merge=merged, **given)
     wrapper.save(output or wrapper_path)
+    for name in [*given.get("set", ()), *given.get("add", ())]:
+        if name in before.columns():
+            say(f"note: this takes the place of the earlier {name}")
+    schema = wrapper._schema
+    for field in map(schema.field, schema.table().columns):
+        if field.name in given.get("match", ()) and field.examples:
+            example = next(iter(field.shown_examples), None)
+            none = f"note: the pattern finds nothing in the examples of {field.name}, such as {field.examples[0]!r}"
+            say(f"{field.name} now has values such as {example!r}" if example else none)
     say(f"wrote {output or wrapper_path}: {wrapper.main_table} has {', '.join(wrapper.columns())}")
 
 

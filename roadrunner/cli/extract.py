@@ -1,11 +1,12 @@
 """`extract` and `check`."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, show, with_progress
+from roadrunner.cli.messages import SOME_PAGES_SKIPPED, Messages, counted, say, show, with_progress
 from roadrunner.cli.options import (
     PATH,
     find_sources,
@@ -20,6 +21,7 @@ from roadrunner.cli.options import (
 if TYPE_CHECKING:
     from roadrunner.io.sources import Source
     from roadrunner.page.parser import Parsing
+    from roadrunner.tabular import Tabular
 
 # Changes of each kind that `check` prints for a page; JSON has them all.
 CHANGES_SHOWN = 5
@@ -32,6 +34,11 @@ output_options = stacked(
     click.option("--all-tables", is_flag=True, help="Write every table, linked, to a folder, workbook or database."),
     click.option("--db-table", metavar="NAME", help="Name the table in a database; with --all-tables, a prefix."),
     click.option("--append", is_flag=True, help="Add to the table in a database, and keep its rows."),
+    click.option(
+        "--key", metavar="A,B", multiple=True, callback=names, help="Keep one row for each key in a database."
+    ),
+    click.option("--changes", type=PATH, help="With --key, write the rows that are new, changed or gone here."),
+    click.option("--ignore", metavar="A,B", multiple=True, callback=names, help="Columns whose changes do not count."),
     click.option("--pairs", is_flag=True, help="Write every label and value found, one pair a row."),
     click.option("--typed", is_flag=True, help="Give numbers, prices and dates as such."),
     click.option(
@@ -61,18 +68,32 @@ output_options = stacked(
 @output_options
 @reading_options
 def extract(wrapper_path: Path, pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
-    """Extract a table with a saved wrapper."""
-    from collections.abc import Iterator, Sequence
+    """Extract a table with a saved wrapper.
 
-    from roadrunner.cli.output import Request, write_output
-    from roadrunner.wrapper import load
+    WRAPPER may be a folder of wrappers. Each page then goes to the one that it fits, and all make one table.
+    """
+    from roadrunner.cli.output import Output
+
+    output = Output(options)
+    extractor, files = _opened(wrapper_path)
 
     def find(outputs: Sequence[Path]) -> Iterator["Source"]:
-        refuse_to_replace(wrapper_path, outputs)
+        for file in files:
+            refuse_to_replace(file, outputs)
         return find_sources(pages, how, outputs)
 
-    request = Request(**options)
-    return write_output(load(wrapper_path), find, request, how)
+    return output.write(extractor, find, how, Messages())
+
+
+def _opened(path: Path) -> tuple["Tabular", list[Path]]:
+    """What extracts the pages, and the files that it is from."""
+    if path.is_dir():
+        from roadrunner.sites import load_all
+
+        return load_all(path), list(path.glob("*.json"))
+    from roadrunner.wrapper import load
+
+    return load(path), [path]
 
 
 @click.command()
@@ -93,7 +114,7 @@ def check(wrapper_path: Path, pages: tuple[str, ...], output: Path | None, forma
     if output and format == "text":
         raise click.UsageError("-o takes .json or .jsonl; redirect standard output to keep the text")
     refuse_to_replace(wrapper_path, [output])
-    reports = load(wrapper_path)._check(find_sources(pages, how, [output]), how, guessed)
+    reports = load(wrapper_path)._check(find_sources(pages, how, [output]), how, Messages())
     summary: dict[str, Any] = {"pages": 0, "fitting": 0, "with_problems": 0, "columns": {}}
     with ExitStack() as stack:
         write = _show_report if format == "text" else stack.enter_context(record_writer(output, format)).write

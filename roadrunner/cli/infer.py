@@ -8,144 +8,148 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roadrunner.cli.extract import output_options
-from roadrunner.cli.messages import SOME_PAGES_SKIPPED, counted, guessed, say, show, with_progress
-from roadrunner.cli.options import (
-    PATH,
-    find_sources,
-    guarded,
-    pages_argument,
-    reading_options,
-    rows_option,
-    sample_option,
-    want_option,
-)
+from roadrunner.cli.messages import SOME_PAGES_SKIPPED, Messages, counted, say, show, with_progress
+from roadrunner.cli.options import PATH, find_sources, pages_argument, reading_options, stacked, want_option
 from roadrunner.cli.summary import describe
 from roadrunner.errors import RoadrunnerError
+from roadrunner.io.guards import guarded, refuse_to_replace
 
 if TYPE_CHECKING:
-    from roadrunner.choose.wishes import Wish
-    from roadrunner.inference import Account
+    from roadrunner.api import Learnt, Lesson
     from roadrunner.io.sources import Source
     from roadrunner.page.parser import Parsing
-    from roadrunner.wrapper import Wrapper
 
 # `run` goes over its pages twice. Up to this many are remembered, or all if a pipe, which cannot be reread, gives any.
 REMEMBERED = 1000
+OUTPUT_HELP = "The wrapper file to write, or with --all-classes a folder."
+
+lesson_options = stacked(
+    want_option,
+    click.option("--like", type=PATH, metavar="WRAPPER", multiple=True, help="Give the columns that this wrapper has."),
+    click.option("--all-classes", is_flag=True, help="Make one table of several sites. Needs --want or --like."),
+    click.option("--rows", metavar="SELECTOR", help="What a row is: a CSS selector, an XPath, or the word page."),
+    click.option("--sample", type=click.IntRange(1), metavar="N", help="Learn from N pages.  [default: 20 or more]"),
+)
 
 
-def _infer(
-    sources: Iterable["Source"],
-    how: "Parsing",
-    sample: int | None,
-    rows: str | None,
-    update: "Wrapper | None" = None,
-    explain: bool = False,
-) -> tuple["Wrapper", "Account"]:
-    from roadrunner.inference import Account, infer_from
-    from roadrunner.wrapper import Wrapper
+def _lesson(options: dict[str, Any], update: Path | None = None, explain: bool = False) -> "Lesson":
+    from roadrunner.api import Lesson
+    from roadrunner.sites import load_all
+    from roadrunner.wrapper import load
+
+    want, paths = options["want"], options["like"]
+    if update and (paths or want is not None or options["all_classes"]):
+        raise click.UsageError("--update keeps the wrapper's own names; leave out --like, --want and --all-classes")
+    if options["all_classes"] and want is None and not paths:
+        raise click.UsageError("--all-classes needs the columns of its one table; add --want title,price or --like")
+    like = [each for path in paths for each in (load_all(path).values() if path.is_dir() else [load(path)])]
+    earlier = load(update) if update else None
+    return Lesson(want, like, options["rows"], options["sample"], earlier, show if explain else None)
+
+
+def _learn(lesson: "Lesson", sources: Iterable["Source"], how: "Parsing", voice: Messages, is_run: bool) -> "Learnt":
+    """`run` leaves it to extraction to name the pages that do not fit."""
+    from roadrunner.inference import Account
 
     account = Account()
-    earlier = (update._grammar, update._schema) if update else None
     try:
-        learned = infer_from(
-            with_progress(sources, "listing"), how, account, sample, earlier, show if explain else None, rows
-        )
+        learnt = lesson.learn(with_progress(sources, "listing"), how, voice, account)
     except RoadrunnerError:
-        _name_left_out(account)
+        for name, cause in account.left_out:
+            voice.left_out(name, cause)
         raise
-    for encoding, name in account.guessed.items():
-        guessed(encoding, name)
-    return Wrapper(*learned), account
+    learnt.tell(voice, left_out=not is_run)
+    return learnt
 
 
-def _with_wishes(wrapper: "Wrapper", wishes: Sequence["Wish"], account: "Account") -> tuple["Wrapper", bool]:
-    """Also whether every column was found."""
-    from roadrunner.api import with_wishes
-
-    wrapper, pairings = with_wishes(wrapper, wishes, account)
-    for pairing in pairings:
-        say("warning: " * (not pairing.found) + "note: " * pairing.is_close + pairing.description)
-    return wrapper, all(pairing.found for pairing in pairings)
-
-
-def _name_left_out(account: "Account") -> None:
-    for name, cause in account.left_out:
-        say(f"left out {name}: {cause}")
+def _learn_all(
+    lesson: "Lesson", sources: Iterable["Source"], how: "Parsing", voice: Messages, is_run: bool
+) -> tuple[dict[str, "Learnt"], bool]:
+    """Also whether all pages and columns were found a place."""
+    left_out: list[tuple[str, str]] = []
+    try:
+        classes = lesson.learn_all(with_progress(sources, "sorting"), how, voice, lambda *page: left_out.append(page))
+    finally:
+        for name, cause in left_out:
+            voice.left_out(name, cause)
+    for name, learnt in classes.items():
+        say(f"{name}: learnt from {len(learnt.account.sample):,} of {counted(learnt.account.found, 'page')}")
+        learnt.tell(voice, name, left_out=not is_run)
+        left_out += learnt.account.left_out
+    is_met = lesson.want is None or all(learnt.is_met for learnt in classes.values())
+    return classes, is_met and (is_run or not left_out)
 
 
 @click.command()
 @pages_argument
 @output_options
-@want_option
-@rows_option
-@sample_option
+@lesson_options
 @reading_options
-def run(
-    pages: tuple[str, ...], want: list[str] | None, rows: str | None, sample: int | None, how: "Parsing", **options: Any
-) -> int:
+def run(pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
     """Infer a wrapper and extract a table, in one step."""
-    from roadrunner.api import wishes_in
-    from roadrunner.cli.output import Request, write_output
+    from roadrunner.cli.output import Output
     from roadrunner.io.sources import names_a_pipe
+    from roadrunner.sites import Wrappers
+    from roadrunner.tabular import Tabular
 
-    request, wishes = Request(**options), wishes_in(want, [])
-    sources = find_sources(pages, how, [request.output])
+    output, lesson, voice = Output(options), _lesson(options), Messages()
+    for path in options["like"]:
+        refuse_to_replace(path, [output.target.output, output.target.changes_file])
+    sources = find_sources(pages, how, [output.target.output])
     first = list(sources if any(map(names_a_pipe, pages)) else islice(sources, REMEMBERED + 1))
-    wrapper, account = _infer(chain(first, sources), how, sample, rows)
-    wrapper, is_met = _with_wishes(wrapper, wishes, account)
-    describe(wrapper, account)
+    extractor: Tabular
+    if options["all_classes"]:
+        classes, is_met = _learn_all(lesson, chain(first, sources), how, voice, is_run=True)
+        extractor = Wrappers({name: learnt.wrapper for name, learnt in classes.items()})
+    else:
+        learnt = _learn(lesson, chain(first, sources), how, voice, is_run=True)
+        extractor, is_met = learnt.wrapper, learnt.is_met or lesson.want is None
+        describe(learnt.wrapper, learnt.account)
 
     def find(outputs: Sequence[Path]) -> Iterable["Source"]:
-        if account.found > len(first):
-            return find_sources(pages, how, outputs)
-        return guarded(first, outputs)
+        is_whole = len(first) <= REMEMBERED or any(map(names_a_pipe, pages))
+        return guarded(first, outputs) if is_whole else find_sources(pages, how, outputs)
 
-    return write_output(wrapper, find, request, how, account.guessed) or (0 if is_met else SOME_PAGES_SKIPPED)
+    return output.write(extractor, find, how, voice, is_complete=is_met)
 
 
 @click.command()
 @pages_argument
-@click.option("-o", "--output", type=PATH, required=True, metavar="WRAPPER", help="The wrapper file to write.")
-@want_option
-@rows_option
-@click.option("--like", type=PATH, metavar="WRAPPER", multiple=True, help="Give the fields this wrapper's names.")
+@click.option("-o", "--output", type=PATH, required=True, metavar="WRAPPER", help=OUTPUT_HELP)
+@lesson_options
 @click.option("--update", type=PATH, metavar="WRAPPER", help="Widen this wrapper, keeping its names and edits.")
-@sample_option
 @click.option("--no-examples", is_flag=True, help="Keep the pages' values out of the file.")
 @click.option("--explain", is_flag=True, help="Print each mismatch, the candidates tried and the choice.")
 @reading_options
-def infer(
-    pages: tuple[str, ...],
-    output: Path,
-    want: list[str] | None,
-    rows: str | None,
-    like: tuple[Path, ...],
-    update: Path | None,
-    sample: int | None,
-    no_examples: bool,
-    explain: bool,
-    how: "Parsing",
-) -> int:
+def infer(pages: tuple[str, ...], output: Path, no_examples: bool, how: "Parsing", **options: Any) -> int:
     """Infer a wrapper from pages of one template."""
-    from roadrunner.api import wishes_in
     from roadrunner.io.file_kinds import kind_by_name
     from roadrunner.io.files import check_writable
-    from roadrunner.wrapper import load
 
-    if update and (like or want is not None):
-        other = "--like" if like else "--want"
-        raise click.UsageError(f"--update keeps the wrapper's own names, so it cannot be combined with {other}")
+    lesson, voice = _lesson(options, options["update"], options["explain"]), Messages()
     # With `-o pages/*.html` the shell makes the first page the output, and no input.
     if kind_by_name(output.name) in ("page", "archive") and output.is_file():
         raise RoadrunnerError(f"the output {output} holds pages, which would be lost; name a file such as wrapper.json")
-    check_writable(output)
-    earlier, wishes = load(update) if update else None, wishes_in(want, [load(path) for path in like])
-    wrapper, account = _infer(find_sources(pages, how, [output]), how, sample, rows, earlier, explain)
-    _name_left_out(account)
-    wrapper, is_met = _with_wishes(wrapper, wishes, account)
-    wrapper._with_checked_xpaths(account.sample, how).save(output, examples=not no_examples)
-    describe(wrapper, account)
-    return SOME_PAGES_SKIPPED if account.left_out or (want and not is_met) else 0
+    check_writable(output, folder=options["all_classes"])
+    if options["all_classes"]:
+        sources = find_sources(pages, how, output.glob("*.json"))
+        classes, is_complete = _learn_all(lesson, sources, how, voice, is_run=False)
+        _save_all(classes, output, examples=not no_examples)
+    else:
+        learnt = _learn(lesson, find_sources(pages, how, [output]), how, voice, is_run=False)
+        learnt.to_save().save(output, examples=not no_examples)
+        describe(learnt.wrapper, learnt.account)
+        is_complete = not learnt.account.left_out and (learnt.is_met or lesson.want is None)
+    return 0 if is_complete else SOME_PAGES_SKIPPED
+
+
+def _save_all(classes: dict[str, "Learnt"], folder: Path, examples: bool) -> None:
+    from roadrunner.sites import Wrappers
+
+    Wrappers({name: learnt.to_save() for name, learnt in classes.items()}).save(folder, examples=examples)
+    say(f"wrote {', '.join(str(folder / f'{name}.json') for name in classes)}")
+    if others := sorted(path.name for path in folder.glob("*.json") if path.stem not in classes):
+        say(f"note: {folder} also has {', '.join(others)}, which `extract` will use too")
 
 
 @click.command()
@@ -182,24 +186,19 @@ def cluster(pages: tuple[str, ...], output: Path | None, format: str, how: "Pars
 
 
 def _write_classes(classes: dict[str, list["Source"]], folder: Path, how: "Parsing") -> None:
-    from roadrunner import wrapper_file
-    from roadrunner.inference import Account, infer_from
+    from roadrunner.api import Lesson
     from roadrunner.io.files import output_folder, whole_file
     from roadrunner.io.sources import list_entry
 
-    files = {}
-    encodings: dict[str, str] = {}
+    files, voice = {}, Messages()
     for name, group in classes.items():
-        files[folder / f"{name}.pages"] = "".join(list_entry(source) + "\n" for source in group)
+        files[folder / f"{name}.pages"] = "".join(list_entry(source) + "\n" for source in group).encode()
         try:
-            files[folder / f"{name}.json"] = wrapper_file.dumps(*infer_from(group, how, Account(guessed=encodings)))
+            files[folder / f"{name}.json"] = Lesson().learn(group, how, voice).wrapper._saved_form(examples=True)
         except RoadrunnerError as error:
             say(f"{name} gets no wrapper: {error}")
-    for encoding, name in encodings.items():
-        guessed(encoding, name)
-    existing = [path for path in files if path.exists()]
-    list(guarded(chain.from_iterable(classes.values()), existing))
+    list(guarded(chain.from_iterable(classes.values()), list(files)))
     with output_folder(folder):
-        for path, text in files.items():
+        for path, data in files.items():
             with whole_file(path) as file:
-                file.write(text.encode())
+                file.write(data)

@@ -6,6 +6,8 @@ import time
 from collections.abc import Generator, Iterable
 from typing import TypeVar
 
+from roadrunner.io.voice import Voice
+
 T = TypeVar("T")
 SOME_PAGES_SKIPPED = 3
 # Work that ends sooner shows no progress bar, and a bar is redrawn no more often.
@@ -35,6 +37,28 @@ def counted(count: int, noun: str) -> str:
 
 def guessed(encoding: str, name: str) -> None:
     say(f"note: read {name}, and any pages like it, as {encoding} by guess; pass --encoding if that is wrong")
+
+
+class Messages(Voice):
+    """A run's messages, on standard error."""
+
+    def _guess(self, encoding: str, name: str) -> None:
+        guessed(encoding, name)
+
+    def skipped(self, name: str, cause: str) -> None:
+        say(f"skipped {name}: {cause}")
+
+    def left_out(self, name: str, cause: str) -> None:
+        say(f"left out {name}: {cause}")
+
+    def warning(self, text: str) -> None:
+        say(f"warning: {text}")
+
+    def note(self, text: str) -> None:
+        say(f"note: {text}")
+
+    def progress(self, text: str) -> None:
+        say(text)
 
 
 def with_progress(items: Iterable[T], doing: str) -> Generator[T, None, None]:

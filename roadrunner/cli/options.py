@@ -1,13 +1,11 @@
 """Arguments and options that several commands share."""
 
 import math
-import os
 import re
 import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +15,8 @@ import click
 
 from roadrunner.cli.messages import counted, say
 from roadrunner.errors import RoadrunnerError
+from roadrunner.io.guards import guarded
+from roadrunner.io.guards import refuse_to_replace as refuse_to_replace
 
 if TYPE_CHECKING:
     from roadrunner.io.fetches import Absences
@@ -27,12 +27,6 @@ Command = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
 pages_argument = click.argument("pages", nargs=-1, required=True)
 wrapper_argument = click.argument("wrapper_path", metavar="WRAPPER", type=PATH)
-sample_option = click.option(
-    "--sample", type=click.IntRange(1), metavar="N", help="Learn from N pages.  [default: 20, and more that fit badly]"
-)
-rows_option = click.option(
-    "--rows", metavar="SELECTOR", help="What a row is: a CSS selector, an XPath, or the word page.  [default: inferred]"
-)
 _MEGABYTES = click.FloatRange(0, 1e9, min_open=True)
 
 
@@ -138,19 +132,3 @@ def _noting(sources: Iterable["Source"], absences: "Absences", said: set[str]) -
     if absences and note not in said:
         said.add(note)
         say(note)
-
-
-def guarded(sources: Iterable["Source"], outputs: Sequence[Path]) -> Iterator["Source"]:
-    inodes = {output.stat().st_ino for output in outputs if output.is_file()}
-    for source in sources:
-        # One cheap look at each of millions of pages; a page that cannot be looked at is reported when it is read.
-        with suppress(OSError):
-            if source.place and os.stat(source.place.absolute).st_ino in inodes:  # noqa: PTH116
-                refuse_to_replace(source.path, outputs)
-        yield source
-
-
-def refuse_to_replace(path: Path | str | None, outputs: Iterable[Path | None]) -> None:
-    for output in outputs:
-        if path and output and os.path.isfile(path) and output.is_file() and output.samefile(path):  # noqa: PTH113
-            raise RoadrunnerError(f"the output {output} is also an input, and would be lost; name another output")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import datetime
+import html
 import importlib
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
@@ -14,7 +16,7 @@ from typing import Any
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.files import refuse_terminal, reporting, scratch_folder, whole_file, whole_files
-from roadrunner.io.layouts import Layout, Sink, encodable
+from roadrunner.io.layouts import Layout, Sink, as_text, encodable
 
 # The cells and text held for one Parquet row group: some tens of megabytes, yet enough to compress well.
 _GROUP_CELLS = 100_000
@@ -51,6 +53,7 @@ def parquet_files(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[
         "decimal": arrow.decimal128(_DECIMAL_DIGITS, _DECIMAL_PLACES),
         "float": arrow.float64(),
         "date": arrow.date32(),
+        "datetime": arrow.timestamp("us", "UTC"),
     }
     with whole_files(paths) as streams, ExitStack() as stack:
         sinks = []
@@ -101,6 +104,8 @@ class _ParquetTable:
         if field.type != self._arrow.string():
             # A column holds one type. A value that did not parse has been reported, and must not stop the batch.
             cells = [None if isinstance(cell, str) else cell for cell in cells]
+        else:
+            cells = [cell if cell is None or isinstance(cell, str) else as_text(cell) for cell in cells]
         try:
             return self._arrow.array(cells, field.type)
         except UnicodeError:
@@ -154,6 +159,7 @@ class _Sheet:
         self._layout = layout
         self._scratch = scratch
         self._sheet = book.add_worksheet(layout.name)
+        self._sheet.xls_strmax = sys.maxsize  # It would cut a text short without a word; ours is an error.
         self._date_style = book.add_format({"num_format": "yyyy-mm-dd"})
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_row(0, None, book.add_format({"bold": True}))
@@ -181,26 +187,24 @@ class _Sheet:
             self._sheet.row_data_fh.close()
 
     def _write_cell(self, column: int, cell: object) -> None:
-        # What Excel would round or misdate goes in as text.
-        if isinstance(cell, datetime.date) and cell >= _FIRST_EXCEL_DATE:
+        # What Excel would round or misdate goes in as text, and so does a time with its zone.
+        if type(cell) is datetime.date and cell >= _FIRST_EXCEL_DATE:
             self._sheet.write_datetime(self._row, column, cell, self._date_style)
         elif isinstance(cell, float) or (
             isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) <= _EXCEL_DIGITS
         ):
             self._sheet.write_number(self._row, column, cell)
         else:
-            self._write_text(column, encodable(str(cell)))
+            self._write_text(column, encodable(as_text(cell)))
 
     def _write_text(self, column: int, text: str) -> None:
         # Excel counts UTF-16 units, of which a character has at most two.
-        too_long = len(text) > _CELL_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > _CELL_CHARACTERS
-        if not too_long and text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would copy such a string into the sheet as XML. In pieces, it is escaped.
-            too_long = self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:]) != 0
-        elif not too_long:
-            self._sheet.write_string(self._row, column, text)
-        if too_long:
+        if len(text) > _CELL_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > _CELL_CHARACTERS:
             raise RoadrunnerError(
                 f"Row {self._row} of column {self._layout.columns[column]!r} is longer than Excel's "
                 f"{_CELL_CHARACTERS:,} characters a cell. Leave the column out, or write CSV, Parquet or SQLite."
             )
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter takes such a string for the XML of rich text, so it gets the XML that stands for it.
+            text = f"<r><t>{html.escape(text, quote=False)}</t></r>"
+        self._sheet.write_string(self._row, column, text)

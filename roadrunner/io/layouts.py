@@ -1,11 +1,13 @@
 """What the writers of all formats share: the layout of a table, and what takes its rows."""
 
+import datetime
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import NamedTuple, Protocol
 
 
 class Layout(NamedTuple):
-    """One table. Each type is "text", "integer", "decimal", "float" or "date"; any cell may be None."""
+    """One table. Each type is "text", "integer", "decimal", "float", "date" or "datetime"; any cell may be None."""
 
     name: str
     columns: tuple[str, ...]
@@ -17,6 +19,12 @@ class Sink(Protocol):
     """Takes the rows of one table."""
 
     def write(self, rows: Iterable[Sequence[object]]) -> None: ...
+
+
+def as_text(cell: object) -> str:
+    if isinstance(cell, datetime.date):
+        return cell.isoformat()
+    return format(cell, "f") if isinstance(cell, Decimal) else str(cell)
 
 
 def encodable(text: str) -> str:

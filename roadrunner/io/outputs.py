@@ -16,7 +16,7 @@ from typing import Any, BinaryIO, Protocol
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.files import output_folder, reporting, whole_file, whole_files
 from roadrunner.io.layouts import Layout as Layout
-from roadrunner.io.layouts import Sink
+from roadrunner.io.layouts import Sink, as_text
 from roadrunner.page.currencies import SIGNS
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "sqlite")
@@ -82,21 +82,14 @@ def table_writer(
     folder: bool = False,
     bom: bool = False,
     guard_formulas: bool = True,
-    site: Sequence[Sequence[str]] = (),
+    sites: Sequence[Sequence[Sequence[str]]] = ((),),
     append: bool = False,
 ) -> Iterator[TableWriter]:
     """Write flat tables to a file, to a folder with one file a table, or (`path` None) to standard output.
 
-    `site` and `append` are for a database.
+    `sites` and `append` are for a database.
     """
     format = choose_format(path, format)
-    if len(layouts) != 1 and not folder and format not in CONTAINER_FORMATS:
-        raise ValueError(f"one {format} file holds one table")
-    if path is None and format in BINARY_FORMATS:
-        raise RoadrunnerError(f"The {format} format cannot go to standard output. Name a file with -o.")
-    if path is None and folder:
-        raise RoadrunnerError("Several tables cannot go to standard output. Name a folder, .xlsx or .sqlite with -o.")
-
     with ExitStack() as stack:
         sinks: Sequence[Sink]
         if path is not None and folder and format not in CONTAINER_FORMATS:
@@ -105,7 +98,7 @@ def table_writer(
         if format == "sqlite":
             from roadrunner.io.database import database
 
-            sinks = stack.enter_context(database(paths[0], layouts, site, append=append))
+            sinks = stack.enter_context(database(paths[0], layouts, sites, append=append))
         elif format in BINARY_FORMATS:
             from roadrunner.io import binary
 
@@ -203,7 +196,7 @@ class _Delimited:
 
     def _line(self, row: Sequence[Any]) -> str:
         delimiter = self._delimiter
-        cells = ["" if cell is None else cell if type(cell) is str else _as_text(cell) for cell in row]
+        cells = ["" if cell is None else cell if type(cell) is str else as_text(cell) for cell in row]
         if self._text.is_terminal:
             cells = [_CONTROL.sub(_spelled_out, cell) for cell in cells]
         whole = "\0" + "\0".join(cells)
@@ -220,10 +213,6 @@ class _Delimited:
             cells = [f'"{cell}"' if delimiter in cell else cell for cell in cells]
         # Readers skip a blank line, which would lose a row of one empty cell.
         return (delimiter.join(cells) or '""') + "\n"
-
-
-def _as_text(cell: object) -> str:
-    return format(cell, "f") if isinstance(cell, Decimal) else str(cell)
 
 
 def _is_formula(cell: str) -> bool:

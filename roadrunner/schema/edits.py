@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from roadrunner.errors import RoadrunnerError
+from roadrunner.schema import mends
 from roadrunner.schema.consistency import name_fault
 from roadrunner.schema.model import Field, Ref, Schema, Table, numbered
 
@@ -48,12 +49,19 @@ class Edits(NamedTuple):
     require: Sequence[str]
     optional: Sequence[str]
     locale: str | None
+    set: Mapping[str, str]
+    add: Mapping[str, str]
+    match: Mapping[str, str]
 
 
 def edited(schema: Schema, edits: Edits) -> Schema:
     old_name, main = {new: old for old, new in edits.rename.items()}, edits.main
     if main is not None:
         schema = with_main(schema, main if any(t.name == main for t in schema.tables) else old_name.get(main, main))
+    for name, text in edits.set.items():
+        schema = mends.with_constant(schema, old_name.get(name, name), text)
+    for name, selector in edits.add.items():
+        schema = mends.with_selector(schema, old_name.get(name, name), selector)
     before = schema
 
     def refs(names: Iterable[str]) -> list[Ref]:
@@ -61,29 +69,42 @@ def edited(schema: Schema, edits: Edits) -> Schema:
 
     for names in edits.merge:
         schema = _merged(schema, list(dict.fromkeys(refs(names))))
-    if edits.locale is not None and not edits.types:
-        raise RoadrunnerError(
-            "in an edit, a locale serves only to set a type; set one, or give the locale to `extract`"
-        )
-    for ref, wanted in zip(refs(edits.types), edits.types.values(), strict=True):
-        from roadrunner.schema.column_types import reading_for
-
-        schema = _changing(schema, [ref], reading=reading_for(schema.field(ref), wanted, edits.locale))
+    for ref, pattern in zip(refs(edits.match), edits.match.values(), strict=True):
+        schema = mends.with_pattern(schema, ref, pattern)
+    schema = _typing(schema, dict(zip(refs(edits.types), edits.types.values(), strict=True)), edits.locale)
     if edits.keep is not None:
         schema = keeping(schema, refs(edits.keep))
     schema = _dropping(schema, set(refs(edits.drop)))
     if not schema.table().columns:
         raise RoadrunnerError("that would leave the main table with no columns; keep at least one field")
-    if taken := set(refs(edits.first)).intersection(_way_to(schema, schema.main)):
-        raise RoadrunnerError(f"{min(taken).field} holds the main table's rows; choose another with --main first")
-    if hidden := [ref for ref in refs(edits.require) if not _is_written(schema, ref)]:
-        raise RoadrunnerError(f"{hidden[0].field} is hidden, so it cannot be required; --keep it too")
-    if both := set(refs(edits.require)).intersection(refs(edits.optional)):
-        raise RoadrunnerError(f"{min(both).field} cannot be both required and optional; leave one out")
-    schema = _changing(schema, refs(edits.first), first=True)
-    schema = _changing(schema, refs(edits.require), required=True, optional=False)
-    schema = _changing(schema, refs(edits.optional), required=False, optional=True)
+    _refuse_way_to_rows(schema, refs(edits.first))
+    schema = _requiring(_changing(schema, refs(edits.first), first=True), refs(edits.require), refs(edits.optional))
     return renamed(schema, {find(before, old): new for old, new in edits.rename.items()})
+
+
+def _typing(schema: Schema, types: Mapping[Ref, str], locale: str | None) -> Schema:
+    if locale is not None and not types:
+        raise RoadrunnerError("in an edit, --locale goes with --type; set a type, or give the locale to `extract`")
+    for ref, wanted in types.items():
+        from roadrunner.schema.column_types import reading_for
+
+        reading = reading_for(schema.field(ref), wanted, locale, schema.tables[0].language)
+        schema = _changing(schema, [ref], reading=reading, bare=wanted == "decimal")
+    return schema
+
+
+def _requiring(schema: Schema, required: Sequence[Ref], optional: Sequence[Ref]) -> Schema:
+    if hidden := [ref for ref in required if not _is_written(schema, ref)]:
+        raise RoadrunnerError(f"{hidden[0].field} is hidden, so it cannot be required; --keep it too")
+    if both := set(required).intersection(optional):
+        raise RoadrunnerError(f"{min(both).field} cannot be both required and optional; leave one out")
+    schema = _changing(schema, required, required=True, optional=False)
+    return _changing(schema, optional, required=False, optional=True)
+
+
+def _refuse_way_to_rows(schema: Schema, refs: Iterable[Ref]) -> None:
+    if needed := set(refs).intersection(_way_to(schema, schema.main)):
+        raise RoadrunnerError(f"{min(needed).field} holds the main table's rows; choose another with --main first")
 
 
 def _is_written(schema: Schema, ref: Ref) -> bool:
@@ -107,6 +128,7 @@ def _merged(schema: Schema, refs: Sequence[Ref]) -> Schema:
         schema,
         refs[:1],
         sources=tuple(source for source, _ in parts),
+        cut=cuts[0],
         cuts=cuts if len(set(cuts)) > 1 else (),
         shown=True,
         chosen=True,
@@ -168,8 +190,7 @@ def _hiding(schema: Schema, refs: set[Ref]) -> Schema:
 
 
 def _dropping(schema: Schema, refs: set[Ref]) -> Schema:
-    if needed := refs.intersection(_way_to(schema, schema.main)):
-        raise RoadrunnerError(f"{min(needed).field} holds the main table's rows; choose another with --main first")
+    _refuse_way_to_rows(schema, refs)
     lists = [schema.table(ref.field) for ref in refs if schema.field(ref).is_list]
     gone = {table.name for each in lists for table in schema.shown_tables(each)}
     schema = _hiding(schema, refs)
@@ -184,10 +205,33 @@ def _dropping(schema: Schema, refs: set[Ref]) -> Schema:
 
 
 def renamed(schema: Schema, renames: Mapping[Ref, str]) -> Schema:
-    """All at once, so names can swap. A hidden field gives way to a new name; a shown one is an error."""
+    """All at once, so names can swap."""
+    names = _new_names(schema, renames)
+    schema = _changing(schema, renames, chosen=True)
+    table_names = {table.name: names.get(Ref(table.parent or "", table.name), table.name) for table in schema.tables}
+
+    def field_renamed(table: Table, field: Field) -> Field:
+        same_as = names.get(Ref(table.name, field.same_as), "")
+        return replace(field, name=names[Ref(table.name, field.name)], same_as=same_as)
+
+    tables = [
+        replace(
+            table,
+            name=table_names[table.name],
+            parent=table.parent and table_names[table.parent],
+            fields=tuple(field_renamed(table, field) for field in table.fields),
+            columns=tuple(Ref(table_names[ref.table], names[ref]) for ref in table.columns),
+        )
+        for table in schema.tables
+    ]
+    return Schema(tuple(tables), table_names[schema.main])
+
+
+def _new_names(schema: Schema, renames: Mapping[Ref, str]) -> dict[Ref, str]:
+    """Of every field. A hidden field gives way to a new name; a shown one is an error."""
     names = {Ref(table.name, field.name): field.name for table in schema.tables for field in table.fields} | {**renames}
     in_main = {*schema.table().columns, *(Ref(schema.main, field.name) for field in schema.table().fields)}
-    lists = {ref for ref in names if schema.field(ref).is_list}
+    lists = {Ref(table.parent, table.name) for table in schema.tables if table.parent}
     for ref, name in renames.items():
         if fault := name_fault(name):
             raise RoadrunnerError(f"{name!r} cannot be a name: {fault}")
@@ -195,21 +239,7 @@ def renamed(schema: Schema, renames: Mapping[Ref, str]) -> Schema:
             raise RoadrunnerError(f"{name!r} is the name of the page's own table; choose another")
         for other in [other for other, taken in names.items() if taken == name and other != ref]:
             if other.table == ref.table or {ref, other} <= in_main or {ref, other} <= lists:
-                if other in renames or (
-                    schema.field(other).shown and other.table in {t.name for t in schema.shown_tables()}
-                ):
+                if other in renames or _is_written(schema, other):
                     raise RoadrunnerError(f"the name {name!r} is taken; rename or drop that field too")
                 names[other] = numbered(name, set(names.values()))
-    schema = _changing(schema, renames, chosen=True)
-    table_names = {table.name: table.name for table in schema.tables} | {ref.field: names[ref] for ref in lists}
-    tables = [
-        replace(
-            table,
-            name=table_names[table.name],
-            parent=table.parent and table_names[table.parent],
-            fields=tuple(replace(field, name=names[Ref(table.name, field.name)]) for field in table.fields),
-            columns=tuple(Ref(table_names[ref.table], names[ref]) for ref in table.columns),
-        )
-        for table in schema.tables
-    ]
-    return Schema(tuple(tables), table_names[schema.main])
+    return names

@@ -120,6 +120,13 @@ class Field:
         return next((cut.pattern for cut in self.cuts or (self.cut,) if cut.pattern), "")
 
     @property
+    def shown_examples(self) -> tuple[str, ...]:
+        """As the output has them. `examples` are from before the pattern, so that another can be tried on them."""
+        if not self.pattern:
+            return self.examples
+        return tuple(filter(None, map(Cut(pattern=self.pattern).apply, self.examples)))
+
+    @property
     def is_mended(self) -> bool:
         """Whether the user has set, added or matched it, so that the sample says little about its values."""
         return bool(self.pattern) or any(source.is_added for source in self.sources)

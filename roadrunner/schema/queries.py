@@ -61,9 +61,7 @@ def _xpath(selector: str) -> Query | None:
             try:
                 found: Any = path(start)
             except etree.XPathError as error:
-                raise RoadrunnerError(
-                    f"the XPath {selector!r} fails ({error}); set another with `edit --add`"
-                ) from None
+                raise RoadrunnerError(f"the XPath {selector!r} fails ({error}); set another with --add") from None
             values = found if isinstance(found, list) else [found]
             if any(texts := [text_of(originals[each]) if each in originals else _text(each) for each in values]):
                 yield from texts
@@ -74,7 +72,9 @@ def _xpath(selector: str) -> Query | None:
         path(etree.Element("row"))
     except (etree.XPathError, ValueError):
         return None
-    return query if _knows_all_names(selector) else None
+    # To XPath, broken CSS such as `p..code` is the name of an element.
+    looks_like_xpath = re.search(r"[/@(]|\[\d|^\.$", _QUOTED.sub("", selector))
+    return query if looks_like_xpath and _knows_all_names(selector) else None
 
 
 def _knows_all_names(xpath: str) -> bool:

@@ -5,9 +5,13 @@ A reading is a short code that wrapper files keep, so the meaning of a code neve
     integer  integer:,  integer:.                   whole numbers, and their thousands mark
     decimal:1,234.5  decimal:1.234,5                numbers with a decimal point, or a decimal comma
     price:1,234.5:$  price:1.234,5:€  price:1234:¥  the same, with one currency before or after
+    price:1234:*                                    the same, with any currency
+    currency                                        the currency of a price
     date:ymd  date:dmy  date:mdy  date:named        dates in digits, or with an English month name
-    date:named:de                                   dates with a month name of that locale
-    open:.  open:,:€  open:date  open:named         text, until a locale settles the mark, the order or the months
+    date:named:de  date:dmy:th                      dates with the months or the years of that locale
+    datetime:ymd  datetime:named:de                 any such date, followed by a time and a zone
+    open:.  open:,:€                                text, until a locale settles the mark,
+    open:date  open:named  open:date:time           or the order or the months
     text                                            text, because the user said so
 
 `integer`, `decimal:1234` and `price:1234` come from samples that showed no mark. They take a later value only if it
@@ -21,11 +25,14 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
+from itertools import takewhile
 
-from roadrunner.page.currencies import ALSO_WORDS, SIGNS, is_currency
+from roadrunner.page.currencies import ALSO_WORDS, is_currency
+from roadrunner.schema import dates
 
+Value = int | Decimal | datetime.date | str | None
 POINT, COMMA, UNMARKED = "1,234.5", "1.234,5", "1234"
-OPEN, TEXT = "open", "text"
+OPEN, TEXT, CURRENCY, ANY = "open", "text", "currency", "*"
 INTEGERS = {UNMARKED: "integer", POINT: "integer:,", COMMA: "integer:."}
 _STYLES = {code: style for style, integer in INTEGERS.items() for code in (integer, f"decimal:{style}")}
 
@@ -37,8 +44,6 @@ _IDENTIFIER_DIGITS = 10
 _CODE_DIGITS = 5
 # The same for numbers in groups, such as the telephone number 612 345 678.
 _GROUPED_CODE_DIGITS = 9
-# Outside these, the years of a column are more likely those of the Persian, Islamic or Buddhist calendar.
-_GREGORIAN_YEARS = range(1500, 2200)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -54,14 +59,13 @@ _IDENTIFIER_ENDINGS = _words("no nr num number")
 _COUNT_WORDS = _words(
     "count population views votes reviews ratings comments replies posts followers downloads likes stars mileage points"
 )
-_AMOUNT_WORDS = _COUNT_WORDS | _words(
-    "price cost amount total quantity qty salary score weight height width length area size year"
+_MONEY_WORDS = _words("price cost salary")
+_AMOUNT_WORDS = (
+    _COUNT_WORDS | _MONEY_WORDS | _words("amount total quantity qty score weight height width length area size year")
 )
 # Prices with these signs have no decimal comma.
 _POINT_CURRENCIES = _words("$ US$ £ ¥ ￥ 円 ₹ ₩")
 _CENTS = r"[.,][0-9]{2}$"
-# Files of format 1 may have taken `M€` for a currency. Any other letters before a sign still name a country there.
-_MULTIPLIED = rf"(?:[KMBT]|MM|[MB]N|MIO|MRD|ML[DN]) ?[{SIGNS}]"
 _IP_ADDRESS = r"(?:(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])(?:\.|$)){4}"
 # The point in `$.99` is the number's, that in `Rs.450` the currency's. Bounded lengths turn prose down at once.
 _PRICE = (
@@ -69,123 +73,140 @@ _PRICE = (
     r"(?P<no_cents>[.,][-–—]{1,2})? ?(?P<after>[^0-9]{0,6})"
 )
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {form: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for form in (name, name[:3])}
-_MONTHS["sept"] = 9
-_DAY, _MONTH, _YEAR = r"(?P<day>[0-9]{1,2})", r"(?P<month>[0-9]{1,2})", r"(?P<year>[12][0-9]{3})"
-_MARK, _SAME_MARK = r"(?P<mark>[-/.]) ?", r"(?P=mark) ?"
-_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?"
-_NTH, _NAMED = _DAY + r"(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]+)\.?"
-# A two-digit year does not give its century, and a time of day would be lost, so both stay text.
-_DATES = {
-    "date:ymd": (_YEAR + _MARK + _MONTH + _SAME_MARK + _DAY, f"{_YEAR} ?[年년] ?{_MONTH} ?[月월] ?{_DAY} ?[日일]"),
-    "date:dmy": (_DAY + _MARK + _MONTH + _SAME_MARK + _YEAR,),
-    "date:mdy": (_MONTH + _MARK + _DAY + _SAME_MARK + _YEAR,),
-    "date:named": (f"{_WEEKDAY}{_NTH}(?: of |[ -]){_NAMED},?[ -]{_YEAR}", f"{_WEEKDAY}{_NAMED} {_NTH}(?:, ?| ){_YEAR}"),
-}
-# A day and a year among words, whatever their language. The day may have an ending, as in `1er` or `1º`.
-_WORDS = r"[^0-9]{0,30}"
-_NTH_IN_ANY_LANGUAGE = _DAY + r"(?:er|st|nd|rd|th|\.?[ºª°])?"
-_NAMED_DATES = (
-    rf"(?P<before>{_WORDS}){_NTH_IN_ANY_LANGUAGE}(?P<between>[^0-9]{{1,30}}){_YEAR}(?P<after>{_WORDS})",
-    rf"(?P<before>{_WORDS}){_YEAR}(?P<between>[^0-9]{{1,30}}){_DAY}(?P<after>{_WORDS})",
-)
-
 
 def choose_reading(values: Sequence[str], name: str) -> str | None:
     """The only reading that fits all the sample values of the column `name`, or None if it should stay text."""
     texts = list(dict.fromkeys(filter(None, map(_tidy, values))))
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+    words = _words_in(name)
     last = words[-1] if words else ""
     if not texts or (last not in _AMOUNT_WORDS and last != "date" and _names_identifier(words)):
         return None
     return _choose_date(texts, "date" in words) or _choose_number(texts, last)
 
 
+def _words_in(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+
+
 def _choose_date(texts: Sequence[str], is_called_date: bool) -> str | None:
-    fitting = [
-        reading for reading in _DATES if all((day := _date(reading, t)) and day.year in _GREGORIAN_YEARS for t in texts)
-    ]
-    if len(fitting) > 1:
-        return f"{OPEN}:date"
-    if fitting:
-        # Only a day comes first, unpadded and before a point, in dates. `2023.1.2` and `1.15.2024` may be versions.
-        dotted = [text.split(".") for text in texts if _pattern(r"[0-9]+\.[0-9]+\.[0-9]+").fullmatch(text)]
-        is_padded = any(part.startswith("0") for parts in dotted for part in parts)
-        return None if dotted and fitting != ["date:dmy"] and not is_padded and not is_called_date else fitting[0]
-    return f"{OPEN}:named" if all(map(_named_date_parts, texts)) else None
+    instants = list(takewhile(bool, map(dates.split_instant, texts)))
+    if has_time := len(instants) == len(texts):
+        texts = [instant[0] for instant in instants if instant]
+    orders = dates.orders_of(texts)
+    if len(orders) != 1:
+        form = "date" if orders else dates.needs_locale(texts)
+        return form and f"{OPEN}:{form}" + ":time" * has_time
+    if has_time:
+        return f"datetime:{orders[0]}"
+    # Only a day comes first, unpadded and before a point, in dates. `2023.1.2` and `1.15.2024` may be versions.
+    dotted = [text.split(".") for text in texts if _pattern(r"[0-9]+\.[0-9]+\.[0-9]+").fullmatch(text)]
+    is_padded = any(part.startswith("0") for parts in dotted for part in parts)
+    return None if dotted and orders != ["dmy"] and not is_padded and not is_called_date else f"date:{orders[0]}"
 
 
 def _choose_number(texts: Sequence[str], noun: str) -> str | None:
     currencies, numbers = zip(*map(split_price, texts), strict=True)
+    if len(set(currencies)) > 1:
+        # Each currency may have its own marks, so each value must have one meaning by itself.
+        are_prices = all(is_currency(each) and each not in ALSO_WORDS for each in set(currencies))
+        are_plain = are_prices and all(_number(UNMARKED, number) is not None for number in numbers)
+        return f"price:{UNMARKED}:{ANY}" if are_plain else None
     currency = currencies[0]
-    if len(set(currencies)) > 1 or (currency and not is_currency(currency)):
+    style = _style_of(numbers, currency, noun) if _are_amounts(numbers, currency, noun) else None
+    if style is None:
         return None
-    if currency in ALSO_WORDS and noun not in _AMOUNT_WORDS and not all(map(_pattern(_CENTS).search, numbers)):
-        return None
-    if not currency and (any(map(_is_address, numbers)) or (noun not in _AMOUNT_WORDS and _are_codes(numbers))):
-        return None
-    fitting = [style for style in (POINT, COMMA) if all(_number(style, number) is not None for number in numbers)]
-    marks = "".join(mark for mark in ".," if any(mark in number for number in numbers))
-    if not fitting or (len(fitting) > 1 and len(marks) > 1):
-        return None
-    style = fitting[0] if marks else UNMARKED
-    if marks and len(fitting) > 1:
-        # `1,234` may have three decimals. It has none beside a bare `987`, if it is a count or in dollars.
-        has_hundreds = any(_pattern(r"[+-]?[0-9]{3}").fullmatch(number) for number in numbers)
-        if not has_hundreds or not (noun in _COUNT_WORDS or (marks == "," and currency in _POINT_CURRENCIES)):
-            return f"{OPEN}:{marks}:{currency}" if currency else f"{OPEN}:{marks}"
-        style = POINT if marks == "," else COMMA
+    if style not in INTEGERS:
+        return f"{OPEN}:{style}:{currency}" if currency else f"{OPEN}:{style}"
     if currency:
         return f"price:{style}:{currency}"
     return f"decimal:{style}" if any(_has_fraction(style, number) for number in numbers) else INTEGERS[style]
 
 
+def _are_amounts(numbers: Sequence[str], currency: str, noun: str) -> bool:
+    if not currency:
+        return not any(map(_is_address, numbers)) and (noun in _AMOUNT_WORDS or not _are_codes(numbers))
+    is_word = currency in ALSO_WORDS and noun not in _AMOUNT_WORDS and not all(map(_pattern(_CENTS).search, numbers))
+    return is_currency(currency) and not is_word
+
+
+def _style_of(numbers: Sequence[str], currency: str, noun: str) -> str | None:
+    """The style of the numbers, or, if that is open, their one mark."""
+    fitting = [style for style in (POINT, COMMA) if all(_number(style, number) is not None for number in numbers)]
+    marks = "".join(mark for mark in ".," if any(mark in number for number in numbers))
+    if not fitting or (len(fitting) > 1 and len(marks) > 1):
+        return None
+    if not marks or len(fitting) == 1:
+        return fitting[0] if marks else UNMARKED
+    # `1,234` may have three decimals. It has none beside a bare `987`, if it is a count or in dollars.
+    has_hundreds = any(_pattern(r"[+-]?[0-9]{3}").fullmatch(number) for number in numbers)
+    if has_hundreds and (noun in _COUNT_WORDS or (marks == "," and currency in _POINT_CURRENCIES)):
+        return POINT if marks == "," else COMMA
+    return marks
+
+
+def may_have_three_decimals(mark: str, currency: str, name: str) -> bool:
+    """Not a count, nor a price with a mark that is foreign to its currency, such as `20.500 €`."""
+    if currency:
+        return currency != ANY and (currency in _POINT_CURRENCIES) == (mark == ".")
+    return (_COUNT_WORDS | _MONEY_WORDS).isdisjoint(_words_in(name))
+
+
 @cache
 def is_reading(code: str) -> bool:
-    if code in _STYLES or code in _DATES or code in (TEXT, f"{OPEN}:.", f"{OPEN}:,", f"{OPEN}:date", f"{OPEN}:named"):
+    if code in _STYLES or code in (TEXT, CURRENCY):
         return True
-    if code.startswith("date:named:"):
-        return bool(_pattern(r"date:named:[a-z]{2,3}(?:_[A-Za-z0-9]+)*").fullmatch(code))
-    kind, form, currency = [*code.split(":", 2), "", ""][:3]
-    # Any short text, so that a saved reading opens whatever counts as a currency. `read` judges that.
+    kind, form, rest = parts_of(code)
+    if kind in ("date", "datetime"):
+        locale = r"(?::[a-z]{2,3}(?:_[A-Za-z0-9]+)*)?"
+        return form in dates.ORDERS and bool(_pattern(f"{kind}:{form}{locale}").fullmatch(code))
+    if kind == OPEN and code in (f"{OPEN}:{form}", f"{OPEN}:date:time", f"{OPEN}:named:time"):
+        return form in (".", ",", "date", "named")
+    # Any short text, so that a saved reading opens whatever counts as a currency.
     is_price = form in INTEGERS if kind == "price" else kind == OPEN and form in (".", ",")
-    return is_price and bool(_pattern(r"[^0-9:]{1,13}").fullmatch(currency))
+    return is_price and bool(_pattern(r"[^0-9:]{1,13}").fullmatch(rest))
 
 
+def parts_of(reading: str) -> tuple[str, str, str]:
+    """Its kind, its form, and its currency or locale."""
+    kind, form, rest = [*reading.split(":", 2), "", ""][:3]
+    return kind, form, rest
+
+
+@cache
 def type_of(reading: str) -> str:
-    """The type of the values that the reading gives: "integer", "decimal", "date" or "text"."""
-    _check(reading)
+    """The type of the values that the reading gives: "integer", "decimal", "date", "datetime", "currency" or "text"."""
+    if not is_reading(reading):
+        raise ValueError(f"{reading!r} is not a reading")
     kind = reading.partition(":")[0]
     return {"price": "decimal", OPEN: TEXT}.get(kind, kind)
 
 
-def read(reading: str, text: str) -> int | Decimal | datetime.date | str:
+def read(reading: str, text: str) -> Value:
     """The value of `text`. Raises ValueError if it is not written in this reading."""
     if type_of(reading) == TEXT:
         return text
+    if reading == CURRENCY:
+        return currency if is_currency(currency := split_price(text)[0]) else None
+    kind, form, rest = parts_of(reading)
     tidy = _tidy(text)
-    value: int | Decimal | datetime.date | None
-    if reading in _DATES:
-        value = _date(reading, tidy)
-    elif reading.startswith("date:"):
-        value = _date_in(reading.rpartition(":")[2], tidy) or _date("date:named", tidy)
-    elif reading in _STYLES:
-        value = None if _is_address(tidy) else _number(_STYLES[reading], tidy)
-        if value is not None and reading.startswith("integer"):
-            value = None if _has_fraction(_STYLES[reading], tidy) else int(value)
-    else:
-        _, style, expected = reading.split(":")
+    value: Value
+    if kind == "date":
+        value = dates.date_in(tidy, form, rest)
+    elif kind == "datetime":
+        instant = dates.split_instant(tidy)
+        day = instant and dates.date_in(instant[0], form, rest)
+        value = datetime.datetime.combine(day, instant[1]) if instant and day else None
+    elif kind == "price":
         currency, number = split_price(tidy)
-        value = _number(style, number) if currency == expected and not _pattern(_MULTIPLIED).match(currency) else None
+        is_expected = currency == rest or (rest == ANY and (not currency or is_currency(currency)))
+        value = _number(form, number) if is_expected else None
+    else:
+        value = None if _is_address(tidy) else _number(_STYLES[reading], tidy)
+        if value is not None and kind == "integer":
+            value = None if _has_fraction(_STYLES[reading], tidy) else int(value)
     if value is None:
         raise ValueError(f"{text!r} does not read as {reading}")
     return value
-
-
-def _check(reading: str) -> None:
-    if not is_reading(reading):
-        raise ValueError(f"{reading!r} is not a reading")
 
 
 @cache
@@ -195,6 +216,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 def _tidy(text: str) -> str:
+    text = text.replace("\N{LEFT-TO-RIGHT MARK}", "").replace("\N{RIGHT-TO-LEFT MARK}", "")
     return " ".join(text.split()).replace("\N{MINUS SIGN}", "-").replace("’", "'")
 
 
@@ -255,45 +277,3 @@ def split_price(text: str) -> tuple[str, str]:
     currency = f"{found['before']} {found['after']}".strip()
     cents = found["no_cents"][0] + "00" if found["no_cents"] else ""
     return currency, found["sign"] + found["number"] + cents
-
-
-def _date(reading: str, text: str) -> datetime.date | None:
-    for source in _DATES[reading]:
-        found = _pattern(source).fullmatch(text.lower())
-        if found is not None:
-            try:
-                return datetime.date(
-                    int(found["year"]), _MONTHS.get(found["month"]) or int(found["month"]), int(found["day"])
-                )
-            except ValueError:
-                return None
-    return None
-
-
-def _named_date_parts(text: str) -> tuple[int, str, int] | None:
-    """The year, the words and the day of what may be a date with a month's name."""
-    for source in _NAMED_DATES:
-        if found := _pattern(source).fullmatch(text):
-            year, day = int(found["year"]), int(found["day"])
-            words = " ".join(found.group("before", "between", "after"))
-            if year in _GREGORIAN_YEARS and 1 <= day <= 31 and any(map(str.isalpha, words)):
-                return year, words, day
-    return None
-
-
-def _date_in(locale: str, text: str) -> datetime.date | None:
-    from roadrunner.schema.locales import conventions, words_of
-
-    usage, parts = conventions(locale), _named_date_parts(text)
-    if parts is None:
-        return None
-    year, words, day = parts[0], words_of(parts[1]), parts[2]
-    # The last, since a weekday may be spelled like a month: in Spanish, `mar` is both.
-    month = next((word for word in reversed(words) if word in usage.months), None)
-    if month is None:
-        return None
-    words.remove(month)
-    try:
-        return datetime.date(year, usage.months[month], day) if usage.other_words.issuperset(words) else None
-    except ValueError:
-        return None

@@ -64,12 +64,12 @@ def test_a_rerun_with_other_options_replaces_the_table(path, tmp_path):
 
 
 def test_sites_may_share_a_table_by_appending(path):
-    write(path, OLD, site=[["1"]])
-    write(path, NEW, site=[["2"]], append=True)
+    write(path, OLD, sites=[[["1"]]])
+    write(path, NEW, sites=[[["2"]]], append=True)
     assert sql(path, "SELECT * FROM teas") == OLD + NEW
-    assert "another site" in refused(path, NEW, site=[["2"]])
+    assert "another site" in refused(path, NEW, sites=[[["2"]]])
     sql(path, "DELETE FROM teas")
-    write(path, NEW, site=[["2"]])
+    write(path, NEW, sites=[[["2"]]])
     assert sql(path, "SELECT * FROM teas") == NEW
 
 
@@ -77,7 +77,7 @@ def test_appending_other_columns(path):
     wider = Layout("teas", ("_source", "origin"), ("text", "text"))
     write(path, OLD)
     assert "--typed" in refused(path, [], TEAS._replace(types=("text", "text", "decimal")), append=True)
-    assert "no column 'origin'" in refused(path, [], wider, append=True, site=[["2"]])
+    assert "no column 'origin'" in refused(path, [], wider, append=True, sites=[[["2"]]])
     write(path, [("b", "India")], wider, append=True)
     assert sql(path, "SELECT * FROM teas") == [(*OLD[0], None), ("b", None, None, "India")]
 

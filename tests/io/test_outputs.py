@@ -8,6 +8,7 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
@@ -237,10 +238,11 @@ def test_a_closed_standard_output(monkeypatch):
         write(None, TEXTS, [])
 
 
-@pytest.mark.parametrize("format", ["parquet", "xlsx", "sqlite"])
-def test_binary_formats_refuse_standard_output(format):
-    with pytest.raises(RoadrunnerError, match="-o"):
-        write(None, TEXTS, [], format)
+def test_a_text_like_rich_text_is_escaped_once_in_xlsx(tmp_path):
+    write(tmp_path / "a.xlsx", TEXTS, [("<r>_x0041_ \x01 a&b</r>",), ("<r>" + "&" * 30_000 + "</r>",)])
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as book:
+        assert b"<t>&lt;r&gt;_x005F_x0041_ _x0001_ a&amp;b&lt;/r&gt;</t>" in book.read("xl/worksheets/sheet1.xml")
+    assert len(read_back(tmp_path / "a.xlsx", "texts")[1][0]) == 30_007
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "json", "jsonl"])

@@ -1,7 +1,7 @@
 """A column gets a type only if its whole sample agrees on one reading."""
 
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import pytest
@@ -9,6 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from roadrunner.schema.readings import choose_reading, is_reading, read, type_of
+
+
+def at(hour, minute, hours):
+    return datetime(2024, 3, 5, hour, minute, tzinfo=timezone(timedelta(hours=hours)))
+
 
 # The sample, its reading, and the value of the first text. The codes are in saved wrappers, and must not change.
 TYPED = [
@@ -38,6 +43,12 @@ TYPED = [
     (["1.299,- €"], "price:1.234,5:€", Decimal("1299.00")),
     (["Rs. 1,25,000"], "price:1,234.5:Rs.", Decimal(125000)),
     (["Rs.450"], "price:1234:Rs.", Decimal(450)),
+    (["$5.00", "4,50 €"], "price:1234:*", Decimal("5.00")),
+    (["2024-03-05T10:30:00+01:00", "2024-03-05 10:30Z"], "datetime:ymd", at(10, 30, hours=1)),
+    (["2024-03-05T10:30:00.000Z", "2024-03-05T10:30:00-0500"], "datetime:ymd", at(10, 30, hours=0)),
+    (["Tue, 05 Mar 2024 10:30:00 GMT"], "datetime:named", at(10, 30, hours=0)),
+    (["March 5, 2024 at 12:30 a.m. EST", "May 1, 2024, 1:05 PM GMT+2"], "datetime:named", at(0, 30, hours=-5)),
+    (["05.03.2024, 10:30 Uhr MEZ", "24.12.2023 18:00 UTC+05:30"], "datetime:dmy", at(10, 30, hours=1)),
     (["2024-02-29", "2024/1/2", "2024年3月4日"], "date:ymd", date(2024, 2, 29)),
     (["01/02/2024", "13/02/2024"], "date:dmy", date(2024, 2, 1)),
     (["01/02/2024", "02/13/2024"], "date:mdy", date(2024, 1, 2)),
@@ -70,7 +81,10 @@ TEXT = {
     "no such day": ["2023-02-29"],
     "no such month": ["Room 5, 2024"],
     "no century": ["13/02/24"],
-    "time of day": ["2024-01-02T10:30"],
+    "a time with no zone": ["2024-01-02T10:30"],
+    "a half of the day, and no zone": ["March 5, 2024 10:30 pm"],
+    "a zone with several meanings": ["2024-01-02 10:30 CST"],
+    "a span of time": ["2024-01-02 10:30-12:00"],
     "leading zeros": ["123", "00123"],
     "ISBNs": ["9780141439518", "1593080255"],
     "telephone": ["555-0100", "555-0199"],
@@ -78,7 +92,7 @@ TEXT = {
     "international telephone": ["+34 612 345 678", "+1 555 010"],
     "postcodes": ["90210", "10115"],
     "postcodes with a space": ["114 55", "411 01"],
-    "mixed currencies": ["$5.00", "€5.00"],
+    "mixed currencies with two meanings": ["$5.00", "€1.299"],
     "a currency on only some": ["$5.00", "5.00"],
     "range": ["$5 - $9"],
     "units": ["5 kg", "7 kg"],
@@ -98,7 +112,7 @@ def test_typed_columns(values, reading, first):
     assert choose_reading(values, "value") == reading
     assert is_reading(reading)
     assert repr(read(reading, values[0])) == repr(first)
-    assert type_of(reading) == {int: "integer", Decimal: "decimal", date: "date"}[type(first)]
+    assert type_of(reading) == {int: "integer", Decimal: "decimal", date: "date", datetime: "datetime"}[type(first)]
 
 
 @pytest.mark.parametrize("values", TEXT.values(), ids=TEXT)
@@ -112,13 +126,6 @@ def test_a_count_has_no_decimals():
 
 def test_the_name_tells_a_date_from_a_version():
     assert choose_reading(["2023.1.2"], "release_date") == "date:ymd"
-
-
-@pytest.mark.parametrize(("reading", "text"), [("price:1234:M€", "5 M€"), ("integer:.", "10.100.200.101")])
-def test_a_saved_reading_that_was_wrong_opens_and_gives_no_number(reading, text):
-    assert is_reading(reading)
-    with pytest.raises(ValueError, match="read"):
-        read(reading, text)
 
 
 @pytest.mark.parametrize("name", ["id", "product_id", "productId", "sku_2", "zip", "isbn13", "part_number", "version"])
@@ -161,6 +168,9 @@ def test_later_values(reading, text, value):
         ("integer", "4.5"),
         ("integer", "007"),
         ("integer", ""),
+        ("integer:.", "10.100.200.101"),
+        ("date:dmy", "25/03/2567"),
+        ("datetime:ymd", "2024-03-05 10:30"),
         ("integer:,", "9" * 19),
         ("decimal:1,234.5", "1,5"),
         ("price:1,234.5:$", "€5.00"),
