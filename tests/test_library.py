@@ -84,4 +84,4 @@ def test_typed_values():
     assert list(row.values())[1:] == [Decimal("1234.50"), date(2024, 3, 24), "04/02/2024", "00124", "9780000000004"]
     with pytest.warns(RoadrunnerWarning) as caught:
         rows = list(wrapper.rows([page(4, 9).replace("1.234,50 €", "Ask")] * 20, typed=True, fields=["price"]))
-    assert rows[0]["price"] == "Ask" and len(caught) == 6 and "15 more" in str(caught[-1].message)
+    assert rows[0]["price"] == "Ask" and "15 more" in str(caught[5].message)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import datetime
-import html
 import importlib
 import re
 import shutil
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
@@ -159,7 +157,6 @@ class _Sheet:
         self._layout = layout
         self._scratch = scratch
         self._sheet = book.add_worksheet(layout.name)
-        self._sheet.xls_strmax = sys.maxsize  # It would cut a text short without a word; ours is an error.
         self._date_style = book.add_format({"num_format": "yyyy-mm-dd"})
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_row(0, None, book.add_format({"bold": True}))
@@ -204,7 +201,4 @@ class _Sheet:
                 f"Row {self._row} of column {self._layout.columns[column]!r} is longer than Excel's "
                 f"{_CELL_CHARACTERS:,} characters a cell. Leave the column out, or write CSV, Parquet or SQLite."
             )
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such a string for the XML of rich text, so it gets the XML that stands for it.
-            text = f"<r><t>{html.escape(text, quote=False)}</t></r>"
         self._sheet.write_string(self._row, column, text)
