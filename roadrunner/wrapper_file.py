@@ -73,6 +73,10 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
         check_schema(schema, grammar)
     except ValueError as error:
         raise WrapperError(f"{name} is damaged: {error}; {_REMEDY}") from None
+    if version < 3:
+        from roadrunner.schema.column_types import migrated
+
+        schema = migrated(schema)
     return grammar, schema
 
 
@@ -126,4 +130,4 @@ def _cut(data: Mapping[str, Any], where: str) -> Cut:
     if not all(delimiters) or not 0 <= part <= len(delimiters):
         raise ValueError(f"{record.where} is impossible")
     prefix, suffix = record.get("prefix", str, ""), record.get("suffix", str, "")
-    return Cut(prefix, suffix, delimiters, part, record.get("from_end", bool, False))
+    return Cut(prefix, suffix, delimiters, part, record.get("from_end", bool, False), record.get("pattern", str, ""))

@@ -61,11 +61,11 @@ def plan_of(
             open_texts.pop(level + 1, None)
             if table in item_texts:
                 open_texts[level + 1] = len(steps)
-                steps.append(Step(start, start, level + 1, ITEM))
+                steps.append(Step(start, start, level + 1, ITEM, table))
         for level, at in open_texts.items():
             if level <= depth and token.text != FILLER and not _is_interlude(placer, step.position):
                 first = steps[at].start if steps[at].start < steps[at].stop else start
-                steps[at] = Step(first, stop, level, ITEM)
+                steps[at] = Step(first, stop, level, ITEM, steps[at].subject)
         steps.append(Step(start, stop, depth, step.position))
     return Plan(
         [step for step in steps if step.start < step.stop],

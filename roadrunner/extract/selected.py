@@ -7,7 +7,7 @@ from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import Dom
 from roadrunner.page.repairs import repair
 from roadrunner.page.selectors import select_rows
-from roadrunner.schema.model import ITEM_TEXT, RawRecord
+from roadrunner.schema.model import RawRecord
 
 if TYPE_CHECKING:
     from roadrunner.extract.walk import Walk
@@ -18,7 +18,7 @@ class RowReader:
     def __init__(self, root: Element, repeat: int, row: Element, walker: "Walker") -> None:
         """`walker` has the row for its root."""
         self._root, self._repeat, self._is_table = root, repeat, repeat in walker.tables
-        self._actions = [walker.string_action([ITEM_TEXT])] if repeat in walker.item_texts else []
+        self._actions = [walker.item_action(repeat)] if repeat in walker.item_texts else []
         self._actions.append(walker.action(row))
 
     def read(self, root: Dom, walk: "Walk", read_markup: Callable[[], None]) -> None:

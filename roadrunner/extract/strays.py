@@ -10,7 +10,7 @@ from roadrunner.extract.plans import Plan
 from roadrunner.extract.walk import Action, Deviation, Walk, in_own_scope
 from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import Dom
-from roadrunner.schema.model import ITEM_TEXT, RawRecord, Source
+from roadrunner.schema.model import RawRecord
 
 
 class Reader(Protocol):
@@ -22,7 +22,7 @@ class Reader(Protocol):
 
     def action(self, element: Element) -> Action: ...
 
-    def string_action(self, sources: Sequence[Source]) -> Action: ...
+    def item_action(self, repeat: int) -> Action: ...
 
 
 class Strays:
@@ -94,6 +94,6 @@ class Strays:
                 rows.append({})
             record = rows[-1]
         if tables and anchor.repeats[-1] in reader.item_texts:
-            reader.string_action([ITEM_TEXT])([node], 0, 1, record, walk)
+            reader.item_action(anchor.repeats[-1])([node], 0, 1, record, walk)
         action = reader.action(anchor.slot)
         (in_own_scope(action, anchor.slot) if anchor.repeats else action)([node], 0, 1, record, walk)

@@ -44,4 +44,7 @@ class Values:
         def profiles() -> list["Profile | None"]:
             return [self.profiles(source).get(cut._replace(part=part)) for part in range(len(cut.delimiters) + 1)]
 
+        if cut.pattern and cut.delimiters:
+            part, match = self.cutter(source, cut._replace(pattern="")), Cut(pattern=cut.pattern).apply
+            return lambda text: (found := part(text)) and match(found)
         return partial(part_of, cut, profiles) if cut.delimiters else cut.apply

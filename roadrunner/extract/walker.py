@@ -16,6 +16,7 @@ from roadrunner.align.placement import Answer, Question
 from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import LAYERS, Anchors, wrappers_among
 from roadrunner.align.renaming import Renaming
+from roadrunner.extract.added import read_added
 from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
 from roadrunner.extract.strays import Strays
 from roadrunner.extract.walk import Action, Walk, in_own_scope
@@ -50,7 +51,7 @@ class Walker:
         values: Surprises | None = None,
     ) -> None:
         """`tables` are the iterators that make records. A tracing walker goes everywhere, and locates values."""
-        self.tables, self.item_texts, self.trace = tables, item_texts, trace
+        self.tables, self.trace = tables, trace
         markup = markup_part(root)
         self.likeness = likeness or Likeness(markup, values)
         self.anchors = Anchors(markup, self.likeness)
@@ -58,6 +59,8 @@ class Walker:
         self.sources: dict[int, list[Source]] = {}
         for source in dict.fromkeys(sources):
             self.sources.setdefault(source.slot, []).append(source)
+        # A row that a selector of the user's looks into is read as a whole, like one whose text is kept.
+        self.item_texts: Collection[int] = {*item_texts, *(slot for slot in self.sources if slot in tables)}
         self.wanted: set[int] = set()
         self._mark(root)
         self._actions: dict[int, Action] = {}
@@ -109,6 +112,7 @@ class Walker:
             for source in sources:
                 if value := values.get(plain_key(source.read)):
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
+        read_added([source for source in self.sources.get(PAGE, ()) if source.is_added], [root], walk.record)
         return walk
 
     def store(self, record: RawRecord, source: Source, value: str, runs: list[Run], joint: str = AND) -> None:
@@ -135,6 +139,16 @@ class Walker:
                 self.store(record, source, text, runs, " " if source.read == STRINGS else AND)
 
         return read
+
+    def item_action(self, repeat: int) -> Action:
+        """Reads a row of this iterator as a whole: its text, and what the user's selectors find in it."""
+        read_text, added = self.string_action([ITEM_TEXT]), self.sources.get(repeat, ())
+
+        def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
+            read_text(nodes, start, stop, record, walk)
+            read_added(added, nodes[start:stop], record)
+
+        return read if added else read_text
 
     def action(self, element: Element) -> Action:
         """What to do with a child that stands in this slot."""
@@ -280,7 +294,7 @@ class _Visit:
         if step.job == NEW_RECORD:
             return step.subject
         if step.job == ITEM:
-            return walker.string_action([ITEM_TEXT])
+            return walker.item_action(step.subject)
         if step.job == PROSE:
             return walker.string_action(self._prose) if self._prose else None
         if step.job == STRAY:
