@@ -1,38 +1,42 @@
-"""Markup inside a value where the sample had a plain string: a struck-out price or a badge is no part of the value."""
+"""Markup inside a value that is no part of it: a struck-out price, or a badge where the sample's values had none."""
 
 import re
 from collections.abc import Callable, Sequence
 
 from roadrunner.grammar.terms import Element, Slot, only_text
 from roadrunner.page.dom import STRUCK, TEXT, Dom, children, text_between, text_of
-from roadrunner.page.kinds import kind_of
+from roadrunner.page.kinds import WORDS, kind_of
+from roadrunner.page.tokens import COLONS
 
-# A badge is a word or two.
-LONGEST_BADGE = 24
-# Without it, the rest must be less surprising by this much, in nats, unless its markup says that it is a badge.
-CLEARLY_BETTER = 1.0
+# A badge is a word or two, beside a name or another short value.
+LONGEST_BADGE, LONGEST_WITH_BADGE = 24, 200
 _STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
 _BADGE = re.compile(r"(?i)(?<![a-z])(?:badge|tag|label|flag|pill|chip|ribbon|sticker|new|sale|promo|sr-only)(?![a-z])")
+_SHOUT = re.compile(r"[A-Z]{3}[A-Z ]*!?|[-−]\d+ ?%")
 _HIGHLIGHT = re.compile(r"(?i)highlight|hilite|match|search|keyword|query|\bhl\b|\bhit\b")
 
 
 def value_in(node: Dom, slot: Element, surprise: Callable[[str, Slot], float | None]) -> str:
-    text, lone, parts = text_of(node), only_text(slot), children(node)
-    if lone and lone.kind == "price":
-        text = without_former(text, [node])
-    if slot.flow != "none" or len(parts) < 2 or text != text_of(node):
-        return text
-    for edge, rest in (parts[-1], parts[:-1]), (parts[0], parts[1:]):
-        if edge.tag == TEXT or not 0 < len(badge := text_of(edge)) <= LONGEST_BADGE:
-            continue
-        classes, value = edge.attributes.get("class") or "", text_between(rest[0], rest[-1])
-        if not classes or _HIGHLIGHT.search(classes) or not any(part.tag == TEXT for part in rest):
-            continue
-        gain = (surprise(text, slot) or 0) - (surprise(value, slot) or 0)
-        is_set_off = _BADGE.search(classes) or (badge.isupper() and not value.isupper() and badge.isalpha())
-        if value and (gain >= CLEARLY_BETTER or (is_set_off and gain > -CLEARLY_BETTER)):
-            return value
+    text, lone = text_of(node), only_text(slot)
+    if lone and lone.kind == "price" and (price := without_former(text, [node])) != text:
+        return price
+    parts = children(node) if slot.flow != "prose" and len(text) <= LONGEST_WITH_BADGE else []
+    for edge, rest in ((parts[-1], parts[:-1]), (parts[0], parts[1:])) if len(parts) > 1 else ():
+        if _is_badge(edge, value := text_between(rest[0], rest[-1])) and any(part.tag == TEXT for part in rest):
+            with_it, without = surprise(text, slot), surprise(value, slot)
+            if with_it is not None and without is not None and without <= with_it:
+                return value
     return text
+
+
+def _is_badge(node: Dom, rest: str) -> bool:
+    """Whether an element is set off from the words beside it, by its class or by its capitals or figures."""
+    classes = "" if node.tag == TEXT else node.attributes.get("class")
+    if not classes or _HIGHLIGHT.search(classes) or not 0 < len(text := text_of(node)) <= LONGEST_BADGE:
+        return False
+    if _BADGE.search(classes):
+        return bool(rest) and not text.endswith(COLONS)
+    return rest != rest.upper() and kind_of(rest) == WORDS and bool(_SHOUT.fullmatch(text))
 
 
 def without_former(text: str, nodes: Sequence[Dom]) -> str:

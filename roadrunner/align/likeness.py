@@ -140,7 +140,7 @@ class Likeness:
     def reader_of(self, slot: Element) -> Callable[[Dom], str]:
         """Reads an element's text. If the node holds nothing but a string, that is all that this does."""
         lone = only_text(slot)
-        if lone is None or (slot.flow != "none" and lone.kind != "price"):
+        if lone is None or (slot.flow == "prose" and lone.kind != "price"):
             return text_of
 
         def read(node: Dom) -> str:

@@ -9,6 +9,7 @@ from roadrunner.page.tokens import Item
 
 Gains = dict[int, int]  # points by position
 Answer = tuple[int, ...]
+UNKNOWN = -1
 
 
 class Question(NamedTuple):
@@ -17,6 +18,7 @@ class Question(NamedTuple):
     start: int
     stop: int  # 0 asks about the content of the child at `start`
     positions: tuple[int, ...]
+    of_values: bool = False  # asks instead how surprising their text is there, in steps; UNKNOWN if nothing is known
 
 
 @dataclass
@@ -26,7 +28,8 @@ class Placement:
     steps: dict[int, Step] = field(default_factory=dict)  # by item
     missing: list[int] = field(default_factory=list)  # required positions that are empty
     bare: dict[int, tuple[int, int]] = field(default_factory=dict)  # items that lost their element: stop and position
-    tied: list[int] = field(default_factory=list)  # positions left empty, as two children are equally like them
+    tied: list[int] = field(default_factory=list)  # positions left empty, as two readings are equally good
+    refused: set[int] = field(default_factory=set)  # items whose values showed that they have no place
     answers: dict[Question, Answer] = field(default_factory=dict)  # all that it knows of content, in order
 
     def gain(self, index: int) -> int:

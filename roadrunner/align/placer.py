@@ -6,7 +6,7 @@ read only where there is doubt, and the placement says which, so that it can be 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby, pairwise
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
@@ -25,9 +25,10 @@ from roadrunner.align.likeness import (
     tag_of,
 )
 from roadrunner.align.placement import Answer, Gains, Placement, Question
+from roadrunner.align.ties import TieBreak, in_steps
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, slots_of, walk
-from roadrunner.page.dom import MARGINS, TEXT, Dom, children
+from roadrunner.page.dom import MARGINS, TEXT, Dom, children, text_between
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Item, Token, read_items
 from roadrunner.page.tree import RICH
@@ -69,7 +70,10 @@ class Placer:
         return {at: gain for after in self._afters for at, gain in self.exact(token._replace(after=after)).items()}
 
     def answer(self, nodes: Sequence[Dom], question: Question) -> Answer:
-        start, stop, positions = question
+        start, stop, positions, of_values = question
+        if of_values:
+            text = text_between(nodes[start], nodes[stop - 1])
+            return tuple(in_steps(self.likeness.surprise(text, self.slots[at])) for at in positions)
         content = nodes[start:stop] if stop else children(nodes[start])
         traits = self.likeness.traits(content, GLANCE)
         if is_partial(traits):
@@ -110,6 +114,8 @@ class Placer:
         if self._add_near(nodes, placement, moved, widening) or moved or placement.bare:
             self._align(placement, moved)
         if not widening:
+            if placement.missing or placement.strays():
+                TieBreak(self.automaton, placement, partial(self._ask, nodes, placement)).settle()
             self._add_further_parts(nodes, placement)
             self._settle_rivals(placement)
         return placement
@@ -144,7 +150,9 @@ class Placer:
         return alignment.tied
 
     def _inside(self, nodes: Sequence[Dom], placement: Placement, run: tuple[int, int], among: Iterable[int]) -> Gains:
-        question = Question(*run, tuple(among))
+        return self._ask(nodes, placement, Question(*run, tuple(among)))
+
+    def _ask(self, nodes: Sequence[Dom], placement: Placement, question: Question) -> Gains:
         if question not in placement.answers:
             placement.answers[question] = self.answer(nodes, question)
         return dict(zip(question.positions, placement.answers[question], strict=True))
@@ -276,7 +284,11 @@ class Placer:
     def _settle_rivals(self, placement: Placement) -> None:
         """A child that is as like a slot as its neighbour in it is a further value, or leaves no clear winner."""
         for index, neighbour in list(_beside_placed(placement)):
-            if (step := placement.steps.get(neighbour)) is None or index in placement.steps:
+            if (
+                (step := placement.steps.get(neighbour)) is None
+                or index in placement.steps
+                or index in placement.refused
+            ):
                 continue
             slot, token = self.slots[at := step.position], placement.items[index].token
             if self._repeats[at] or not isinstance(slot, Element) or at not in placement.gains[index]:

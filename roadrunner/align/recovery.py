@@ -6,16 +6,17 @@ anywhere near: in what had no place higher up, or around the element that lacks 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from roadrunner.align.anchors import css_for
 from roadrunner.align.automaton import MISSING
-from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
+from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness, tag_of
 from roadrunner.align.placement import Placement, Question
 from roadrunner.align.placer import Placer
 from roadrunner.grammar.places import Place, places_of
-from roadrunner.grammar.terms import Element, Repeat
+from roadrunner.grammar.terms import Element, Option, Repeat, inside, slots_of
 from roadrunner.page.dom import MARGINS, OPAQUE, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Token
@@ -29,6 +30,8 @@ LAYERS = 4
 FOUND, A_LEVEL = 250, 75
 # A list goes on in a second container this many levels up, as in a second table. Further off it is another list.
 LIST_REACH = 2
+# A labelled fact may move to another block that meets its own this many levels up.
+FACT_REACH = 4
 
 
 class Suspects(NamedTuple):
@@ -122,6 +125,7 @@ class Anchors:
     def __init__(self, root: Element, likeness: Likeness) -> None:
         self._root, self._likeness = root, likeness
         self._records: dict[int, Anchor | None] = {}
+        self._labels: dict[int, dict[tuple[str, str], Element]] = {}
 
     @cached_property
     def places(self) -> dict[int, Place]:
@@ -141,6 +145,17 @@ class Anchors:
         home = self.places[element.id]
         places = (place for identifier in sorted(among) if (place := self.places.get(identifier)))
         return [anchor for place in places if place.is_under(element) and (anchor := self._anchor(place, home))]
+
+    def labels_beside(self, element: Element) -> dict[tuple[str, str], Element]:
+        """By tag and label, the facts in the blocks like this one. Each comes as its block with that fact alone."""
+        if element.id not in self._labels:
+            facts = self._labels[element.id] = {}
+            for block in blocks_beside(self.places[element.id], self.places):
+                slots = list(slots_of(block.content))
+                for head in (slot for slot in slots if slot.label):
+                    own = tuple(Option((slot,)) for slot in slots if head.label in (slot.label, slot.after))
+                    facts.setdefault((tag_of(head), head.label), replace(block, content=own))
+        return self._labels[element.id]
 
     def as_record(self, slot: Element) -> Anchor | None:
         if slot.id not in self._records:
@@ -202,6 +217,19 @@ class Anchors:
         # Records inside a record are found when that one is read.
         records = {node.mem_id for node in _outermost([node for anchor, node, _ in matches if anchor.repeats])}
         return _winners([match for match in matches if not match[0].repeats or match[1].mem_id in records])
+
+
+def blocks_beside(home: Place, places: dict[int, Place]) -> Iterator[Element]:
+    """The other elements of the same tag and record that hold labelled facts, and are near."""
+    if not isinstance(home.term, Element) or not home.ancestors:
+        return
+    around = home.ancestors[max(0, len(home.ancestors) - FACT_REACH)]
+    for place in places.values():
+        block = place.term
+        is_like = isinstance(block, Element) and block.tag == home.term.tag and place.repeats == home.repeats
+        if is_like and place is not home and place.is_under(around) and any(s.label for s in slots_of(inside(block))):
+            assert isinstance(block, Element)
+            yield block
 
 
 def _is_in_margin(node: Dom, place: Place) -> bool:

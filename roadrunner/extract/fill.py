@@ -166,7 +166,7 @@ class Fill:
             elif share is not None and self._is_lost(column, size, share):
                 have = f"only {max(share, 0.01):.0%} of the rows have" if share else "no row has"
                 fault = f"{have} {column.name}, which {column.expected:.0%} of the sample's had"
-            elif at in texts and (text := _turned(column.field, texts[at])):
+            elif at in texts and (text := _turned(column.field, texts[at], len(texts) > 1)):
                 fault = f"{column.name} holds values such as {text[:40]!r}, unlike the sample's"
             yield column, share, fault and f"{fault}; see `roadrunner check`"
 
@@ -193,22 +193,23 @@ class Fill:
         return _chance(sample, column.expected, _worth(rows, self._pages), share) <= BY_CHANCE
 
 
-def _turned(field: Field, texts: Sequence[str]) -> str | None:
+def _turned(field: Field, texts: Sequence[str], rows_differ: bool) -> str | None:
     """An example of what a column holds, if that is something else than in the sample."""
     for text in filter(_UNFILLED.fullmatch, texts):
         if _profile(field).surprise(text):
             return text
-    return (_repeated(field, texts) or _mostly_odd(field, texts)) if len(texts) >= FEWEST_ROWS else None
+    return (_repeated(field, texts, rows_differ) or _mostly_odd(field, texts)) if len(texts) >= FEWEST_ROWS else None
 
 
-def _repeated(field: Field, texts: Sequence[str]) -> str | None:
+def _repeated(field: Field, texts: Sequence[str], rows_differ: bool) -> str | None:
     [(text, times)] = Counter(texts).most_common(1)
     if times < max(FEWEST_ROWS, len(texts) / 2):
         return None
     profile = _profile(field)
     if profile.unique < ALL_DIFFERENT or profile.count < FEWEST_ROWS:
         return None
-    return text if (field.core and field.name in _OWN_NAMES) or profile.surprise(text) >= A_LITTLE_ODD else None
+    is_name = rows_differ and field.core and field.name in _OWN_NAMES
+    return text if is_name or profile.surprise(text) >= A_LITTLE_ODD else None
 
 
 def _mostly_odd(field: Field, texts: Sequence[str]) -> str | None:

@@ -2,28 +2,33 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from roadrunner.align.likeness import Likeness
 from roadrunner.align.recovery import LIST_REACH
+from roadrunner.extract.adverts import is_advertisement, is_figure, suspects_among
+from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Walk
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, inside, slots_of
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children, strings
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tree import RICH
-from roadrunner.schema.model import RawRecord, Schema
+from roadrunner.schema.model import Field, RawRecord, Schema
 
 # A child with no place is a lost record if it agrees this well with the records. Advertisements stay well below.
 LIKE_A_RECORD = 0.5
 # So is a record without its core fields, if it has so many of the fields that this share of the sample's had.
 VALUES_OF_A_RECORD, USUAL_FIELD = 2, 0.5
+# So is a child in any markup, with up to so many strings, if its values are less surprising than this.
+STRINGS_OF_A_RECORD, USUAL_VALUE = 20, 1.5
 
 
 class Records:
     """Those of the core table. If that is the page's own, the page is the one record."""
 
-    def __init__(self, root: Element, schema: Schema, places: dict[int, Place]) -> None:
+    def __init__(self, root: Element, schema: Schema, places: dict[int, Place], values: Values) -> None:
+        self._values = values
         self._root, self._schema, self._places, self._likeness = root, schema, places, Likeness(root)
         self.table = next(table for table in schema.tables if table.core)
         lists = schema.lineage(self.table)[1:]
@@ -32,19 +37,30 @@ class Records:
         self._core = [field for field in self.table.fields if field.core]
         self.sources = [source for field in self._core for source in field.sources]
         self._usual_sources = frozenset(field.sources[0] for field in self._core)
+        self._figures = [source for source in self._usual_sources if is_figure(places.get(source.slot), source)]
         # With nothing to know a record by, it is one if it holds any text.
         self.item_texts = [] if self._core else self.tables[-1:]
 
     def rows_in(self, page: RawRecord) -> tuple[list[RawRecord], list[RawRecord]]:
-        """The records that are rows, and the others, such as spacers."""
+        """The records that are rows, and the others, such as spacers. Advertisements are emptied, and are neither."""
         records = [page]
         for repeat in self.tables:
             records = [record for outer in records for record in outer.get(repeat, ())]
         if not self.tables:
             return records, []
+        if suspects := suspects_among(records, self._usual_sources, self._figures):
+            for record in suspects:
+                if is_advertisement([self._evidence(field, record) for field in self._core]):
+                    record.clear()
+        elif self._core:
+            return records, []
         rows = [row for row in records if (not row.keys().isdisjoint(self.sources) if self._core else row)]
-        kept = set(map(id, rows)) if len(rows) < len(records) else None
-        return rows, [record for record in records if id(record) not in kept] if kept is not None else []
+        kept = set(map(id, rows))
+        return rows, [record for record in records if record and id(record) not in kept]
+
+    def _evidence(self, field: Field, record: RawRecord) -> tuple[str, float | None]:
+        source = next((source for source in field.sources if source in record), None)
+        return (record[source], self._values.surprise_in(source, record[source])) if source else ("", None)
 
     def core_share(self, rows: Sequence[RawRecord]) -> float:
         partial = [row.keys() for row in rows if not row.keys() >= self._usual_sources]
@@ -100,4 +116,15 @@ class Records:
             return False
         if node.tag in MARGINS and not self._places[slot.id].repeats:
             return False
-        return self._likeness.agreement(self._likeness.traits(children(node)), slot) >= LIKE_A_RECORD
+        if self._likeness.agreement(self._likeness.traits(children(node)), slot) >= LIKE_A_RECORD:
+            return True
+        return slot in self._slots and self._has_values_of_a_record(node)
+
+    def _has_values_of_a_record(self, node: Dom) -> bool:
+        """Whether it has a usual text for each core field, as a featured record has in markup of its own."""
+        sources = [source for source in self._usual_sources if not source.read]
+        texts = list(islice(strings(node), STRINGS_OF_A_RECORD + 1))
+        if not self._figures or not 1 < len(sources) <= len(texts) <= STRINGS_OF_A_RECORD:
+            return False
+        surprises = ([self._values.surprise_in(source, text) for text in texts] for source in sources)
+        return all(any(each is not None and each < USUAL_VALUE for each in own) for own in surprises)

@@ -7,9 +7,11 @@ from typing import Protocol
 from roadrunner.align.anchors import runs_of
 from roadrunner.align.recovery import LIST_REACH, Anchor, Anchors
 from roadrunner.extract.plans import Plan
-from roadrunner.extract.walk import Action, Deviation, Walk, in_own_scope
+from roadrunner.extract.walk import Action, Deviation, Interruption, Walk, in_own_scope
 from roadrunner.grammar.terms import Element
-from roadrunner.page.dom import Dom
+from roadrunner.page.dom import Dom, text_of
+from roadrunner.page.kinds import is_filler
+from roadrunner.page.tokens import known_label, lead_of
 from roadrunner.schema.model import RawRecord
 
 
@@ -24,10 +26,13 @@ class Reader(Protocol):
 
     def item_action(self, repeat: int) -> Action: ...
 
+    def siblings_action(self, slot: Element) -> Action: ...
+
 
 class Strays:
     def __init__(self, element: Element, finder: Anchors, reader: Reader) -> None:
         self._element, self._finder, self._reader = element, finder, reader
+        self._label_actions: dict[tuple[str, str], Action] = {}
 
     @cached_property
     def _anchors(self) -> list[Anchor]:
@@ -38,11 +43,16 @@ class Strays:
         return [each for each in self._anchors if each.repeats and each.levels <= LIST_REACH]
 
     def read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
-        for anchor, node in self._finder.find(self.near_lists, [nodes[start]]).found:
-            walk.searched.add(nodes[start].mem_id)
+        found = self._finder.find(self.near_lists, [nodes[start]]).found
+        for table in {table for anchor in self.near_lists for table in self._tables_to(anchor)[:1]}:
+            held = [node for anchor, node in found if self._tables_to(anchor) == [table]]
+            walk.interruptions.append(Interruption(nodes[start], table, record, len(record.get(table, ())), held))
+        for anchor, node in found:
             # Their container, if it is there too, must not be found and read again.
             walk.visited.update((element.id, record) for element in anchor.place.ancestors[::-1][: anchor.levels])
             self._read_anchor(anchor, node, record, walk)
+        if found:
+            walk.searched.add(nodes[start].mem_id)
 
     def read_the_rest(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
         """Reads the anchors that were not in their place: for a missing slot from all around, then from the strays."""
@@ -50,12 +60,32 @@ class Strays:
         tied = list(plan.tied)
         if missing := {slot.id for slot in plan.missing if slot not in plan.tied}:
             lost = [each for each in self._anchors if each.place.elements[-each.levels - 1].id in missing]
+            lost = [each for each in lost if each.levels or not each.repeats]  # a list that is there may be empty
             tied += self._read_lost(lost, [walk.scope[0]], parent, record, walk)
         if regions := [first for first, _ in strays if first.is_element_node]:
             regions = self._without_nested(regions, walk)
             tied += self._read_lost(self._anchors, regions, None, record, walk)
+        if plan.strays and self._finder.labels_beside(self._element):
+            self._read_labelled(parent, nodes, plan, record, walk)
         still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
-        walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied))
+        walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied, record))
+
+    def _read_labelled(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
+        """Reads the labels that the sample had in another block, as when facts flow over two columns."""
+        labels = self._finder.labels_beside(self._element)
+        unplaced = {at for start, stop in plan.strays for at in range(start, stop)}
+        for start in sorted(unplaced):
+            tag, lead = nodes[start].tag or "", lead_of(nodes[start])
+            if not lead or not (label := known_label(tag, lead, labels)):
+                continue
+            stop = start + 1
+            while stop < len(nodes) and (stop in unplaced or is_filler(text_of(nodes[stop]))):
+                stop += 1
+            if (tag, label) not in self._label_actions:
+                self._label_actions[tag, label] = self._reader.siblings_action(labels[tag, label])
+            apart = Walk(parent)
+            self._label_actions[tag, label](nodes, start, stop, apart.record, apart)
+            walk.found_elsewhere.append((record, apart.record))
 
     def _without_nested(self, regions: list[Dom], walk: Walk) -> list[Dom]:
         """Notes the records inside the one being read, such as replies, and gives the regions that hold none."""
@@ -88,6 +118,9 @@ class Strays:
 
     def _read_anchor(self, anchor: Anchor, node: Dom, record: RawRecord, walk: Walk) -> None:
         reader, tables = self._reader, self._tables_to(anchor)
+        if tables and node.mem_id in walk.searched:
+            return
+        walk.searched.update([node.mem_id] * bool(tables))
         for table in tables:
             walk.rows = rows = record.setdefault(table, [])
             if table == anchor.repeats[-1] or not rows:

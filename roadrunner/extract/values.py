@@ -34,8 +34,11 @@ class Values:
         return self._profiles[source]
 
     def surprise(self, slot: int, text: str) -> float | None:
-        """Of a text in a slot, or None if nothing is known of the slot's values."""
-        each = [profile.surprise(cut.apply(text) or text) for cut, profile in self.profiles(Source(slot)).items()]
+        return self.surprise_in(Source(slot), text)
+
+    def surprise_in(self, source: Source, text: str) -> float | None:
+        """None if nothing is known of the source's values."""
+        each = [profile.surprise(cut.apply(text) or text) for cut, profile in self.profiles(source).items()]
         return sum(each) / len(each) if each else None
 
     def cutter(self, source: Source, cut: Cut) -> Callable[[str], str | None]:

@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from roadrunner.extract.cut_off import Endings
+from roadrunner.extract.other_lists import end_list
 from roadrunner.extract.records import Records
+from roadrunner.extract.rewordings import Rewordings
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Walk
 from roadrunner.grammar.parts import markup_part
@@ -32,6 +34,8 @@ STRANGERS_AMONG_RECORDS = 3
 
 CUT_OFF = "it is cut off before the end of its data; download it again"
 RENAMED = "its classes: all have new names, so values were placed by structure alone; check them, and infer again"
+TIED = "two values, or two places for one, are equally likely, so it is left empty; see `roadrunner check`"
+WIDEN = "see `roadrunner check`, or `infer --update`"
 UNCLEAR_PARTS = "a text lacks its usual parts, so it is left empty; see `roadrunner check`"
 
 
@@ -47,7 +51,8 @@ class Examiner:
     def __init__(self, root: Element, schema: Schema) -> None:
         self._root, self._schema, self._places = root, schema, places_of(root)
         self.values = Values(schema)
-        self._records = records = Records(markup_part(root), schema, self._places)
+        self._records = records = Records(markup_part(root), schema, self._places, self.values)
+        self._rewordings = Rewordings(markup_part(root), self.values)
         self._endings = Endings(markup_part(root), schema, self._places)
         self.sources, self.tables, self.item_texts = records.sources, records.tables, records.item_texts
         self._table = table = records.table
@@ -62,12 +67,18 @@ class Examiner:
         self._total = max(1, sum(map(len, self._required.values())))
 
     def verdict(self, page: Page, walked: Walk) -> Verdict:
+        """Also takes out of the walk's record what is no part of the list, and adds what stood in another block."""
+        for record, found in walked.found_elsewhere:
+            record.update({key: value for key, value in found.items() if key not in record})
+        doubted = (
+            end_list(walked, self._places[self._table.repeat]) if walked.interruptions and self._table.repeat else 0
+        )
         rows, left_out = self._records.rows_in(walked.record)
         verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
         if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
             return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
         if not verdict.error and not verdict.problems and (left_out or walked.deviations or walked.is_renamed):
-            verdict.problems.extend(self._problems(walked, left_out))
+            verdict.problems.extend(self._problems(walked, left_out, doubted))
         return verdict
 
     def _with_rows(self, root: Dom, walked: Walk, rows: Sequence[RawRecord]) -> Verdict:
@@ -129,15 +140,17 @@ class Examiner:
         doubt = f"{name}: the page has none and does not say so, unlike any sample; fetch it again"
         return Verdict(round(survey.template, 2), None, [] if is_expected else [doubt])
 
-    def _problems(self, walked: Walk, left_out: Sequence[RawRecord]) -> Iterator[str]:
+    def _problems(self, walked: Walk, left_out: Sequence[RawRecord], doubted: int) -> Iterator[str]:
         if walked.is_renamed:
             yield RENAMED
-        for slot in (slot for deviation in walked.deviations for slot in deviation.tied):
-            for name in self._fields_in(slot):
-                yield f"{name}: two values stand where the sample had one, so it is left empty; see `roadrunner check`"
-        if lost := self._records.lost(walked, left_out):
-            remedy = "see `roadrunner check`, or `infer --update`"
-            yield f"{self._table.name}: {lost:,} like its records gave no row; {remedy}"
+        for deviation in walked.deviations:
+            for slot in deviation.tied:
+                yield from (f"{name}: {TIED}" for name in self._fields_in(slot))
+            for slots, label in self._rewordings.in_(deviation):
+                names = (name for slot in slots for name in self._fields_in(slot))
+                yield from (f"{name}: its label may now be {label!r}, so it is left empty; {WIDEN}" for name in names)
+        if lost := self._records.lost(walked, left_out) + doubted:
+            yield f"{self._table.name}: {lost:,} like its records gave no row; {WIDEN}"
 
     def _fields_in(self, slot: Slot) -> Iterator[str]:
         inner = {term.id for term in walk(slot) if isinstance(term, Slot)}
@@ -151,4 +164,4 @@ def _unfit(fit: float, root: Dom, detail: str) -> Verdict:
     fit = min(round(fit, 2), FITS - 0.01)
     if looks_like_refusal(root):
         return Verdict(fit, f"it does not fit ({fit:.2f}), and looks like an error or login page; fetch it again", [])
-    return Verdict(fit, f"it does not fit ({fit:.2f}): {detail}; see `roadrunner check`, or `infer --update`", [])
+    return Verdict(fit, f"it does not fit ({fit:.2f}): {detail}; {WIDEN}", [])

@@ -1,7 +1,9 @@
 """Strings with parts, such as `2022 · 27728 km · Hybrid`. Where one is missing or added, the values tell the others."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,7 @@ Profiles = Sequence["Profile | None"]
 
 def part_of(cut: Cut, profiles: Callable[[], Profiles], text: str) -> str | None:
     """By position if the string has its usual delimiters; else by `place_parts`."""
-    if all(text.count(each) == cut.delimiters.count(each) for each in cut.delimiters):
+    if all(text.count(mark) == times for mark, times in _marks(cut).items()):
         return cut.apply(text)
     parts = place_parts(text, cut, profiles())
     return None if parts is None else parts[cut.part]
@@ -35,8 +37,7 @@ def place_parts(text: str, cut: Cut, profiles: Profiles) -> list[str] | None:
     if cut.from_end or sum(profile is not None for profile in profiles) < 2:
         return [cut._replace(part=part).apply(text) for part in range(size)]
     edges = _edges(cut)
-    marks = {found[0] for each in cut.delimiters if (found := _PUNCTUATION.search(each))} or set(cut.delimiters)
-    pieces = re.split(f"({'|'.join(map(re.escape, sorted(marks, key=len, reverse=True)))})", text)
+    pieces = re.split(f"({'|'.join(map(re.escape, sorted(_marks(cut), key=len, reverse=True)))})", text)
     count = len(pieces) // 2 + 1
     if count > size + MOST_ADDED:
         return None
@@ -48,6 +49,12 @@ def place_parts(text: str, cut: Cut, profiles: Profiles) -> list[str] | None:
     }
     best, *others = sorted(readings, key=readings.__getitem__)
     return list(best) if not others or readings[others[0]] - readings[best] >= CLEAR_LEAD else None
+
+
+@lru_cache(maxsize=256)
+def _marks(cut: Cut) -> Counter[str]:
+    """The delimiters without the template words beside them."""
+    return Counter(found[0] if (found := _PUNCTUATION.search(each)) else each for each in cut.delimiters)
 
 
 def _edges(cut: Cut) -> list[tuple[str, str]]:

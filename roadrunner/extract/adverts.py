@@ -1,0 +1,68 @@
+"""Advertisements in the very markup of a list's records. Only their values tell them."""
+
+import re
+from collections.abc import Iterable, Sequence, Set
+
+from roadrunner.grammar.places import Place
+from roadrunner.grammar.terms import Element, Text, only_text
+from roadrunner.schema.model import RawRecord, Schema, Source
+
+# A value speaks for a real record if its surprise, in nats, is below the first of these; against it from the second.
+USUAL, UNUSUAL = 1.0, 2.0
+# So many of a record's values must be missing or speak against it.
+FEWEST_SIGNS = 2
+# In the sample, records are judged by the fields that this share of them have. At most the rest are advertisements.
+MOST_RECORDS = 0.65
+_DIGIT = re.compile(r"\d")
+_DISCLOSURE = r"(?i)\W*(?:ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publicit[éà]|publicidad|реклама)\W*"
+
+
+def is_figure(place: Place | None, source: Source) -> bool:
+    """Whether the sample had prices, numbers or dates there."""
+    term = place and (only_text(place.term) if isinstance(place.term, Element) else place.term)
+    return not source.read and isinstance(term, Text) and term.kind in ("price", "number", "date")
+
+
+def suspects_among(records: Sequence[RawRecord], usual: Set[Source], figures: Iterable[Source]) -> list[RawRecord]:
+    """The records that lack a usual value, or have words where a figure belongs. No others are looked at."""
+    suspects = [record for record in records if not record.keys() >= usual]
+    for source in figures:
+        suspects += [record for record in records if not _DIGIT.search(record.get(source, "0"))]
+    return suspects
+
+
+def is_advertisement(values: Sequence[tuple[str, float | None]]) -> bool:
+    """Given the text and the surprise of each usual value. Odd values alone drop no record unless there are three."""
+    known = [surprise for text, surprise in values if text and surprise is not None]
+    missing = sum(not text for text, _ in values)
+    odd = sum(surprise >= UNUSUAL for surprise in known)
+    if any(re.fullmatch(_DISCLOSURE, text) and surprise for text, surprise in values):
+        return missing + odd >= FEWEST_SIGNS
+    return len(known) + missing == len(values) and min(known, default=0) >= USUAL and odd + bool(missing) > FEWEST_SIGNS
+
+
+def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequence[RawRecord]) -> bool:
+    """Takes them out of a sample, whose profiles they would spoil. Tells whether there were any."""
+    from roadrunner.schema.profiles import profile_of
+
+    table = next(table for table in schema.tables if table.core)
+    holders = list(pages)
+    for outer in schema.lineage(table)[1:-1]:
+        holders = [record for holder in holders for record in holder.get(outer.repeat, ())]
+    records = [record for holder in holders for record in holder.get(table.repeat, ())] if table.repeat else []
+    shown = (field for field in table.fields if field.shown and field.filled >= MOST_RECORDS and not field.is_url)
+    usual = {field.sources[0] for field in shown if len(field.sources) == 1 and not field.sources[0].read}
+    suspects = suspects_among(records, usual, [each for each in usual if is_figure(places.get(each.slot), each)])
+    suspected = set(map(id, suspects))
+    plain = [record for record in records if id(record) not in suspected]
+    if not suspects or len(plain) < MOST_RECORDS * len(records):
+        return False
+    profiles = {source: profile_of([record[source] for record in plain]) for source in usual}
+    adverts = {
+        id(record)
+        for record in suspects
+        if is_advertisement([(text := record.get(s, ""), profile.surprise(text)) for s, profile in profiles.items()])
+    }
+    for holder in holders if adverts else ():
+        holder[table.repeat] = [record for record in holder.get(table.repeat, ()) if id(record) not in adverts]
+    return bool(adverts)

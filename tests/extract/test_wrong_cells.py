@@ -1,0 +1,284 @@
+"""A cell holds its own value, or is empty and reported; and a row is one of the page's own records."""
+
+import warnings
+
+import pytest
+from pages import NAMES, each, listing, page, rows
+
+import roadrunner
+
+FRAME = '<header><a href="/">Finder</a> <a href="/help">Help</a></header><main>{}</main><footer>Open daily</footer>'
+
+
+def framed(content, title="Finder"):
+    return page(FRAME.format(content), f"<title>{title}</title>")
+
+
+def outcome(wrapper, pages, **options):
+    """The rows, and all that was said."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        found = [tuple(row.values())[1:] for row in wrapper.rows(pages, **options)]
+    return found, " ".join(str(warning.message) for warning in caught)
+
+
+KINDS = ["Amateur choir", "Rowing club", "Chess circle", "Walking group", "Film society", "Sewing guild"]
+HALLS = ["Market Hall", "Riverside Hall", "Station Hall", "Chapel Hall", "Guild Hall", "Corn Hall"]
+
+
+@pytest.mark.parametrize("line", ["<p>{}</p>", "<div>{}</div>", "<span>{}</span>", "<div><b>{}</b></div>", "{}<br>"])
+class TestBareSiblings:
+    def club(self, line, n, *values):
+        facts = f"<dl><dt>Founded<dd>19{n}2<dt>Members<dd>{n + 20}</dl>"
+        return framed(f'<div class="club"><h1>{NAMES[n]}</h1>{"".join(map(line.format, values))}{facts}</div>')
+
+    def wrapper(self, line, firsts=KINDS, seconds=HALLS):
+        pages = [self.club(line, n, firsts[n], seconds[n]) for n in range(5)]
+        return roadrunner.infer(pages).pick(pages[0], {"first": firsts[0], "second": seconds[0]}, pages=pages)
+
+    @pytest.mark.parametrize("value, row", [("Abbey Hall", (None, "Abbey Hall")), ("Jazz band", ("Jazz band", None))])
+    def test_one_is_missing(self, line, value, row):
+        assert rows(self.wrapper(line), [self.club(line, 7, value)]) == [row]
+
+    @pytest.mark.parametrize("at", range(3))
+    def test_one_is_added(self, line, at):
+        values = ["Jazz band", "Abbey Hall"]
+        values.insert(at, "New members are welcome all through the year!")
+        assert rows(self.wrapper(line), [self.club(line, 7, *values)]) == [("Jazz band", "Abbey Hall")]
+
+    def test_where_the_values_cannot_tell_both_are_empty_and_reported(self, line):
+        found, said = outcome(self.wrapper(line, NAMES[12:], NAMES[24:]), [self.club(line, 7, "Tall Yew")])
+        assert found == [(None, None)] and "first: two values, or two places" in said
+
+
+def test_a_second_paragraph_is_more_of_a_text_but_not_of_a_short_value():
+    body = "<h1>{name}</h1><div class=a><p>Plot {n}</p></div>"
+    body += "<div class=b><p>The {name} is hardy, and likes the sun.</p></div>"
+    pages = [framed(each(body, [n])) for n in range(5)]
+    wrapper = roadrunner.infer(pages).pick(
+        pages[0], {"plot": "Plot 0", "text": "The Alder is hardy, and likes the sun."}
+    )
+    unseen = framed(each(body, [7])).replace("</p></div>", "</p><p>It needs water in a dry spring.</p></div>")
+    assert rows(wrapper, [unseen]) == [
+        ("Plot 7", "The Hazel is hardy, and likes the sun. It needs water in a dry spring.")
+    ]
+
+
+FACTS = {
+    "lines in cells": ("<table><tr><td>{}</td><td>{}</td></tr></table>", "<b>{}:</b> {}<br>"),
+    "two lists": ('<ul class="left">{}</ul><ul class="right">{}</ul>', "<li><span>{}</span> <span>{}</span></li>"),
+    "terms": ('<div class="one"><dl>{}</dl></div><div class="two"><dl>{}</dl></div>', "<dt>{}</dt><dd>{}</dd>"),
+    "two tables": ('<table id="a">{}</table><h2>More</h2><table id="b">{}</table>', "<tr><th>{}<td>{}</tr>"),
+    "plain lines": ('<div class="a">{}</div><div class="b">{}</div>', "<p>{}: {}</p>"),
+}
+
+
+@pytest.mark.parametrize("around, fact", FACTS.values(), ids=FACTS)
+class TestLabelledFacts:
+    def facts(self, n):
+        own = {"Author": NAMES[n + 12], "Publisher": f"{NAMES[n + 3]} Press", "Weight": f"{n + 3}40 g"}
+        return own | {"ISBN": f"978-1-{n}4{n}21-3", "Binding": HALLS[n % 6].split()[0], "Price": f"£{n + 7}.50"}
+
+    def book(self, around, fact, n, split=3, **renamed):
+        lines = [fact.format(renamed.get(label, label), value) for label, value in self.facts(n).items()]
+        return framed(f"<h1>{NAMES[n]}</h1>" + around.format("".join(lines[:split]), "".join(lines[split:])))
+
+    def wrapper(self, around, fact):
+        wrapper = roadrunner.infer(self.book(around, fact, n) for n in range(5))
+        return wrapper.edit(keep=[label.lower() for label in self.facts(0)])
+
+    @pytest.mark.parametrize("split", [1, 2, 4, 5])
+    def test_a_fact_may_stand_in_the_other_block(self, around, fact, split):
+        wrapper, unseen = self.wrapper(around, fact), self.book(around, fact, 7, split)
+        assert rows(wrapper, [unseen]) == [tuple(self.facts(7).values())]
+        for label, value in self.facts(7).items():
+            assert rows(wrapper, [unseen], fields=[label.lower()]) == [(value,)]
+
+    @pytest.mark.parametrize("label", ["Net weight", "Mass"])
+    def test_a_reworded_label_keeps_its_value_or_is_reported(self, around, fact, label):
+        [row], said = outcome(self.wrapper(around, fact), [self.book(around, fact, 7, Weight=label)])
+        expected = self.facts(7) | ({"Weight": None} if said else {})
+        assert row == tuple(expected.values()) and (not said or f"weight: its label may now be '{label}'" in said)
+
+    def test_another_fact_in_its_place_is_neither_taken_nor_reported(self, around, fact):
+        unseen = self.book(around, fact, 7, Weight="Series").replace("1040 g", "Tales of the Orchard")
+        assert rows(self.wrapper(around, fact), [unseen]) == [tuple((self.facts(7) | {"Weight": None}).values())]
+
+
+FLAT = '<article class="flat"><h3>{}</h3><p class="town">{}</p><b class="rent">{}</b></article>'
+CARD = FLAT.format('<a href="/let/{n}">{name}</a>', "Plot {n}", "£{n}50")
+
+
+def results(numbers, after="", inside="", count=True):
+    counted = f'<p class="count">{len(numbers)} results</p>' * count
+    return framed(f'<h1>Flats</h1>{counted}<section class="results">{each(CARD, numbers)}{inside}</section>{after}')
+
+
+def flats(count=True):
+    return roadrunner.infer(results(range(n, n + 4 + n % 3), count=count) for n in (1, 8, 15)).edit(keep=["title"])
+
+
+OTHERS = each(CARD, [30, 31, 32])
+
+
+@pytest.mark.parametrize(
+    "after, inside, count",
+    [
+        (f'<section class="extra"><h2>Similar flats</h2>{OTHERS}</section>', "", False),
+        (f'<div class="suggestions"><div>{OTHERS}</div></div>', "", False),
+        (f'<h2>You may also like</h2><section class="results">{OTHERS}</section>', "", False),
+        (f'<section class="results"><h2>Lite längre bort</h2>{OTHERS}</section>', "", True),
+        ("", f"<h2>Outside your area</h2>{OTHERS}", False),
+        ("", f'<div class="divider">Results matching fewer words</div>{OTHERS}', True),
+    ],
+)
+def test_another_list_in_the_same_markup_gives_no_rows(after, inside, count):
+    assert rows(flats(count), [results([23, 24], after, inside, count)]) == [(NAMES[23],), (NAMES[24],)]
+
+
+def test_suggestions_on_a_page_without_results_give_no_rows():
+    assert rows(flats(), [results([], f'<section class="extra"><h2>Try these</h2>{OTHERS}</section>')]) == []
+
+
+@pytest.mark.parametrize(
+    "after, inside",
+    [
+        (f'<section class="results">{OTHERS}</section>', ""),
+        (f'<h2>Yesterday</h2><section class="results">{OTHERS}</section>', ""),
+        ("", f"<h2>Yesterday</h2>{OTHERS}"),
+        ("", f'<div><a href="/app">You may also like our app</a></div>{OTHERS}'),
+    ],
+)
+def test_a_list_may_go_on(after, inside):
+    assert len(rows(flats(False), [results([23, 24], after, inside, False)])) == 5
+
+
+def test_records_that_may_be_either_are_left_out_and_reported():
+    unseen = results([23, 24], f'<section class="extra"><h2>Lite längre bort</h2>{OTHERS}</section>', count=False)
+    found, said = outcome(flats(False), [unseen])
+    assert len(found) == 2 and "3 like its records gave no row" in said
+
+
+def test_a_featured_record_in_new_markup_is_reported():
+    featured = '<div class="star"><i>Featured</i><h2><a href="/let/9">Red Yew</a></h2><u>Plot 9</u><em>£950</em></div>'
+    assert "1 like its records gave no row" in outcome(flats(), [results([23, 24], inside=featured)])[1]
+
+
+ADVERTS = [
+    FLAT.format("Thinking of selling?", "We can call this week", "Promoted"),
+    FLAT.format('<a href="/loans">Need a loan for it?</a>', "Ask an adviser today", "Sponsored"),
+    FLAT.format("Never miss a new home again", "Turn on alerts in your account", "Find out how"),
+]
+
+
+@pytest.mark.parametrize("advert", ADVERTS)
+@pytest.mark.parametrize("in_sample", [True, False])
+def test_an_advertisement_in_a_record_s_markup_is_no_row(advert, in_sample):
+    sample = [results(range(n, n + 7), inside=advert * in_sample + each(CARD, [n + 7])) for n in (1, 9, 17)]
+    found = rows(roadrunner.infer(sample), [results([30, 31], inside=advert + each(CARD, [32]))])
+    assert [row[0] for row in found] == NAMES[30:33]
+
+
+@pytest.mark.parametrize(
+    "old, new", [("£2450", "Let agreed"), ("£2450", "Sponsored"), ('<b class="rent">£2450</b>', "")]
+)
+def test_a_record_with_an_odd_value_is_a_row(old, new):
+    assert len(rows(flats(), [results([23, 24, 25]).replace(old, new)])) == 3
+
+
+GAME = '<li><h3><a href="/g/{n}">{name}</a></h3><span class="price">${n}.99</span></li>'
+
+
+@pytest.mark.parametrize(
+    "title, expected",
+    [
+        ('Red Yew<span class="badge badge-new">NEW</span>', "Red Yew"),
+        ('<em class="tag">Sale</em> Red Yew', "Red Yew"),
+        ('Red Yew <small class="x1">HOT</small>', "Red Yew"),
+        ('Red Yew <span class="off">-20%</span>', "Red Yew"),
+        ('<span class="highlight">RED</span> Yew', "RED Yew"),
+        ('Red <span class="q">Yew</span>', "Red Yew"),
+        ("Red <em>Yew</em>", "Red Yew"),
+    ],
+)
+def test_a_badge_is_no_part_of_a_title(title, expected):
+    unseen = listing(GAME, sizes=(3,))[0].replace("Alder", title)
+    assert rows(roadrunner.infer(listing(GAME, sizes=(8, 9, 7))), [unseen])[0][0] == expected
+
+
+@pytest.mark.parametrize(
+    "specs, expected",
+    [
+        ("5729 km · Petrol", (None, "5729 km", "Petrol")),
+        ("2019 · Diesel", ("2019", None, "Diesel")),
+        ("2019 · 5729 km", ("2019", "5729 km", None)),
+        ("Diesel", (None, None, "Diesel")),
+    ],
+)
+def test_a_string_that_lacks_a_part_is_not_cut_by_position(specs, expected):
+    def cars(texts):
+        return page("".join(f"<li><h2>{NAMES[n]}</h2><p>{text}</p><b>€{n}9,500</b>" for n, text in enumerate(texts)))
+
+    fuels = ["Petrol", "Diesel", "Hybrid"]
+    sample = [cars(f"20{n + 10} · {n + s}4{n}1 km · {fuels[n % 3]}" for n in range(9)) for s in (1, 20)]
+    row = rows(roadrunner.infer(sample), [cars([specs, "2020 · 100 km · Hybrid"])])[0]
+    assert [cell and cell.removesuffix(" km") for cell in row[1:4]] == [
+        each and each.removesuffix(" km") for each in expected
+    ]
+
+
+@pytest.mark.parametrize(
+    "content, is_loud",
+    [
+        ('<h1>Flats</h1><section class="results"></section>', True),
+        ('<h1>Flats</h1><section class="results"><p>Wird geladen…</p></section>', True),
+        ('<h1>Flats</h1><section class="results"><p>Une erreur est survenue.</p></section>', True),
+        ("<h1>Tekninen häiriö</h1><p>Yritä myöhemmin uudelleen.</p>", True),
+        ("<h1>Flats</h1><p>Yritä myöhemmin uudelleen.</p>", True),
+        ('<h1>Flats</h1><section class="results"><p>Ei hakutuloksia</p></section>', False),
+        ("<h1>Flats</h1><p>Aucun résultat pour cette recherche.</p>", False),
+        ("<h1>Flats</h1><p>Sorry, we couldn't find any flats.</p>", False),
+    ],
+)
+def test_a_page_without_records_is_quiet_only_if_it_says_that_there_are_none(content, is_loud):
+    found, said = outcome(flats(False), [framed(content)])
+    assert not found and bool(said) == is_loud
+
+
+def job(n, **values):
+    own = {
+        "title": NAMES[n + 12],
+        "town": NAMES[n],
+        "employer": f"{NAMES[n + 3]} Works",
+        "pay": f"£{n + 20},400",
+    } | values
+    return framed(
+        "<h1>{title}</h1><dl><dt>Employer<dd>{employer}<dt>Town<dd>{town}<dt>Salary<dd>{pay}</dl>".format(**own)
+    )
+
+
+@pytest.mark.parametrize(
+    "values, column",
+    [
+        ({"title": "{{job.title}}"}, "title"),
+        ({"title": "Members Only"}, "title"),
+        ({"pay": "Login to view"}, "salary"),
+        ({"employer": "Sign in to see"}, "employer"),
+        ({"town": "undefined"}, "town"),
+    ],
+)
+def test_a_column_that_has_turned_into_something_else_is_kept_and_reported(values, column):
+    found, said = outcome(roadrunner.infer(map(job, range(6))), [job(n, **values) for n in range(10, 16)])
+    [value] = values.values()
+    assert all(value in row for row in found) and f"{column} holds values such as {value!r}" in said
+
+
+def test_a_few_odd_values_or_one_usual_value_raise_no_alarm():
+    pages = [job(n, employer="Yew Works", **({"pay": "Negotiable"} if n % 3 == 0 else {})) for n in range(10, 19)]
+    assert len(rows(roadrunner.infer(map(job, range(6))), pages)) == 9
+
+
+def test_records_in_a_shadow_root_are_not_taken_for_renamed():
+    around = '<x-list><template shadowrootmode="open"><div class="results">{}</div></template></x-list>'
+    *sample, unseen = listing(CARD, around, sizes=(4, 6, 5, 3))
+    assert len(rows(roadrunner.infer(sample), [unseen])) == 3
