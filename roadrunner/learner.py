@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from roadrunner.extract.adverts import drop_advertisements
 from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.extract.survey import Surveyor
 from roadrunner.extract.verdict import FITS
@@ -52,6 +53,8 @@ def learn(
         return earlier
     places, metadata, records = read_sample(grammar, pages)
     schema, ranking = build_schema(places, metadata, records, stated_table(grammar))
+    if drop_advertisements(schema, places, records):
+        schema, ranking = build_schema(places, metadata, records, stated_table(grammar))
     if earlier:
         return grammar, carry_over(earlier[1], schema, places)
     if rivals is not None:

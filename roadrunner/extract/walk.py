@@ -14,7 +14,18 @@ class Deviation(NamedTuple):
     missing: list[Slot]
     changed: list[Slot]  # filled by a near match
     unplaced: list[Run]
-    tied: list[Slot]  # left empty, as two nodes are equally like them
+    tied: list[Slot]  # left empty, as two readings are equally good
+    record: RawRecord
+
+
+class Interruption(NamedTuple):
+    """A child with no place that stands in or beside a list. It may hold further records, or be a heading for them."""
+
+    node: Dom
+    repeat: int
+    record: RawRecord  # the one that holds the list
+    before: int  # how many records the list had until then
+    held: list[Dom]
 
 
 # The record being read, or the page: its node, outside which no lost slot is looked for; its slot; and further records
@@ -25,13 +36,24 @@ _Scope = tuple[Dom, Element | None, list[Dom]]
 class Walk:
     """The result of walking one page."""
 
-    __slots__ = ("deviations", "found_elsewhere", "is_renamed", "record", "rows", "scope", "searched", "visited")
+    __slots__ = (
+        "deviations",
+        "found_elsewhere",
+        "interruptions",
+        "is_renamed",
+        "record",
+        "rows",
+        "scope",
+        "searched",
+        "visited",
+    )
 
     def __init__(self, root: Dom) -> None:
         self.record: RawRecord = {}
         self.deviations: list[Deviation] = []
         self.visited: dict[int, RawRecord] = {}  # each element that was read, with the last record that it was for
         self.searched: set[int] = set()  # the places in memory of unplaced nodes in which records were found
+        self.interruptions: list[Interruption] = []
         self.is_renamed = False
         # Labelled values that stood in another block, each with the record that gets them unless it has its own.
         self.found_elsewhere: list[tuple[RawRecord, RawRecord]] = []
