@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
-from urllib.parse import urlsplit
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.induce.classes import signature_of, sort_into_classes
@@ -14,6 +13,7 @@ from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import Input, PageLike, Pages, as_given, many_pages, one_page, open_page
 from roadrunner.io.voice import Voice
 from roadrunner.learner import learn
+from roadrunner.page.metadata import meta_values
 from roadrunner.page.parser import Page, Parsing, ReadOptions
 from roadrunner.page.selectors import check_selector
 from roadrunner.page.urls import base_url
@@ -134,12 +134,14 @@ class Lesson:
             check_selector(self.rows)
         classes: dict[str, Learnt] = {}
         cause = "no page can be read"
-        for group in group_sources(sources, how, leave_out):
+        groups = group_sources(sources, how, leave_out)
+        for group in groups:
             try:
                 learnt = self.learn(group, how, voice)
                 if not any(pairing.found for pairing in learnt.pairings):
                     raise RoadrunnerError("it has none of the columns that were asked for")
-                classes[numbered(_site_name(group, how), classes)] = learnt
+                others = [each[0] for each in groups if each is not group]
+                classes[numbered(_site_name(group, others, how), classes)] = learnt
             except RoadrunnerError as error:
                 cause = str(error)
                 for source in group:
@@ -149,16 +151,15 @@ class Lesson:
         return classes
 
 
-def _site_name(pages: Sequence[Input], how: Parsing) -> str:
-    """The pages' host, or else their folder, so that the name stays when other sites come and go."""
+def _site_name(pages: Sequence[Input], others: Iterable[Input], how: Parsing) -> str:
+    """The pages' host, or else the folder that is theirs alone, so that the name stays when other sites come and go."""
     page = open_page(pages[0], how, quick=True)
-    folders = {PurePath(each.name or "").parent.name for each in pages}
-    try:
-        host = urlsplit(base_url(page.root, page.url) or "").hostname
-    except ValueError:
-        host = None
-    name = host or (folders.pop() if len(folders) == 1 else "")
-    return re.sub(r"[^\w.-]", "-", name.lower().removeprefix("www."))[:LONGEST_NAME].strip(".-") or "site"
+    addresses = (base_url(page.root, page.url), meta_values(page.root).get("meta:og:url"))
+    hosts = [found[1] for each in addresses if (found := re.match(r"\w+://(?:www\.)?([\w.-]+)", each or ""))]
+    shared = {folder for each in others for folder in PurePath(each.name or "").parent.parts}
+    folders = [folder for folder in PurePath(pages[0].name or "").parent.parts if folder not in shared]
+    name = [*hosts, *folders[::-1], ""][0]
+    return re.sub(r"[^\w.-]", "-", name.lower())[:LONGEST_NAME].strip(".-") or "site"
 
 
 def wishes_in(want: Want, models: Sequence[Wrapper]) -> list["Wish"]:

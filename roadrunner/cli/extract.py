@@ -115,21 +115,20 @@ def check(wrapper_path: Path, pages: tuple[str, ...], output: Path | None, forma
         raise click.UsageError("-o takes .json or .jsonl; redirect standard output to keep the text")
     refuse_to_replace(wrapper_path, [output])
     reports = load(wrapper_path)._check(find_sources(pages, how, [output]), how, Messages())
-    summary: dict[str, Any] = {"pages": 0, "fitting": 0, "with_problems": 0, "columns": {}}
+    summary: dict[str, Any] = {"pages": 0, "fitting": 0, "with_problems": 0, "problems": []}
     with ExitStack() as stack:
         write = _show_report if format == "text" else stack.enter_context(record_writer(output, format)).write
         for report in with_progress(reports, "checking") if output else reports:
             summary = report.get("summary", summary)
             write(report)
-    lost = {name: column for name, column in summary["columns"].items() if column["lost"]}
-    for name, column in lost.items():
-        say(f"warning: {column['filled']:.0%} of the rows have {name}, against {column['sample']:.0%} in the sample")
+    for problem in summary["problems"]:
+        say(f"warning: {problem}")
     damaged = summary["with_problems"]
     say(
         f"{summary['fitting']:,} of {counted(summary['pages'], 'page')} fit"
         + f", {damaged:,} with problems" * bool(damaged)
     )
-    return SOME_PAGES_SKIPPED if summary["fitting"] < summary["pages"] or damaged or lost else 0
+    return SOME_PAGES_SKIPPED if summary["fitting"] < summary["pages"] or damaged or summary["problems"] else 0
 
 
 def _show_report(report: Any) -> None:
