@@ -1,7 +1,7 @@
 """The wrapper's file form: versioned JSON, one line a term or field. `docs/wrapper-files.md` describes it."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from roadrunner.errors import WrapperError
@@ -15,8 +15,6 @@ VERSION = 3
 _REMEDY = "restore the file, or infer the wrapper again"
 _FIELD_DEFAULTS = vars(Field(""))
 _TABLE_DEFAULTS = vars(Table("", 0, None, (), ()))
-# What turns a document of each older version into one of the next, in place. A version that only adds keys needs none.
-_MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {}
 
 
 def dumps(grammar: Element, schema: Schema) -> str:
@@ -64,11 +62,9 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
     try:
         if type(version) is not int or version < 1:
             raise ValueError(f"there is no format version {version!r}")
-        for older in range(version, VERSION):
-            if older in _MIGRATIONS:
-                _MIGRATIONS[older](document)
         record = Record(document, "the file", "format version main tables grammar")
-        grammar = from_records(record.items("grammar", dict))
+        terms = record.items("grammar", dict)
+        grammar = from_records(_without_opens(terms) if version == 1 else terms)
         schema = Schema(tuple(map(_table, record.items("tables", dict))), record.get("main", str))
         check_schema(schema, grammar)
     except ValueError as error:
@@ -78,6 +74,11 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
 
         schema = migrated(schema)
     return grammar, schema
+
+
+def _without_opens(terms: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Format 1 named the wrappers that some pages put around an element's content. Any such is now looked through."""
+    return [{key: value for key, value in term.items() if key != "opens"} for term in terms]
 
 
 def _plain_values(record: Record, data: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -126,8 +127,7 @@ def _field(data: Mapping[str, Any]) -> Field:
 
 def _cut(data: Mapping[str, Any], where: str) -> Cut:
     record = Record(data, f"the cut of {where}", " ".join(Cut._fields))
-    delimiters, part = record.items("delimiters", str), record.get("part", int, 0)
-    if not all(delimiters) or not 0 <= part <= len(delimiters):
+    cut = Cut(**_plain_values(record, data, Cut._field_defaults))
+    if not all(cut.delimiters) or not 0 <= cut.part <= len(cut.delimiters):
         raise ValueError(f"{record.where} is impossible")
-    prefix, suffix = record.get("prefix", str, ""), record.get("suffix", str, "")
-    return Cut(prefix, suffix, delimiters, part, record.get("from_end", bool, False), record.get("pattern", str, ""))
+    return cut

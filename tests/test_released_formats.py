@@ -4,16 +4,22 @@ Each was written by the release itself, and stands beside a page that it did not
 """
 
 import json
+import shutil
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from command import run, write_pages
+from lxml import etree
+from pages import each, page, rows
 
 import roadrunner
 
 DATA = Path(__file__).parent / "data"
-FILES = sorted(DATA.glob("format-*/*.json"))
+RELEASE_2 = DATA / "release-31ce1b1"
+FILES = sorted([*DATA.glob("format-*/*.json"), *RELEASE_2.glob("*.json")])
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 
 # All that format 1 can say: its keys, and the values of those that have a fixed set.
@@ -50,6 +56,7 @@ FORMAT_2 = {
     "json": "key, attribute, item, cell, entries, entries of a type",
     "repairs": "sideways, spans, shadow roots, commented tables, microdata links, sort keys",
 }
+MANNERS = {"manner": "plain, guarded, stepwise, short, loose, unlabelled, narrow, broad, cut"}
 
 
 def document(path):
@@ -67,6 +74,10 @@ def test_a_released_file_gives_the_same_output(path, monkeypatch):
     assert list((found | {"_fit": 1}).items()) == list((wanted | {"_fit": 1}).items())
 
 
+# Keys that a migration turns into something else.
+REPLACED_KEYS = ("opens",)
+
+
 def has_all_of(new, old):
     if isinstance(old, dict):
         return all(key in new and has_all_of(new[key], value) for key, value in old.items())
@@ -81,6 +92,9 @@ def test_a_released_file_loses_nothing_when_it_is_saved_again(path, tmp_path):
     assert roadrunner.load(again) == roadrunner.load(path)
     old = document(path)
     del old["version"]
+    for part in (*old["grammar"], *old["tables"]):
+        for key in REPLACED_KEYS:
+            part.pop(key, None)
     assert has_all_of(document(again), old)
 
 
@@ -99,6 +113,7 @@ def kind_of_json(marks):
 
 def features_of_table(table):
     yield from (("table", key) for key, value in table.items() if value)
+    yield from (("manner", verdict.split()[1]) for verdict in table.get("xpaths", ()))
     lists = {field["name"] for field in table["fields"] if "sources" not in field}
     for owner, name in table["columns"]:
         yield "column", "from above" if owner != table["name"] else "list" if name in lists else "own"
@@ -135,16 +150,58 @@ def features_of_format(listed):
     return {(part, each) for part, names in listed.items() for each in names.split(", ")}
 
 
-@pytest.mark.parametrize(("version", "listed"), [(1, FORMAT_1), (2, FORMAT_2)], ids=["1", "2"])
-def test_the_frozen_files_use_all_of_their_format(version, listed):
+@pytest.mark.parametrize(
+    ("folder", "version", "listed"),
+    [("format-1", 1, FORMAT_1), ("format-2", 2, FORMAT_2), (RELEASE_2.name, 2, FORMAT_2 | MANNERS)],
+)
+def test_the_frozen_files_use_all_of_their_format(folder, version, listed):
     used = set()
-    for file in map(document, DATA.glob(f"format-{version}/*.json")):
+    for file in map(document, DATA.glob(f"{folder}/*.json")):
         assert file["version"] == version
         used.update(("file", key) for key in file)
         used.update(*map(features_of_table, file["tables"]), *map(features_of_term, file["grammar"]))
         if max(Counter(term["id"] for term in file["grammar"] if "id" in term).values()) > 1:
             used.add(("id", "in several places"))
     assert features_of_format(listed) - used == set()
+
+
+def cells_by_xpaths(xpaths, page):
+    rows = etree.HTML(page.read_bytes()).xpath(xpaths["rows"])
+    found = {name: [row.xpath(f"string({path})") for row in rows] for name, path in xpaths["fields"].items()}
+    return {name: ["".join(text.split()) for text in texts] for name, texts in found.items()}
+
+
+@pytest.mark.parametrize("path", sorted(RELEASE_2.glob("*.xpaths")), ids=lambda path: path.stem)
+def test_a_released_file_still_gives_xpaths(path):
+    """They may be written otherwise now, but one that has no note gives the wrapper's cells if the release's did."""
+    wrapper, page = roadrunner.load(path.with_suffix(".json")), path.with_suffix(".html")
+    old, new = document(path)[wrapper.main_table], wrapper.xpaths([page])[wrapper.main_table]
+    assert wrapper.xpaths().keys() == document(path).keys()
+    rows = list(wrapper.rows([page]))
+    for name, cells in cells_by_xpaths(old, page).items() if old["rows"] else ():
+        if cells == ["".join((row[name] or "").split()) for row in rows] and not new["notes"].keys() & {name, "_rows"}:
+            assert cells_by_xpaths(new, page)[name] == cells
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as connection:
+        names = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+
+def test_a_released_database_is_replaced_added_to_and_guarded(tmp_path, monkeypatch):
+    monkeypatch.chdir(RELEASE_2)
+    path = shutil.copy("feed.sqlite", tmp_path)
+    before = dump(path)
+    linked = ("extract", "edited.json", "edited.html", "--all-tables", "--typed", "-o", path)
+    assert run(*linked).status == 0 and dump(path) == before
+    refused = run("extract", "cut.json", "cut.html", "--db-table", "plants", "-o", path)
+    assert refused.status == 1 and "another site" in refused.err and dump(path) == before
+    assert run("extract", "guarded.json", "guarded.html", "--db-table", "plants", "-o", path).status == 0
+    assert run(*linked, "--append").status == 0
+    after = dump(path)
+    assert after["plants"] == before["plants"][:1]
+    assert [row[2] for row in after["results"]] == [1] * 4 + [2] * 4
 
 
 def test_a_locale_settles_the_open_readings():
@@ -171,3 +228,20 @@ def test_a_key_that_changes_no_cell_changes_the_alarm(key, tmp_path):
     (without := tmp_path / "w.json").write_text(path.read_text("utf-8").replace(f', "{key}": true', "", 1), "utf-8")
     assert roadrunner.load(without) != roadrunner.load(path)
     assert [message in run("extract", each, folder).err for each in (path, without)] == [is_given, not is_given]
+
+
+def test_a_list_with_a_class_that_the_file_does_not_name_keeps_its_records():
+    """Format 1 did not save the classes that only some samples had. Such a list was taken for a wrapper."""
+
+    def shelves(first, classes):
+        card = '<div class="card"><a class="photo" href="/{n}"><img src="/{n}.jpg"></a><div class="text">'
+        card += (
+            '<p class="name">{name}</p><div class="buy"><span class="price">${n}.50</span><b>Add</b></div></div></div>'
+        )
+        runs = [each(card, range(first + 8 * at, first + 8 * at + 8)) for at in range(len(classes))]
+        return page(
+            "<main>" + "".join(f'<div class="{own}">{run}</div>' for own, run in zip(classes, runs, strict=True))
+        )
+
+    wrapper = roadrunner.infer([shelves(0, ["", ""]), shelves(16, ["", "", ""])])
+    assert rows(wrapper, [shelves(3, ["top", "rest"])]) == rows(wrapper, [shelves(3, ["", ""])])

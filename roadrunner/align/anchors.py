@@ -62,8 +62,6 @@ def _finds_more(names: frozenset[str], css: str) -> bool:
 
 def looked_through(element: Element, parent: Dom) -> set[int]:
     """The places in memory of the nodes under `parent` that are no slots of `element`, but only hold some."""
-    if element.opens:
-        return {n.mem_id for n in children(parent) if n.is_element_node and is_named(n, element.opens)}
     return above(parent, named_under(parent, element.anchors)) if element.anchors else set()
 
 
@@ -119,7 +117,7 @@ def content_of(element: Element, node: Dom) -> list[Dom]:
         repair(node, element.repairs)
     if element.nested:
         lift_nested(node, element.nested)
-    if element.anchors or element.opens:
+    if element.anchors:
         return list(opened(children(node), looked_through(element, node)))
     return children(node)
 

@@ -1,27 +1,24 @@
 """Reads the rows that the user's selector finds: each is one record, wherever it stands."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from roadrunner.extract.strays import Reader
+from roadrunner.extract.walk import Walk
 from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import Dom
 from roadrunner.page.repairs import repair
 from roadrunner.page.selectors import select_rows
 from roadrunner.schema.model import RawRecord
 
-if TYPE_CHECKING:
-    from roadrunner.extract.walk import Walk
-    from roadrunner.extract.walker import Walker
-
 
 class RowReader:
-    def __init__(self, root: Element, repeat: int, row: Element, walker: "Walker") -> None:
+    def __init__(self, root: Element, repeat: int, row: Element, walker: Reader) -> None:
         """`walker` has the row for its root."""
         self._root, self._repeat, self._is_table = root, repeat, repeat in walker.tables
         self._actions = [walker.item_action(repeat)] if repeat in walker.item_texts else []
         self._actions.append(walker.action(row))
 
-    def read(self, root: Dom, walk: "Walk", read_markup: Callable[[], None]) -> None:
+    def read(self, root: Dom, walk: Walk, read_markup: Callable[[], None]) -> None:
         """The rows come first, since reading the markup may reshape the page."""
         repair(root, self._root.repairs)
         nodes = select_rows(root, self._root.rows)

@@ -18,6 +18,7 @@ from roadrunner.align.recovery import LAYERS, Anchors, wrappers_among
 from roadrunner.align.renaming import Renaming
 from roadrunner.extract.added import read_added
 from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
+from roadrunner.extract.selected import RowReader
 from roadrunner.extract.strays import Strays
 from roadrunner.extract.walk import Action, Walk, in_own_scope
 from roadrunner.grammar.embedded import embedded_part
@@ -67,8 +68,6 @@ class Walker:
         self._read_root = self.action(markup)
         self._embedded = self._selected = None
         if selected := selected_rows(root):
-            from roadrunner.extract.selected import RowReader
-
             own = [source for each in self.sources.values() for source in each]
             inner = Walker(selected[1], own, tables, item_texts, trace, Likeness(selected[1], values))
             self._selected = RowReader(root, *selected, inner)
@@ -220,9 +219,7 @@ class _Visit:
         self._plans: dict[object, _Compiled] = {}
         self._questions: dict[object, Question] = {}  # where tokens do not settle the plan, the content to look at
         self._tokenizer = self._placer.tokenizer
-        self._is_plain = not (
-            element.tag == "table" or element.repairs or element.nested or element.anchors or element.opens
-        )
+        self._is_plain = not (element.tag == "table" or element.repairs or element.nested or element.anchors)
         self._strays = Strays(element, walker.anchors, walker)
         self._bare_actions: dict[int, Action] = {}
         # Prose goes on wherever it likes between the blocks in it.
