@@ -233,15 +233,14 @@ def test_a_key_that_changes_no_cell_changes_the_alarm(key, tmp_path):
 def test_a_list_with_a_class_that_the_file_does_not_name_keeps_its_records():
     """Format 1 did not save the classes that only some samples had. Such a list was taken for a wrapper."""
 
+    card = (
+        '<div class="card"><a class="photo" href="/{n}"><img src="/{n}.jpg"></a><div class="text">'
+        '<p class="name">{name}</p><div class="buy"><span class="price">${n}.50</span><b>Add</b></div></div></div>'
+    )
+
     def shelves(first, classes):
-        card = '<div class="card"><a class="photo" href="/{n}"><img src="/{n}.jpg"></a><div class="text">'
-        card += (
-            '<p class="name">{name}</p><div class="buy"><span class="price">${n}.50</span><b>Add</b></div></div></div>'
-        )
-        runs = [each(card, range(first + 8 * at, first + 8 * at + 8)) for at in range(len(classes))]
-        return page(
-            "<main>" + "".join(f'<div class="{own}">{run}</div>' for own, run in zip(classes, runs, strict=True))
-        )
+        lists = zip(classes, range(first, 100, 8), strict=False)
+        return page("<main>" + "".join(f'<div class="{own}">{each(card, range(n, n + 8))}</div>' for own, n in lists))
 
     wrapper = roadrunner.infer([shelves(0, ["", ""]), shelves(16, ["", "", ""])])
     assert rows(wrapper, [shelves(3, ["top", "rest"])]) == rows(wrapper, [shelves(3, ["", ""])])
