@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from roadrunner.align.anchors import css_for
 from roadrunner.align.automaton import MISSING
-from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness, tag_of
+from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness, is_exact, tag_of
 from roadrunner.align.placement import Placement, Question
 from roadrunner.align.placer import Placer
 from roadrunner.grammar.places import Place, places_of
@@ -92,10 +92,11 @@ def _worth(placer: Placer, nodes: Sequence[Dom], bonuses: dict[int, int], own: i
             at: points
             for at, points in options.items()
             if at == own or (at in bonuses and reach[at] + bonuses[at] > INSIDE_A_WRAPPER)
+            if points >= _points_where_it_is(placer, token, own)
         }
         if options:
-            inside = placer.answer(nodes, Question(index, index + 1 if token.tag == TEXT else 0, tuple(options)))
-            gains = {at: options[at] + points for at, points in zip(options, inside, strict=True)}
+            answer = placer.answer(nodes, Question(index, index + 1 if token.tag == TEXT else 0, tuple(options)))
+            gains = {at: options[at] + points for at, points in zip(options, answer, strict=True)}
             at = max(gains, key=lambda at: gains[at] + bonuses.get(at, 0))
             is_record = placer.automaton.repeats[at] and at in bonuses
             if at == own and not is_record:
@@ -104,6 +105,12 @@ def _worth(placer: Placer, nodes: Sequence[Dom], bonuses: dict[int, int], own: i
                 key = (at, index * bool(is_record))
                 best[key] = max(best[key], gains[at] + bonuses[at] - INSIDE_A_WRAPPER)
     return sum(best.values()), kept
+
+
+def _points_where_it_is(placer: Placer, token: Token, own: int | None) -> int:
+    """What a node is worth as a child of its parent's slot. A list of records is no wrapper around more lists."""
+    inner = () if own is None else slots_of(inside(placer.slots[own]))
+    return max((placer.likeness.outside(token, slot) for slot in inner if is_exact(token, slot)), default=0)
 
 
 class Anchor(NamedTuple):

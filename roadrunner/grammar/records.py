@@ -10,7 +10,7 @@ T = TypeVar("T")
 # Elements, optionals and iterators together. The matcher stays far below; deeper files would exhaust the stack.
 DEEPEST = 200
 _KEYS = {
-    "tag": "depth tag id marks label after attributes flow keeps opens repairs variants anchors nested closed rows",
+    "tag": "depth tag id marks label after attributes flow keeps repairs variants anchors nested closed rows",
     "text": "depth text id kind label after cues",
     "optional": "depth optional",
     "repeat": "depth repeat",
@@ -56,7 +56,7 @@ def to_records(term: Term, depth: int = 0) -> Iterator[dict[str, Any]]:
     else:
         record = {"tag": term.tag, "id": term.id, "marks": sorted(term.marks), "label": term.label, "after": term.after}
         record |= {"attributes": list(term.attributes), "flow": term.flow, "keeps": sorted(term.keeps)}
-        record |= {"opens": sorted(term.opens), "repairs": list(term.repairs)}
+        record |= {"repairs": list(term.repairs)}
         record |= {"variants": sorted(term.variants), "anchors": sorted(term.anchors)}
         record |= {"nested": term.nested, "closed": term.closed, "rows": term.rows}
     defaults: dict[str, object] = {
@@ -113,7 +113,7 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
     if flow not in ("none", "inline", "prose") or "" in marks | variants:
         raise ValueError(f"{record.where} has no proper 'flow' or 'marks'")
     attributes = record.items("attributes", str)
-    keeps, opens = frozenset(record.items("keeps", str)), frozenset(record.items("opens", str))
+    keeps = frozenset(record.items("keeps", str))
     return Element(
         identifier,
         record.get("tag", str),
@@ -124,7 +124,6 @@ def _term(kind: str, data: Mapping[str, Any], record: Record, parts: tuple[Term,
         attributes,
         flow,
         keeps,
-        opens,
         record.items("repairs", str),
         variants,
         frozenset(record.items("anchors", str)),

@@ -33,7 +33,6 @@ class Element:
     attributes: tuple[str, ...] = ()  # those whose value varies
     flow: Literal["none", "inline", "prose"] = "none"  # which children melt into its strings
     keeps: frozenset[str] = frozenset()  # and which of those do not
-    opens: frozenset[str] = frozenset()  # in format 1 only: children, by tag and mark, that are looked through
     repairs: tuple[str, ...] = ()  # what its markup needs first, by the names of `page.repairs`
     variants: frozenset[str] = frozenset()  # marks that only some of its samples had
     anchors: frozenset[str] = frozenset()  # slots, by tag and mark, at any depth: what is around them is looked through

@@ -118,7 +118,7 @@ def _is_named(element: Element, name: str) -> bool:
 
 def _is_open(parent: Element, child: Element) -> bool:
     """Whether some pages have other elements between the two."""
-    return bool(parent.anchors or parent.opens) or _is_named(child, parent.nested)
+    return bool(parent.anchors) or _is_named(child, parent.nested)
 
 
 class Finder:
