@@ -12,7 +12,7 @@ from math import sqrt
 from typing import NamedTuple, Protocol
 
 from roadrunner.align.intruders import value_in
-from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, only_text, walk
+from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, inside, only_text, walk
 from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, looks_generated, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import Token
@@ -78,6 +78,14 @@ def is_exact(token: Token, slot: Slot) -> bool:
     return slot.marks <= token.marks if isinstance(slot, Element) else token.text == FILLER or slot.kind != FILLER
 
 
+def _strings_needed(terms: Terms) -> int:
+    return sum(
+        term.kind != FILLER if isinstance(term, Text) else _strings_needed(inside(term))
+        for term in terms
+        if not isinstance(term, Option)
+    )
+
+
 class Likeness:
     """Compares nodes with the slots of one grammar."""
 
@@ -131,11 +139,11 @@ class Likeness:
         return round(min(MOST_INSIDE, A_TRAIT * len(compared)) * lead)
 
     def surprise(self, text: str, slot: Slot) -> float | None:
-        """Of a text as the value of a slot, if the slot holds one string and the wrapper knows its values."""
-        terms = [term for term in walk(slot) if isinstance(term, Slot)]
-        if self._values is None or sum(isinstance(term, Text) and term.kind != FILLER for term in terms) != 1:
+        """Of a text as the value of a slot, if the slot needs no more than one string and its values are known."""
+        if self._values is None or _strings_needed((slot,)) > 1:
             return None
-        return next((found for term in terms if (found := self._values.surprise(term.id, text)) is not None), None)
+        inner = (self._values.surprise(term.id, text) for term in walk(slot) if isinstance(term, Slot))
+        return min((found for found in inner if found is not None), default=None)
 
     def reader_of(self, slot: Element) -> Callable[[Dom], str]:
         """Reads an element's text. If the node holds nothing but a string, that is all that this does."""

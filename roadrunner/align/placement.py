@@ -18,7 +18,7 @@ class Question(NamedTuple):
     start: int
     stop: int  # 0 asks about the content of the child at `start`
     positions: tuple[int, ...]
-    of_values: bool = False  # asks instead how surprising their text is there, in steps; UNKNOWN if nothing is known
+    of_values: bool = False  # asks instead what the surprise of their text costs there, or UNKNOWN
 
 
 @dataclass

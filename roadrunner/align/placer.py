@@ -6,7 +6,7 @@ read only where there is doubt, and the placement says which, so that it can be 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import groupby, pairwise
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
@@ -25,7 +25,7 @@ from roadrunner.align.likeness import (
     tag_of,
 )
 from roadrunner.align.placement import Answer, Gains, Placement, Question
-from roadrunner.align.ties import TieBreak, in_steps
+from roadrunner.align.ties import A_NAT, TieBreak, cost_of
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, slots_of, walk
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children, text_between
@@ -56,7 +56,22 @@ class Placer:
 
     def _exact(self, token: Token) -> Gains:
         """The positions that a token matches exactly, with their outside points."""
-        return {at: self.likeness.outside(token, slot) for at, slot in self._open_to(token) if is_exact(token, slot)}
+        return {
+            at: self.likeness.outside(token, slot)
+            for at, slot in self._open_to(token)
+            if is_exact(token._replace(after=slot.after) if at in self._known_by_marks else token, slot)
+        }
+
+    @cached_property
+    def _known_by_marks(self) -> set[int]:
+        """The positions of values that their marks tell from their like siblings, whichever label they follow."""
+        elements = [(at, slot) for at, slot in enumerate(self.slots) if isinstance(slot, Element) and not slot.label]
+        return {
+            at
+            for at, slot in elements
+            if slot.after and (like := [other for _, other in elements if other.tag == slot.tag and other is not slot])
+            if not any(slot.marks <= other.marks | other.variants for other in like)
+        }
 
     def _open_to(self, token: Token) -> Iterator[tuple[int, Slot]]:
         """A row that its table shows to be a heading or a total is no record, however like one it is."""
@@ -73,7 +88,7 @@ class Placer:
         start, stop, positions, of_values = question
         if of_values:
             text = text_between(nodes[start], nodes[stop - 1])
-            return tuple(in_steps(self.likeness.surprise(text, self.slots[at])) for at in positions)
+            return tuple(cost_of(self.likeness.surprise(text, self.slots[at])) for at in positions)
         content = nodes[start:stop] if stop else children(nodes[start])
         traits = self.likeness.traits(content, GLANCE)
         if is_partial(traits):
@@ -107,15 +122,16 @@ class Placer:
                 placement.gains[index] = self._weighed(nodes, placement, index)
             self._align(placement)
         if len(placement.steps) == len(items) and not placement.missing and not doubtful:
+            if not widening:
+                TieBreak(self.automaton, placement, partial(self._ask, nodes, placement)).settle()
             return placement
-        moved = {} if widening else self._moved(placement)
+        moved = {} if widening else self._moved(nodes, placement)
         if not widening:
             self._find_bare(nodes, placement, moved)
         if self._add_near(nodes, placement, moved, widening) or moved or placement.bare:
             self._align(placement, moved)
         if not widening:
-            if placement.missing or placement.strays():
-                TieBreak(self.automaton, placement, partial(self._ask, nodes, placement)).settle()
+            TieBreak(self.automaton, placement, partial(self._ask, nodes, placement)).settle()
             self._add_further_parts(nodes, placement)
             self._settle_rivals(placement)
         return placement
@@ -167,11 +183,11 @@ class Placer:
                 weighed[at] = max(gain, outside // 10)
         return weighed
 
-    def _moved(self, placement: Placement) -> dict[int, Step]:
+    def _moved(self, nodes: Sequence[Dom], placement: Placement) -> dict[int, Step]:
         """Children that match an empty slot exactly, though out of order, and nothing else as well."""
         moved: dict[int, Step] = {}
         filled = {step.position for step in placement.steps.values()}
-        for index, (token, _, _) in enumerate(placement.items):
+        for index, (token, start, stop) in enumerate(placement.items):
             exact, step = self.exact(token), placement.steps.get(index)
             if token.text == FILLER or (step and exact[step.position] >= PLAIN):
                 continue
@@ -179,6 +195,9 @@ class Placer:
             free = [at for at in better if at not in filled and (step is None or exact[at] >= PLAIN)]
             if free and len(self._repeats[at := max(free, key=placement.gains[index].__getitem__)]) < 2:
                 is_known = exact[at] > PLAIN + RIVALRY or token.after or (len(free) == 1 and at in self._required)
+                if not is_known and step is None and len(free) == 1 and exact[at] >= PLAIN:
+                    cost = self._ask(nodes, placement, Question(start, stop, (at,), of_values=True))[at]
+                    is_known = 0 <= cost < A_NAT
                 if is_known and all(len(repeat.body) == 1 for repeat in self._repeats[at]):
                     moved[index] = Step(index, at, self._repeats[at])
                     filled.update(() if self._repeats[at] else (at,))

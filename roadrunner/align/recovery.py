@@ -16,7 +16,7 @@ from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness, is_exact, tag_of
 from roadrunner.align.placement import Placement, Question
 from roadrunner.align.placer import Placer
 from roadrunner.grammar.places import Place, places_of
-from roadrunner.grammar.terms import Element, Option, Repeat, inside, slots_of
+from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Text, inside, slots_of, walk
 from roadrunner.page.dom import MARGINS, OPAQUE, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Token
@@ -53,7 +53,8 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
     found: list[tuple[int, int | None, int]] = []
     for index, (token, start, stop) in enumerate(placement.items):
         if token.tag == TEXT:
-            found += [(child, None, 0) for child in range(start, stop) if missing and tokens[child].tag != TEXT]
+            is_open = missing or index not in steps
+            found += [(child, None, 0) for child in range(start, stop) if is_open and tokens[child].tag != TEXT]
         elif (
             outside.get(index, 0) < PLAIN + RIVALRY * bool(missing)
             and token.tag not in OPAQUE
@@ -190,7 +191,8 @@ class Anchors:
         if is_record:
             repeat = self.places[place.repeats[-1]].term
             assert isinstance(repeat, Repeat)
-            is_whole = [term for term in repeat.body if isinstance(term, Element)] == [slot]
+            parts = [term for term in repeat.body if isinstance(term, Element)]
+            is_whole = parts == [slot] or _bearing_text(parts) == [slot] or _is_bulk(slot, repeat, parts)
             is_unique = is_whole and (is_unique or len(self._likeness.profile(slot).must) >= RICH)
         levels = len(place.ancestors) - len(home.elements)
         return (
@@ -224,6 +226,15 @@ class Anchors:
         # Records inside a record are found when that one is read.
         records = {node.mem_id for node in _outermost([node for anchor, node, _ in matches if anchor.repeats])}
         return _winners([match for match in matches if not match[0].repeats or match[1].mem_id in records])
+
+
+def _bearing_text(elements: Iterable[Slot]) -> list[Slot]:
+    return [each for each in elements if any(isinstance(term, Text) and term.kind != FILLER for term in walk(each))]
+
+
+def _is_bulk(slot: Element, repeat: Repeat, required: list[Element]) -> bool:
+    """Whether an optional element is the record all the same, as a turn needs nothing but a spacer."""
+    return not _bearing_text(required) and max(slots_of(repeat.body), key=lambda each: len(list(walk(each)))) is slot
 
 
 def blocks_beside(home: Place, places: dict[int, Place]) -> Iterator[Element]:

@@ -1,30 +1,32 @@
 """Where markup leaves a choice, the values decide.
 
-If one of several bare siblings is missing, or one is added, the others could stand in more than one way. The reading
-whose values are least surprising is taken. A slot for which another reading is nearly as good is left empty.
+If one of several bare siblings is missing, or one is added, the others could stand in more than one way. Each reading
+loses points for how surprising its values are, and the best is taken. On a page that deviates, a slot for which
+another reading is nearly as good is left empty.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import combinations, groupby
+from itertools import combinations
 
-from roadrunner.align.automaton import Automaton, Step
+from roadrunner.align.automaton import MISSING, Automaton, Step
+from roadrunner.align.likeness import PLAIN, RIVALRY
 from roadrunner.align.placement import UNKNOWN, Gains, Placement, Question
 from roadrunner.page.kinds import FILLER
 
-# Surprise is counted in so many steps to a nat, and up to a most, so that like pages share a plan.
-STEPS_IN_A_NAT, MOST_STEPS = 3, 24
-# One reading is chosen over another if it is less surprising by so many steps.
-CLEAR_LEAD = 2
-# A value is odd from so many steps on.
-ODD_STEPS = 9
+# What a nat of surprise costs. It is counted in steps, and up to a most, so that like pages share a plan.
+A_NAT, A_STEP, MOST = 36, 12, 288
+# A value is odd from this cost on. One in a slot of which nothing is known costs a little.
+ODD, IF_UNKNOWN = 3 * A_NAT, A_NAT
+# One reading is chosen over another if it leads by so many points.
+CLEAR_LEAD = 2 * A_STEP
 # More bare siblings than this are paragraphs or cells, not facts, and would have too many readings.
 MOST_ALIKE = 8
 
 Reading = dict[int, int]  # the item in each position
 
 
-def in_steps(surprise: float | None) -> int:
-    return UNKNOWN if surprise is None else min(MOST_STEPS, round(surprise * STEPS_IN_A_NAT))
+def cost_of(surprise: float | None) -> int:
+    return UNKNOWN if surprise is None else min(MOST, A_STEP * round(surprise * A_NAT / A_STEP))
 
 
 class TieBreak:
@@ -33,62 +35,81 @@ class TieBreak:
 
     def settle(self) -> None:
         for items, positions in list(self._runs_of_alike()):
-            costs = {index: self._surprise(index, index, positions) for index in items}
-            if any(UNKNOWN in own.values() for own in costs.values()):
-                continue
             if len(positions) > 1:
-                self._take_best(items, positions, costs)
+                self._take_best(items, positions)
             elif len(items) == 2:
-                self._take_one(items, positions[0], costs)
+                self._take_one(items, positions[0])
 
     def _runs_of_alike(self) -> Iterator[tuple[list[int], list[int]]]:
-        """Neighbours that markup cannot tell apart, with their slots, where the two differ in number."""
+        """Neighbours that are rivals for the same slots, with those slots, where the two differ in number."""
         placement, automaton = self._placement, self._automaton
         order = [n for n, (token, _, _) in enumerate(placement.items) if token.text != FILLER and token.tag != "br"]
         settled = {index: placement.steps[index].position for index in order if index in placement.steps}
-        for _, group in groupby(order, lambda index: placement.items[index].token):
-            items = list(group)
-            placed = [settled[index] for index in items if index in settled]
+        filled = set(settled.values())
+        for items, claimed in self._rivals(order):
+            placed = {settled[index] for index in items if index in settled}
             if not placed or any(automaton.repeats[at] for at in placed):
                 continue
             low = max((at for index, at in settled.items() if index < items[0]), default=-1)
             high = min((at for index, at in settled.items() if index > items[-1]), default=len(automaton.slots))
-            empty = [at for at in placement.missing if low < at < high and any(at in placement.gains[n] for n in items)]
-            positions = sorted({*placed, *empty})
-            if len(items) != len(positions) and max(len(items), len(positions)) <= MOST_ALIKE:
+            empty = {at for at in claimed - filled if low < at < high and not automaton.repeats[at]}
+            if len(items) != len(positions := sorted(placed | empty)) and max(len(items), len(positions)) <= MOST_ALIKE:
                 yield items, positions
+
+    def _rivals(self, order: list[int]) -> list[tuple[list[int], set[int]]]:
+        runs: list[tuple[list[int], set[int]]] = []
+        for index in order:
+            gains = self._placement.gains[index]
+            least = max(0, max(gains.values(), default=0) - RIVALRY - MISSING)
+            claimed = {at for at, gain in gains.items() if gain > least}
+            if not runs or runs[-1][1].isdisjoint(claimed):
+                runs.append(([], set()))
+            runs[-1][0].append(index)
+            runs[-1][1].update(claimed)
+        return runs
 
     def _surprise(self, first: int, last: int, positions: list[int]) -> Gains:
         items = self._placement.items
         return self._ask(Question(items[first].start, items[last].stop, tuple(positions), of_values=True))
 
-    def _take_best(self, items: list[int], positions: list[int], costs: dict[int, Gains]) -> None:
-        gains, size = self._placement.gains, min(len(items), len(positions))
+    def _take_best(self, items: list[int], positions: list[int]) -> None:
+        placement, size = self._placement, min(len(items), len(positions))
         readings = [
             dict(zip(some_positions, some_items, strict=True))
             for some_items in combinations(items, size)
             for some_positions in combinations(positions, size)
-            if all(at in gains[index] for index, at in zip(some_items, some_positions, strict=True))
+            if all(at in placement.gains[index] for index, at in zip(some_items, some_positions, strict=True))
         ]
-        points = [sum(gains[index][at] for at, index in reading.items()) for reading in readings]
-        most = max(points, default=0)
-        tied = [reading for reading, own in zip(readings, points, strict=True) if own == most]
-        if len(tied) > 1:
-            totals = [sum(costs[index][at] for at, index in reading.items()) for reading in tied]
-            good = [reading for reading, own in zip(tied, totals, strict=True) if own < min(totals) + CLEAR_LEAD]
-            self._take(items, positions, good)
+        present = {placement.steps[index].position: index for index in items if index in placement.steps}
+        if len(readings) < 2 or present not in readings:
+            return
+        costs = {index: self._surprise(index, index, positions) for index in items}
 
-    def _take_one(self, items: list[int], at: int, costs: dict[int, Gains]) -> None:
+        def points(reading: Reading) -> int:
+            own = ((placement.gains[index][at], costs[index][at]) for at, index in reading.items())
+            worth = sum(gain - (IF_UNKNOWN if cost == UNKNOWN else cost) for gain, cost in own)
+            return worth - MISSING * sum(not self._automaton.may_lack(at) for at in positions if at not in reading)
+
+        best = max(readings, key=points)
+        if len(items) > len(positions) or not set(placement.missing).isdisjoint(positions):
+            self._take(items, positions, [each for each in readings if points(each) > points(best) - CLEAR_LEAD])
+        elif points(best) >= points(present) + CLEAR_LEAD and any(costs[n][at] >= ODD for at, n in present.items()):
+            self._take(items, positions, [best])
+
+    def _take_one(self, items: list[int], at: int) -> None:
         """Of two children for one slot, one is passed over if it is odd and the other is not.
 
         Two links, two items or two values with marks are more of the same. So are two paragraphs that read well as one.
         """
-        usual, odd = sorted(items, key=lambda index: costs[index][at])
-        token, least = self._placement.items[usual].token, costs[usual][at]
-        if token.marks or token.after or token.tag in ("a", "li", "dd") or at not in self._placement.gains[usual]:
+        tokens = [self._placement.items[index].token for index in items]
+        if any(token.marks or token.after or token.tag in ("a", "li", "dd") for token in tokens):
             return
-        is_one_text = token.tag == "p" and self._surprise(items[0], items[1], [at])[at] < least + CLEAR_LEAD
-        if least + CLEAR_LEAD <= ODD_STEPS <= costs[odd][at] and not is_one_text:
+        if any(self._placement.gains[index].get(at, 0) < PLAIN // 2 for index in items):
+            return
+        (least, usual), (most, _) = sorted((self._surprise(index, index, [at])[at], index) for index in items)
+        if least + CLEAR_LEAD > ODD or most < ODD:
+            return
+        if tokens[0].tag != "p" or self._surprise(items[0], items[1], [at])[at] >= least + CLEAR_LEAD:
             self._take(items, [at], [{at: usual}])
 
     def _take(self, items: list[int], positions: list[int], readings: list[Reading]) -> None:

@@ -282,3 +282,29 @@ def test_records_in_a_shadow_root_are_not_taken_for_renamed():
     around = '<x-list><template shadowrootmode="open"><div class="results">{}</div></template></x-list>'
     *sample, unseen = listing(CARD, around, sizes=(4, 6, 5, 3))
     assert len(rows(roadrunner.infer(sample), [unseen])) == 3
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        '<span class="stat"><svg><use href="#{}"/></svg>{}</span>',
+        '<li><i class="fa fa-{}"></i> <span>{}</span></li>',
+        '<img src="/icons/{}.png"> {} ',
+        '<dt><svg aria-label="{}"></svg></dt><dd>{}</dd>',
+    ],
+)
+def test_icons_are_labels(fact):
+    def counts(n):
+        return [None if n % 4 == at else str(n * 7 + at) for at in range(3)]
+
+    def topic(n):
+        stats = (
+            fact.format(icon, count)
+            for icon, count in zip(["heart", "reply", "share"], counts(n), strict=True)
+            if count
+        )
+        return f'<article><a href="/t/{n}">{NAMES[n]}</a><div class="stats">{"".join(stats)}</div></article>'
+
+    *sample, unseen = (framed("".join(map(topic, range(start, start + 7)))) for start in (0, 7, 14, 21))
+    found = rows(roadrunner.infer(sample), [unseen], fields=["heart", "reply", "share"])
+    assert found == [tuple(counts(n)) for n in range(21, 28)]
