@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, only_text
-from roadrunner.schema.model import RawRecord, Schema, Source
+from roadrunner.schema.model import RawRecord, Schema, Source, Table
 
 # A value speaks for a real record if its surprise, in nats, is below the first of these; against it from the second.
 USUAL, UNUSUAL = 1.0, 2.0
@@ -42,27 +42,42 @@ def is_advertisement(values: Sequence[tuple[str, float | None]]) -> bool:
 
 
 def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequence[RawRecord]) -> bool:
-    """Takes them out of a sample, whose profiles they would spoil. Tells whether there were any."""
-    from roadrunner.schema.profiles import profile_of
+    """Takes them out of a sample, and tells whether there were any.
 
+    They would spoil its profiles, and a list that only they have would be a table without rows.
+    """
     table = next(table for table in schema.tables if table.core)
     holders = list(pages)
     for outer in schema.lineage(table)[1:-1]:
         holders = [record for holder in holders for record in holder.get(outer.repeat, ())]
     records = [record for holder in holders for record in holder.get(table.repeat, ())] if table.repeat else []
+    adverts = set(map(id, (*_by_values(table, places, records), *_with_own_lists(schema, table, records))))
+    for holder in holders if adverts else ():
+        holder[table.repeat] = [record for record in holder.get(table.repeat, ()) if id(record) not in adverts]
+    return bool(adverts)
+
+
+def _by_values(table: Table, places: dict[int, Place], records: Sequence[RawRecord]) -> list[RawRecord]:
+    from roadrunner.schema.profiles import profile_of
+
     shown = (field for field in table.fields if field.shown and field.filled >= MOST_RECORDS and not field.is_url)
     usual = {field.sources[0] for field in shown if len(field.sources) == 1 and not field.sources[0].read}
     suspects = suspects_among(records, usual, [each for each in usual if is_figure(places.get(each.slot), each)])
     suspected = set(map(id, suspects))
     plain = [record for record in records if id(record) not in suspected]
     if not suspects or len(plain) < MOST_RECORDS * len(records):
-        return False
+        return []
     profiles = {source: profile_of([record[source] for record in plain]) for source in usual}
-    adverts = {
-        id(record)
+    return [
+        record
         for record in suspects
         if is_advertisement([(text := record.get(s, ""), profile.surprise(text)) for s, profile in profiles.items()])
-    }
-    for holder in holders if adverts else ():
-        holder[table.repeat] = [record for record in holder.get(table.repeat, ()) if id(record) not in adverts]
-    return bool(adverts)
+    ]
+
+
+def _with_own_lists(schema: Schema, table: Table, records: Sequence[RawRecord]) -> list[RawRecord]:
+    """The records that give no row, if they hold a list that no row has."""
+    core = [source for field in table.fields if field.core for source in field.sources]
+    lists = {each.repeat for each in schema.tables if each.parent == table.name}
+    lists.difference_update(*(record for record in records if not record.keys().isdisjoint(core)))
+    return [record for record in records if core and not lists.isdisjoint(record)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, pairwise
+from math import prod
 
 from roadrunner.align.likeness import Likeness
 from roadrunner.align.recovery import LIST_REACH
@@ -14,7 +15,7 @@ from roadrunner.grammar.terms import Element, inside, slots_of
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children, strings
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tree import RICH
-from roadrunner.schema.model import Field, RawRecord, Schema
+from roadrunner.schema.model import Field, RawRecord, Schema, Table
 
 # A child with no place is a lost record if it agrees this well with the records. Advertisements stay well below.
 LIKE_A_RECORD = 0.5
@@ -22,6 +23,12 @@ LIKE_A_RECORD = 0.5
 VALUES_OF_A_RECORD, USUAL_FIELD = 2, 0.5
 # So is a child in any markup, with up to so many strings, if its values are less surprising than this.
 STRINGS_OF_A_RECORD, USUAL_VALUE = 20, 1.5
+
+
+def is_rare(schema: Schema, lists: Sequence[Table]) -> bool:
+    """Whether few records have these lists, one in the other, so that a row for each of the rest would drown them."""
+    share = prod(schema.table(each.parent).field(each.name).filled for each in lists)
+    return share < USUAL_FIELD and not any(each.core for each in lists)
 
 
 class Records:

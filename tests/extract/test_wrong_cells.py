@@ -308,3 +308,20 @@ def test_icons_are_labels(fact):
     *sample, unseen = (framed("".join(map(topic, range(start, start + 7)))) for start in (0, 7, 14, 21))
     found = rows(roadrunner.infer(sample), [unseen], fields=["heart", "reply", "share"])
     assert found == [tuple(counts(n)) for n in range(21, 28)]
+
+
+def test_every_table_gives_its_items():
+    def flat(n):
+        rooms = "".join(f"<li><b>Room {n}{at}</b> <i>{n + at} m²</i>" for at in range(3)) * (n % 4 == 0)
+        return each(CARD, [n]).replace("</article>", f"<ul>{rooms}</ul></article>" if rooms else "</article>")
+
+    def tips(n):
+        items = each("<li><em>Tip {n}</em> <u>{name} Road is quiet</u>", range(n, n + 3))
+        return f'<article class="flat"><ol>{items}</ol></article>'
+
+    pages = [framed("".join(map(flat, range(n, n + 9))) + tips(n) + flat(n + 9)) for n in (0, 10, 20)]
+    wrapper = roadrunner.infer(pages)
+    for table in wrapper.tables[1:]:
+        found = rows(wrapper, pages, table=table)
+        assert found and all(row[0] for row in found)
+    assert any(len(rows(wrapper, pages, table=table)) == 24 for table in wrapper.tables)
