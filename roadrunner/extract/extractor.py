@@ -6,6 +6,7 @@ from functools import partial
 from itertools import compress, cycle, islice
 from typing import Any, NamedTuple
 
+from roadrunner.extract.records import is_rare
 from roadrunner.extract.verdict import UNCLEAR_PARTS, Examiner
 from roadrunner.extract.walker import Located, Walker
 from roadrunner.grammar.terms import Element
@@ -180,7 +181,7 @@ class Extractor:
         levels = [self.rows_of(each) for each in lineage[1:]]
         cells = [self._cell(ref, lineage) for ref in table.columns]
         # A record whose list is empty still gets a row, if the row would say something about it.
-        described = {level for level, _ in cells} - {0}
+        described = {level for level, _ in cells if level and not is_rare(self._schema, lineage[level + 1 :])}
 
         def chains(chain: list[RawRecord]) -> Iterator[list[RawRecord]]:
             rows = levels[len(chain) - 1](chain[-1]) if len(chain) < len(lineage) else []

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from roadrunner.page.dom import INLINE, TEXT
 from roadrunner.page.grids import table_repairs
+from roadrunner.page.icons import are_labels
 from roadrunner.page.repairs import unclosed
 from roadrunner.page.tokens import split_label
 from roadrunner.page.tree import Node, resemblance
@@ -20,6 +21,12 @@ def needed_repairs(parents: Sequence[Node]) -> tuple[str, ...]:
     """The names of the `page.repairs` that half of the samples call for."""
     if parents[0].tag == "table":
         return table_repairs([parent.dom for parent in parents])
+    if (
+        len(parents) > 1
+        and any(len(parent.children) > 1 for parent in parents)
+        and are_labels([p.dom for p in parents])
+    ):
+        return ("icons",)
     signs = {"first paragraph": _starts_outside_paragraph, "lines": _has_records_in_lines, "unclosed": _has_chain}
     return tuple(name for name, shows in signs.items() if 2 * sum(map(shows, parents)) >= len(parents))
 

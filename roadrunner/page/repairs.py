@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from roadrunner.page.dom import INLINE, TEXT, Dom, children
 from roadrunner.page.grids import spread, turn
 from roadrunner.page.hidden import PAGE_REPAIRS
+from roadrunner.page.icons import write_labels
 
 
 def wrap_first_paragraph(parent: Dom) -> None:
@@ -60,6 +61,7 @@ REPAIRS: dict[str, Callable[[Dom], object]] = {
     "unclosed": close_records,
     "sideways": turn,
     "spans": spread,
+    "icons": write_labels,
     **PAGE_REPAIRS,
 }
 
