@@ -1,19 +1,21 @@
 """The children of an element as tokens, with the marks and labels that its slots can tell apart."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache, partial
 
 from roadrunner.align.likeness import NO_RECORD, Likeness, tag_of
 from roadrunner.grammar.terms import Element, Text, slots_of
-from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, first_strings, string_at
+from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, collapse, first_strings, string_at
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tables import COLUMN, HEADER
-from roadrunner.page.tokens import Token, header_lead, labelled, lead_of, may_melt, text_class
+from roadrunner.page.tokens import Token, header_lead, labelled, lead_of, may_melt, string_lead, text_class
 
 # Tokens remembered for one element. Ids that differ on every page must not fill memory.
 TOKENS_REMEMBERED = 2000
-# A token as far as its tag tells, and, if its content cannot change it, a name that is quick to compare.
-_Known = tuple[Token, str]
+# A token as far as its start tag tells, and whether that settles it. If not, its content must be read.
+_Known = tuple[Token, bool]
+# Children that are no tokens of their own, or not always.
+_SPECIAL = NOT_CONTENT | {TEXT, "meta"}
 _CELLS = ("td", "th")
 _PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
 
@@ -29,76 +31,86 @@ class Tokenizer:
         self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
         selectors = " ".join((*(mark for slot in self._elements for mark in slot.marks), *element.keeps))
         # The attributes that can matter here. Others, such as an id that differs on every page, would spoil the caches.
-        self._marking = (
+        self.marking = (
             "class",
             *["id"] * ("#" in selectors),
             *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
             *[COLUMN] * any(slot.tag == "tr" or (slot.tag in _CELLS and slot.label) for slot in self._elements),
         )
-        self._by_class_alone = self._marking == ("class",)
+        self._by_class_alone = self.marking == ("class",)
         self._labelled = lru_cache(TOKENS_REMEMBERED)(partial(labelled, known=self._labels))
         self._known: dict[object, _Known] = {}
-        # Children that are no tokens of their own, or not always.
-        self._special = NOT_CONTENT | {TEXT, "meta"}
+        self._known_by_marks = lru_cache(TOKENS_REMEMBERED)(self._by_marks)
+        self._has_labelled_strings = TEXT in self._label_tags
 
-    def read(self, parent: Dom) -> tuple[list[Dom], tuple[Hashable, ...]]:
-        """The children, and a key that is equal for equal tokens. This is the extractor's innermost loop."""
+    def read(self, children: Iterable[Dom]) -> tuple[list[Dom], tuple[Token, ...]]:
+        """Those of the parser's children that `dom.children` lists, and their tokens. One pass, for speed."""
         nodes: list[Dom] = []
-        key: list[Hashable] = []
-        known, special, by_class_alone = self._known, self._special, self._by_class_alone
-        for node in parent.iter(True, True):
+        tokens: list[Token] = []
+        known, by_class_alone = self._known, self._by_class_alone
+        for node in children:
             tag = node.tag
-            if tag in special:
+            if tag in _SPECIAL:
                 if tag == TEXT:
                     if not nodes or not nodes[-1].is_text_node:
                         nodes.append(node)
-                        key.append(self._string(node))
+                        tokens.append(self._string(node))
                     continue
                 if tag != "meta" or "itemprop" not in node.attributes:
                     continue
             values = node.attributes
-            marking = (tag, values.get("class")) if by_class_alone else (tag, *map(values.get, self._marking))
-            token, name = known.get(marking) or self._remember(marking, tag or "", values)
+            marking = (tag, values.get("class")) if by_class_alone else (tag, *map(values.get, self.marking))
+            token, is_settled = known.get(marking) or self._remember(marking)
             nodes.append(node)
-            key.append(name or self._with_content(token, node))
-        return nodes, tuple(key)
+            tokens.append(token if is_settled else self._with_content(token, node))
+        return nodes, tuple(tokens)
 
-    def key(self, nodes: Iterable[Dom]) -> tuple[Hashable, ...]:
+    def key(self, nodes: Iterable[Dom]) -> tuple[Token, ...]:
         return tuple(map(self.token, nodes))
 
     def token(self, node: Dom) -> Token:
-        if (tag := node.tag or "") == TEXT:
+        if (tag := node.tag) == TEXT:
             return self._string(node)
         values = node.attributes
-        marking = (tag, *map(values.get, self._marking))
-        token, name = self._known.get(marking) or self._remember(marking, tag, values)
-        return token if name else self._with_content(token, node)
+        marking = (tag, values.get("class")) if self._by_class_alone else (tag, *map(values.get, self.marking))
+        token, is_settled = self._known.get(marking) or self._remember(marking)
+        return token if is_settled else self._with_content(token, node)
+
+    def is_settled(self, node: Dom) -> bool:
+        """Whether the node's tag and the attributes in `marking` tell its token, whatever it holds."""
+        return not node.is_text_node and self._remember((node.tag, *map(node.attributes.get, self.marking)))[1]
 
     def _string(self, node: Dom) -> Token:
-        text = string_at(node).strip()
-        token = (self._strings and self._strings.get(" ".join(text.split()))) or _PLAIN_STRINGS[text_class(text)]
-        return self._labelled(token, lead_of(node)) if TEXT in self._label_tags else token
+        if not self._strings and not self._has_labelled_strings:
+            return _PLAIN_STRINGS[text_class(string_at(node).strip())]
+        text = collapse(string_at(node))
+        token = self._strings.get(text) or _PLAIN_STRINGS[text_class(text)]
+        return self._labelled(token, string_lead(text)) if self._has_labelled_strings else token
 
     def _with_content(self, token: Token, node: Dom) -> Token:
         if token.text and not first_strings(node, 1):
             token = Token(token.tag, token.marks)
         return self._labelled(token, lead_of(node)) if token.tag in self._label_tags else token
 
-    def _remember(self, marking: object, tag: str, values: dict[str, str | None]) -> _Known:
+    def _remember(self, marking: tuple[str | None, ...]) -> _Known:
+        """`marking` is a tag, and the values of the attributes that can matter."""
         if len(self._known) > TOKENS_REMEMBERED:
             self._known.clear()
-        marks = self._likeness.marks_of({name: values.get(name) for name in self._marking})
-        if tag == "tr" and values.get(COLUMN) == HEADER:
+        values = dict(zip(self.marking, marking[1:], strict=True))
+        known = self._known_by_marks(marking[0] or "", self._likeness.marks_of(values), values.get(COLUMN))
+        self._known[marking] = known
+        return known
+
+    def _by_marks(self, tag: str, marks: frozenset[str], header: str | None) -> _Known:
+        if tag == "tr" and header == HEADER:
             marks |= {NO_RECORD}
         token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         fitting = [slot for slot in self._elements if slot.tag == tag and slot.marks <= marks]
         may_have_label = tag in self._label_tags and (
             not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
         )
-        if tag in _CELLS and (may_have_label or not fitting) and (header := values.get(COLUMN)) is not None:
+        if tag in _CELLS and (may_have_label or not fitting) and header is not None:
             # A header labels its cell whether that is a `td` or a `th`.
             labels = {(tag, label) for own, label in self._labels if own in _CELLS}
             token, may_have_label = labelled(token, header_lead(header), labels), False
-        is_settled = not may_have_label and not token.text
-        known = self._known[marking] = (token, repr((tag, sorted(marks), *token[2:])) if is_settled else "")
-        return known
+        return token, not may_have_label and not token.text

@@ -1,25 +1,23 @@
-"""The compiled grammar: walks a page, and reads the wanted sources into a raw record.
+"""Walks a page along a grammar, and reads the wanted sources into a raw record.
 
-Only elements that lead to something wanted are visited. At each, the children's tokens select a plan, which
-says what to do with which child. A plan is made by aligning the tokens with the element's content, and is
-cached, so pages like those seen before take no alignment at all.
+Each slot has an action, which reads what is wanted of the node in it. Only elements that lead to something wanted are
+entered, and `visits` finds the slots of their children.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property, partial
 
-from roadrunner.align.anchors import Run, content_of, opened, runs_of
+from roadrunner.align.anchors import Run, content_of, runs_of
 from roadrunner.align.intruders import without_former
 from roadrunner.align.likeness import Likeness, Surprises
-from roadrunner.align.placement import Answer, Question
 from roadrunner.align.placer import Placer
-from roadrunner.align.recovery import LAYERS, Anchors, wrappers_among
+from roadrunner.align.recovery import Anchors
 from roadrunner.align.renaming import Renaming
 from roadrunner.extract.added import read_added
-from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Plan, Step, plan_of
+from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Step
 from roadrunner.extract.selected import RowReader
 from roadrunner.extract.strays import Strays
+from roadrunner.extract.visits import Visit
 from roadrunner.extract.walk import Action, Walk, in_own_scope
 from roadrunner.grammar.embedded import embedded_part
 from roadrunner.grammar.parts import markup_part, selected_rows
@@ -28,10 +26,6 @@ from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import Dom, text_between, text_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
 from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
-
-# Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
-PLANS_KEPT = 256
-CHILDREN_IN_KEPT_PLAN = 400
 
 
 class Located(str):
@@ -65,6 +59,7 @@ class Walker:
         self.wanted: set[int] = set()
         self._mark(root)
         self._actions: dict[int, Action] = {}
+        self._sibling_actions: dict[int, Action] = {}
         self._read_root = self.action(markup)
         self._embedded = self._selected = None
         if selected := selected_rows(root):
@@ -75,6 +70,7 @@ class Walker:
             from roadrunner.extract.embedded import EmbeddedReader
 
             self._embedded = EmbeddedReader(part, self.wanted, tables, item_texts, self._store_embedded)
+        self._added = [source for source in self.sources.get(PAGE, ()) if source.is_added]
         self._metadata = [
             (read, keys)
             for read, prefix in ((meta_values, META), (linked_values, LINKED_DATA))
@@ -111,7 +107,8 @@ class Walker:
             for source in sources:
                 if value := values.get(plain_key(source.read)):
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
-        read_added([source for source in self.sources.get(PAGE, ()) if source.is_added], [root], walk.record)
+        if self._added:
+            read_added(self._added, [root], walk.record)
         return walk
 
     def store(self, record: RawRecord, source: Source, value: str, runs: list[Run], joint: str = AND) -> None:
@@ -127,15 +124,19 @@ class Walker:
         self.store(record, source, value, [])
 
     def string_action(self, sources: Sequence[Source], is_price: bool = False) -> Action:
+        joints, trace = [(source, " " if source.read == STRINGS else AND) for source in sources], self.trace
+
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             if stop == start + 1:
-                runs, text = [(nodes[start], nodes[start])], text_of(nodes[start])
+                text = text_of(nodes[start])
             else:
-                runs = runs_of(nodes[start:stop])
-                text = " ".join(filter(None, [text_between(*run) for run in runs]))
+                text = " ".join(filter(None, [text_between(*run) for run in runs_of(nodes[start:stop])]))
                 text = without_former(text, nodes[start:stop]) if is_price else text
-            for source in sources if text else ():
-                self.store(record, source, text, runs, " " if source.read == STRINGS else AND)
+            for source, joint in joints if text else ():
+                if trace or source in record:
+                    self.store(record, source, text, runs_of(nodes[start:stop]) if trace else [], joint)
+                else:
+                    record[source] = text
 
         return read
 
@@ -157,154 +158,107 @@ class Walker:
 
     def _compile(self, element: Element) -> Action:
         own = self.sources.get(element.id, [])
-        attributes = [(source, source.read[1:]) for source in own if source.read.startswith("@")]
+        attributes = [source for source in own if source.read.startswith("@")]
         texts = [source for source in own if not source.read]
-        visit = None
         if lone := only_text(element):
             texts += [*self.sources.get(lone.id, ()), *(source for source in own if source.read == STRINGS)]
-        elif self.trace or Source(element.id, STRINGS) in own or any(map(self._is_wanted, element.content)):
-            visit = _Visit(element, self)
-        text_in = self.likeness.reader_of(element)
-        joint = " " if element.tag == "p" else AND
-        identifier, trace = element.id, self.trace
+        has_prose = Source(element.id, STRINGS) in own
+        is_entered = not lone and (self.trace or has_prose or any(map(self._is_wanted, element.content)))
+        actions = [self._attributes_action(element, attributes)] if attributes or not (texts or is_entered) else []
+        actions += [self._text_action(element, texts)] if texts else []
+        actions += [self._entering_action(element)] if is_entered else []
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
-            node = nodes[start]
+            for action in actions:
+                action(nodes, start, stop, record, walk)
+
+        return read if len(actions) > 1 else actions[0]
+
+    def _attributes_action(self, element: Element, sources: Sequence[Source]) -> Action:
+        identifier, named, trace = element.id, [(source, source.read[1:]) for source in sources], self.trace
+
+        def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             walk.visited[identifier] = record
-            if attributes:
-                values = node.attributes
-                for source, name in attributes:
-                    if source not in record and (value := attribute(values, name)):
+            values = (node := nodes[start]).attributes
+            for source, name in named:
+                if source not in record and (value := attribute(values, name)):
+                    if trace:
                         self.store(record, source, value, [(node, node)])
-            if texts and (text := text_in(node)):
-                for source in texts:
+                    else:
+                        record[source] = value
+
+        return read
+
+    def _text_action(self, element: Element, sources: Sequence[Source]) -> Action:
+        identifier, text_in, trace = element.id, self.likeness.reader_of(element), self.trace
+        joint = " " if element.tag == "p" else AND
+
+        def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
+            walk.visited[identifier] = record
+            if text := text_in(node := nodes[start]):
+                for source in sources:
                     if trace or source in record:
                         self.store(record, source, text, [(node, node)], joint)
                     else:
                         record[source] = text
-            if visit:
-                visit.run(node, record, walk)
 
         return read
+
+    def _entering_action(self, element: Element) -> Action:
+        identifier, visit = element.id, self._visit(element)
+        shortcut_for, read_children, read_nodes = visit.shortcuts.get, visit.read_children, visit.read_nodes
+
+        def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
+            walk.visited[identifier] = record
+            children = [*(node := nodes[start]).iter(True, True)]
+            shortcut_for(len(children), read_children)(node, children, record, walk)
+
+        def reshape_and_read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
+            walk.visited[identifier] = record
+            content = content_of(element, node := nodes[start])
+            shortcut_for(len(content), read_nodes)(node, content, record, walk)
+
+        is_reshaped = element.tag == "table" or element.repairs or element.nested or element.anchors
+        return reshape_and_read if is_reshaped else read
 
     def siblings_action(self, slot: Element) -> Action:
         """Reads siblings as the content of an element whose own tag the page lacks."""
         if lone := only_text(slot):
             return self.string_action(self.sources.get(lone.id, ()))
-        visit = _Visit(slot, self)
+        visit = self._visit(slot)
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             walk.visited[slot.id] = record
-            visit.run(nodes[start].parent or nodes[start], record, walk, nodes[start:stop])
+            visit.read_nodes(nodes[start].parent or nodes[start], nodes[start:stop], record, walk)
 
         return read
 
     def _is_wanted(self, term: Term) -> bool:
         return any(map(self._is_wanted, term.body)) if isinstance(term, Option) else term.id in self.wanted
 
+    def _visit(self, element: Element) -> Visit:
+        placer, strays = Placer(element, self.likeness), Strays(element, self.anchors, self)
+        return Visit(placer, strays, self.tables, self.item_texts, partial(self._action_for, placer, strays))
 
-class _Compiled(NamedTuple):
-    plan: Plan
-    # The children, how many tables deep they are, and what to do; or the id of the table that gets a new record.
-    steps: list[tuple[int, int, int, Action | int]]
-    is_exact: bool
-
-
-class _Visit:
-    """Reads the children of the elements that stand in one slot."""
-
-    def __init__(self, element: Element, walker: Walker) -> None:
-        self._element, self._walker = element, walker
-        self._placer = Placer(element, walker.likeness)
-        self._plans: dict[object, _Compiled] = {}
-        self._questions: dict[object, Question] = {}  # where tokens do not settle the plan, the content to look at
-        self._tokenizer = self._placer.tokenizer
-        self._is_plain = not (element.tag == "table" or element.repairs or element.nested or element.anchors)
-        self._strays = Strays(element, walker.anchors, walker)
-        self._bare_actions: dict[int, Action] = {}
-        # Prose goes on wherever it likes between the blocks in it.
-        self._prose = [source for source in walker.sources.get(element.id, ()) if source.read == STRINGS]
-
-    def run(self, parent: Dom, record: RawRecord, walk: Walk, nodes: Sequence[Dom] = ()) -> None:
-        """`nodes` are given where they are not all of the parent's children."""
-        if self._is_plain and not nodes:
-            nodes, key = self._tokenizer.read(parent)
-        else:
-            nodes = nodes or content_of(self._element, parent)
-            key = self._tokenizer.key(nodes)
-        compiled = self._plans.get(key) or self._planned(nodes, key)
-        if compiled.plan.suspects:
-            nodes, compiled = self._without_wrappers(nodes, compiled)
-        plan, steps, is_exact = compiled
-        records = [record]
-        for start, stop, depth, action in steps:
-            if isinstance(action, int):
-                records[depth + 1 :] = [{}]
-                walk.rows = records[depth].setdefault(action, [])
-                walk.rows.append(records[-1])
-            else:
-                action(nodes, start, stop, records[depth], walk)
-        if not is_exact:
-            self._strays.read_the_rest(parent, nodes, plan, record, walk)
-
-    def _without_wrappers(self, nodes: Sequence[Dom], compiled: _Compiled) -> tuple[Sequence[Dom], _Compiled]:
-        """Looks through added wrappers, as long as what they hold displaces no child that had its slot."""
-        for _ in range(LAYERS):
-            suspects = compiled.plan.suspects
-            if not suspects or not (wrappers := wrappers_among(self._placer, nodes, suspects)):
-                break
-            inner = list(opened(nodes, wrappers))
-            other = self._planned(inner, self._tokenizer.key(inner))
-            unsure = {child for child, _, _ in suspects.children}.union(start for start, _ in compiled.plan.strays)
-            firm = {node.mem_id for at, node in enumerate(nodes) if at not in unsure and node.is_element_node}
-            if any(inner[start].mem_id in firm for start, _ in other.plan.strays):
-                break
-            nodes, compiled = inner, other
-        return nodes, compiled
-
-    def _planned(self, nodes: Sequence[Dom], key: Hashable) -> _Compiled:
-        placer = self._placer
-        compiled = self._plans.get(key)
-        answers: dict[Question, Answer] = {}
-        # What a placement asks next depends on the answers so far, so the plans of one key form a tree.
-        branch = key
-        while compiled is None and (question := self._questions.get(branch)):
-            answers[question] = placer.answer(nodes, question)
-            compiled = self._plans.get(branch := (branch, answers[question]))
-        if compiled is None:
-            tokens = list(map(placer.token, nodes))
-            placement = placer.place(nodes, tokens, known=answers)
-            plan = plan_of(placer, placement, tokens, self._walker.tables, self._walker.item_texts)
-            steps = [(*step[:3], action) for step in plan.steps if (action := self._action(step))]
-            compiled = _Compiled(plan, steps, not (plan.missing or plan.strays or plan.changed))
-            if len(nodes) <= CHILDREN_IN_KEPT_PLAN:
-                if len(self._plans) >= PLANS_KEPT:
-                    self._plans, self._questions = {}, {}
-                for question, answer in placement.answers.items():
-                    self._questions[key] = question
-                    key = (key, answer)
-                self._plans[key] = compiled
-        return compiled
-
-    def _action(self, step: Step) -> Action | int | None:
-        walker = self._walker
+    def _action_for(self, placer: Placer, strays: Strays, step: Step) -> Action | int | None:
         if step.job == NEW_RECORD:
             return step.subject
         if step.job == ITEM:
-            return walker.item_action(step.subject)
-        if step.job == PROSE:
-            return walker.string_action(self._prose) if self._prose else None
+            return self.item_action(step.subject)
         if step.job == STRAY:
-            return self._strays.read_further_records if self._strays.near_lists else None
-        slot = self._placer.slots[step.subject if step.job == BARE else step.job]
+            return strays.read_further_records if strays.near_lists else None
+        # Prose goes on wherever it likes between the blocks in it.
+        prose = [source for source in self.sources.get(placer.element.id, ()) if source.read == STRINGS]
+        if step.job == PROSE:
+            return self.string_action(prose) if prose else None
+        slot = placer.slots[step.subject if step.job == BARE else step.job]
         if isinstance(slot, Text):
-            sources = [*walker.sources.get(slot.id, ()), *(() if slot.label or slot.after else self._prose)]
-            return walker.string_action(sources, slot.kind == "price") if sources else None
-        if slot.id not in walker.wanted:
+            sources = [*self.sources.get(slot.id, ()), *(() if slot.label or slot.after else prose)]
+            return self.string_action(sources, slot.kind == "price") if sources else None
+        if slot.id not in self.wanted:
             return None
         if step.job == BARE:
-            return self._bare_actions.get(slot.id) or self._bare_actions.setdefault(
-                slot.id, walker.siblings_action(slot)
-            )
-        action = walker.action(slot)
-        return in_own_scope(action, slot) if self._placer.automaton.repeats[step.job] else action
+            if slot.id not in self._sibling_actions:
+                self._sibling_actions[slot.id] = self.siblings_action(slot)
+            return self._sibling_actions[slot.id]
+        return in_own_scope(self.action(slot), slot) if placer.automaton.repeats[step.job] else self.action(slot)

@@ -85,6 +85,11 @@ def lead_of(node: Dom) -> Lead | None:
     return _lead(first[: 2 * LONGEST_LABEL], rest)
 
 
+def string_lead(text: str) -> Lead | None:
+    """The same for a string whose text is at hand."""
+    return _lead(text[: 2 * LONGEST_LABEL], "") if text_class(text) == WORDS else None
+
+
 @lru_cache(maxsize=1024)
 def _lead(first: str, rest: str) -> Lead | None:
     """`rest` tells what follows the first string."""
@@ -102,7 +107,10 @@ def known_label(tag: str, lead: Lead, known: Container[tuple[str, str]]) -> str:
     if (tag, key) in known:
         return key
     stem = key.removesuffix("(s)").removesuffix("s")
-    return next((form for form in (stem, stem + "s", stem + "(s)") if (tag, form) in known), "")
+    for form in stem, stem + "s", stem + "(s)":
+        if (tag, form) in known:
+            return form
+    return ""
 
 
 def labelled(token: Token, lead: Lead | None, known: Container[tuple[str, str]]) -> Token:
