@@ -104,9 +104,11 @@ def infer_from(
         chosen += extra[:room]
     if explain:
         learn_from(chosen, explain)
+    trials |= _trials(learned, {page.signature.digest: page for page in chosen}, how)
     causes = {digest: trial.error for digest, trial in trials.items() if trial.error}
+    fitting = [page for page in chosen if page.signature.digest not in causes]
     account.left_out += [(page.name, cause) for page in seen if (cause := causes.get(page.signature.digest))]
-    account.sample, account.how = [page.source for page in chosen], how
+    account.sample, account.how = [page.source for page in fitting or chosen], how
     if not earlier:
         if not learned[1].table().columns and is_script_shell(open_page(chosen[0].source, how).root):
             raise RoadrunnerError(f"no page can be used: {chosen[0].name}: {SHELL}")

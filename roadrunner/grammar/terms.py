@@ -2,7 +2,8 @@
 
 Because pages are trees, an `Element` stands for a start tag, its content and its end tag at once. Strings
 and elements are *slots*: places where something stands on the page. Each has an id that never changes, by
-which fields refer to it. A labelled row that changes places stands once in each, with the same id.
+which fields refer to it. A labelled row that changes places stands once in each, with the same id. So does
+a value of records that are built in several ways.
 """
 
 from collections.abc import Iterator
@@ -84,6 +85,14 @@ def walk(term: Term) -> Iterator[Term]:
 
 def last_id(term: Term) -> int:
     return max(each.id for each in walk(term) if not isinstance(each, Option))
+
+
+def are_builds(a: Slot, b: Slot) -> bool:
+    """Whether two slots are ways to build one record. They share slots, so no turn of an iterator has both."""
+    if a.id == b.id or isinstance(a, Text) or isinstance(b, Text):
+        return False
+    own, other = ({term.id for term in walk(slot) if isinstance(term, Slot)} for slot in (a, b))
+    return not own.isdisjoint(other)
 
 
 def only_text(element: Element) -> Text | None:

@@ -92,8 +92,10 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
         return _are_bundled(found) and _are_records(nodes, accidents)
     if len({node.digest for node in nodes}) == 1 or all(each.node is each.child.node for each in found):
         return False  # it is template, or there is nothing to look through
+    if _likeness_across(found, accidents) < LIKE_BLOCKS:
+        return False
     if fmean(len(own) == 1 for own in by_sample.values()) >= ONCE:
-        return _likeness(nodes, accidents) >= LIKE_BLOCKS
+        return True
     if median(map(len, by_sample.values())) < RECORDS_OF_A_LIST or not _are_records(nodes, accidents):
         return False
     # Containers that nearly every sample has side by side have a role each, such as results and recommendations.
@@ -119,6 +121,14 @@ def _likeness(nodes: Sequence[Node], accidents: frozenset[str]) -> float:
     return fmean([resemblance(a, b) for at, a in enumerate(shapes) for b in shapes[:at]] or [1])
 
 
+def _likeness_across(found: Sequence[_Occurrence], accidents: frozenset[str]) -> float:
+    """Of the nodes that are reached in the usual way with the others, however few those are."""
+    [(usual, _)] = Counter(each.child.column for each in found).most_common(1)
+    sides = [[each.node for each in found if (each.child.column == usual) == side] for side in (True, False)]
+    ours, theirs = ([node.shape - accidents for node in side[:: 1 + len(side) // NODES_COMPARED]] for side in sides)
+    return fmean(resemblance(a, b) for a in ours for b in theirs)
+
+
 def _are_records(nodes: Sequence[Node], accidents: frozenset[str]) -> bool:
     is_rich = median(node.strings for node in nodes) >= STRINGS_OF_A_RECORD
     return is_rich and median(len(node.shape) for node in nodes) >= RICH and _likeness(nodes, accidents) >= LIKE_RECORDS
@@ -129,10 +139,11 @@ def _mostly_anchors(anchors: Mapping[str, Sequence[_Occurrence]]) -> frozenset[s
     for own in anchors.values():
         for child, node in own:
             held[id(child.node)] += node.size
+    holders = {name: {id(child.node): child.node.size for child, _ in own} for name, own in anchors.items()}
     return frozenset(
         name
-        for name, own in anchors.items()
-        if fmean(held[id(child.node)] >= MOSTLY * child.node.size for child, _ in own) >= MOSTLY
+        for name, sizes in holders.items()
+        if fmean([held[key] >= MOSTLY * size for key, size in sizes.items()], list(sizes.values())) >= MOSTLY
     )
 
 

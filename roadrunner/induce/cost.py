@@ -1,25 +1,21 @@
 """Description length, in bits: what a wrapper costs to write down, and the data under it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import groupby
-from math import fsum, log2
+from math import fsum
 
-from roadrunner.induce.optionals import Column
-from roadrunner.induce.pieces import Pieces, Sample
+from roadrunner.induce.facts import holds_facts
+from roadrunner.induce.optionals import EVIDENCE, Column, entropy
+from roadrunner.induce.pieces import Piece, Pieces, Sample
+from roadrunner.page.tree import resemblance
 
 # Writing down one token, or one trait of its content. Two places that share traits are cheaper as one list.
 TOKEN = 6
-OPTIONAL = 3
 ITERATOR = 6
-# Samples count up to this many. Beyond it any small regularity, such as striped rows, would outweigh the
-# wrapper's size, and the same site would get another wrapper from more pages.
-EVIDENCE = 8
 # For each further sample in which a list has the very same length: real lists vary.
 COINCIDENCE = 4
-# Plain cells in rows of one width are columns, however alike their values.
-CELL_COINCIDENCE = 10_000
-# So are a few like parts that nearly all of many records have in the same number, such as the two sides of a match.
+# For what cannot be a list, such as plain cells in rows of one width, however alike their values.
+NO_LIST = 10_000
+# A few like parts that nearly all of many records have in the same number are columns, such as the sides of a match.
 FIXED_PARTS, MANY_RECORDS, ALL_RECORDS = 4, 12, 0.95
 # A trait tells places apart if this share of a symbol's pieces have it, or this share of the samples, once each.
 # Rarer ones are accidents of the data, and would only add noise to the cost.
@@ -39,6 +35,13 @@ BURIED = 60
 SAME_LENGTH = 0.85
 # From here on a fixed length is the size of a page of results, and no coincidence.
 PAGE_SIZE = 10
+# The body of a page has this share of the strings, where each small neighbour counts as so many.
+BODY_SHARE, SMALL_ITEM = 0.65, 4
+# The items of a list have at least this share of their traits in common.
+LIKE_ITEMS = 0.5
+
+_Squares = list[list[Piece]]
+_Runs = list[tuple[_Squares, int]]  # each with the number of samples that have it
 
 
 def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
@@ -69,61 +72,72 @@ def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
     return weights
 
 
-def _entropy(count: int, total: int) -> float:
-    share = count / total
-    return 0.0 if count in (0, total) else -share * log2(share) - (1 - share) * log2(1 - share)
-
-
-def presence_cost(columns: Sequence[Column], total: int) -> float:
-    """Saying, for each sample, whether each optional is there. Neighbours that are as frequent share one."""
-    counts = [count for count, _ in groupby(column.count for column in columns) if count < total]
-    return fsum(OPTIONAL + min(total, EVIDENCE) * _entropy(count, total) for count in counts)
-
-
 def content_cost(column: Column, pieces: Pieces) -> float:
     """Listing the traits of what stands in a column, and saying for each member which of them it has."""
     evidence, weights = min(column.count, EVIDENCE), pieces.weights[column.symbol]
     counts = Counter((count, weights[trait]) for trait, count in column.tally(pieces).items() if trait in weights)
     return TOKEN + fsum(
-        traits * (TOKEN + weight * evidence * _entropy(count, column.count))
+        traits * (TOKEN + weight * evidence * entropy(count, column.count))
         for (count, weight), traits in counts.items()
     )
 
 
 def repeat_cost(column: Column, pieces: Pieces) -> float:
     """The iterator, and all that would be coincidence if its runs really were lists."""
-    runs = [(pieces[number].squares, weight) for number, weight in column.members.items()]
+    runs: _Runs = [
+        ([[pieces[each] for each in square] for square in pieces[number].squares], weight)
+        for number, weight in column.members.items()
+    ]
     lengths: Counter[int] = Counter()
     for squares, weight in runs:
         lengths[len(squares)] += weight
     if max(lengths) == 1:
         return 0.0
     length, times = lengths.most_common(1)[0]
-    first = [pieces[number] for number in runs[0][0][0]]
-    if any(piece.cell for piece in first) and 2 * times > column.count:
-        return CELL_COINCIDENCE
-    if pieces.in_record and length <= FIXED_PARTS and times >= max(MANY_RECORDS, ALL_RECORDS * column.count):
-        return CELL_COINCIDENCE
+    first = runs[0][0][0]
+    are_cells = any(piece.cell for piece in first) and 2 * times > column.count
+    are_parts = pieces.in_record and length <= FIXED_PARTS and times >= max(MANY_RECORDS, ALL_RECORDS * column.count)
+    if are_cells or are_parts or holds_facts(column, pieces):
+        return NO_LIST
+    if sum(weight for squares, weight in runs if _is_frame(squares)) >= STEADY * column.count:
+        return NO_LIST
     evidence = min(column.count, EVIDENCE)
     # Whether there is more than one item is a choice in each sample, as an optional is.
-    bits = ITERATOR + evidence * _entropy(lengths[1], column.count)
+    bits = ITERATOR + evidence * entropy(lengths[1], column.count)
     is_enumeration = length > 2 and any(piece.filler and piece.traits for piece in first)
     if 1 < length < PAGE_SIZE and times >= SAME_LENGTH * column.count and not is_enumeration:
         bits += COINCIDENCE * (evidence - 1)
+    bits += BURIED * (_buried(runs, column.count) / length + _are_lines(runs))
+    return bits + COINCIDENCE * evidence * _has_groups(runs)
+
+
+def _is_frame(squares: _Squares) -> bool:
+    """Whether one item holds nearly everything, and the others are unlike it, as a header and a footer are."""
+    bulks = [sum(piece.bulk for piece in square) for square in squares]
+    if len(squares) < 2 or max(bulks) < BODY_SHARE * sum(bulk or SMALL_ITEM for bulk in bulks):
+        return False
+    traits = [frozenset[str]().union(*(piece.traits for piece in square)) for square in squares]
+    body = traits.pop(bulks.index(max(bulks)))
+    return max(resemblance(body, other) for other in traits) < LIKE_ITEMS
+
+
+def _buried(runs: _Runs, samples: int) -> int:
+    """The number of symbols that nearly every run has just once."""
     singles: Counter[int] = Counter()
     for squares, weight in runs:
-        symbols = Counter(pieces[number].symbol for square in squares for number in square if not pieces[number].filler)
+        symbols = Counter(piece.symbol for square in squares for piece in square if not piece.filler)
         singles.update({symbol: weight for symbol, count in symbols.items() if count == 1 < len(squares)})
-    bits += BURIED * sum(count >= max(2, STEADY * column.count) for count in singles.values()) / length
-    # Squares that share only their separator are lines of a record, not records.
-    shared = Counter(
-        symbol
-        for squares, _ in runs
-        for square in squares
-        for symbol in {pieces[number].symbol for number in square if not pieces[number].filler}
-    )
-    bits += BURIED * (len(shared) > 1 and 2 * max(shared.values()) <= sum(len(squares) for squares, _ in runs))
-    # An optional that every run starts with is a heading over groups, which is a list of lists.
-    openers = {pieces[squares[0][0]].symbol for squares, _ in runs}
-    is_optional = any(pieces[square[0]].symbol not in openers for squares, _ in runs for square in squares)
-    return bits + COINCIDENCE * evidence * (len(openers) == 1 and is_optional)
+    return sum(count >= max(2, STEADY * samples) for count in singles.values())
+
+
+def _are_lines(runs: _Runs) -> bool:
+    """Squares that share only their separator are the lines of a record, and no records."""
+    squares = [square for own, _ in runs for square in own]
+    shared = Counter(symbol for square in squares for symbol in {each.symbol for each in square if not each.filler})
+    return len(shared) > 1 and 2 * max(shared.values()) <= len(squares)
+
+
+def _has_groups(runs: _Runs) -> bool:
+    """An optional that every run starts with is a heading over groups, which make a list of lists."""
+    openers = {squares[0][0].symbol for squares, _ in runs}
+    return len(openers) == 1 and any(square[0].symbol not in openers for squares, _ in runs for square in squares)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from roadrunner.induce.filling import Member
 from roadrunner.induce.pieces import Pieces, Sample, String
 from roadrunner.induce.search import Trial
 from roadrunner.induce.squares import Square
@@ -18,15 +19,15 @@ _STRINGS_SHOWN = 3
 def describe(
     place: str,
     symbols: Sequence[Sequence[int]],
-    strings: Sequence[Sequence[tuple[Token, object, str]]],
+    strings: Sequence[Sequence[Member]],
     pieces: Pieces,
     say: Callable[[str], None],
 ) -> Callable[[Sample, list[Trial]], None]:
     """An observer for the search among the children of one place."""
     names: dict[int, str] = {}
     for row, string in zip(symbols, strings, strict=True):
-        for symbol, (token, _, _) in zip(row, string, strict=True):
-            names.setdefault(symbol, _name(token))
+        for symbol, member in zip(row, string, strict=True):
+            names.setdefault(symbol, _name(member.token))
 
     def spell(string: String) -> str:
         words = []

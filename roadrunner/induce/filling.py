@@ -27,6 +27,7 @@ class Member(NamedTuple):
     token: Token
     node: Node
     text: str
+    build: int = 0  # the same for records of one build, and 0 for the usual one
 
 
 def members_of(parent: Node, items: Sequence[Item]) -> list[Member]:

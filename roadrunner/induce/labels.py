@@ -7,9 +7,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
-from typing import NamedTuple
 
 from roadrunner.grammar.terms import Element, Terms, slots_of
+from roadrunner.induce.recurring import Led, are_in_step, are_values, tell_their_values
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tables import COLUMN
@@ -37,17 +37,10 @@ _ROW_TAGS = _TITLE_TAGS | {"tr", "li"}
 _LINE_TAGS = ("tr", "li", "p", TEXT)
 
 
-class _Led(NamedTuple):
-    place: int  # which parent
-    node: Node
-    lead: Lead
-    value: int  # a digest of the row, or of what follows a bare label
-
-
 def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> frozenset[tuple[str, str]]:
     """The pairs of tag and label. `own_label` is the label that the parents themselves start with."""
     peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Node]]] = defaultdict(list)
-    led: dict[int, _Led] = {}
+    led: dict[int, Led] = {}
     for place, parent in enumerate(parents):
         is_value = False
         for index, child in enumerate(parent.children):
@@ -64,21 +57,23 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
                     and _may_be_label(child, lead, parent)
                 ):
                     value = parent.children[index + 1 : index + 3] if lead.bare else [child]
-                    led[id(child)] = _Led(place, child, lead, hash(tuple(node.digest for node in value)))
+                    led[id(child)] = Led(place, index, child, lead, value)
                 is_value = announces and child.tag not in ("p", "li", "tr", *HEADINGS)
     labels = {(row.node.tag, own_label) for row in led.values() if row.lead.key == own_label}
     for (tag, marks), group in peers.items():
-        rows: dict[str, list[_Led]] = defaultdict(list)
+        rows: dict[str, list[Led]] = defaultdict(list)
         for _, node in group:
             if row := led.get(id(node)):
                 rows[row.lead.key].append(row)
         places = len({place for place, _ in group})
-        found = [*_headers(rows, page_count), *_family(rows, len(group), places, marks)]
+        found = _family(rows, len(group), places, marks)
         if page_count == places == 1:
             found += _on_a_lone_page(rows, len(group))
         if marks is not None:
             found += _lone(rows, places, is_mixed=any(other != tag for other, _ in peers))
-        labels.update((tag, key) for key in found)
+        if are_values([row for key in dict.fromkeys(found) for row in rows[key]], places):
+            found = []
+        labels.update((tag, key) for key in (*found, *_headers(rows, page_count)))
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
 
@@ -130,28 +125,28 @@ def _labels_in(node: Node) -> int:
     return sum(each.text.startswith((":", "：")) or bool(split_label(each.text)) for each in node.walk())
 
 
-def _support(rows: list[_Led]) -> int:
+def _support(rows: list[Led]) -> int:
     return len({row.place for row in rows})
 
 
-def _once_each(rows: list[_Led]) -> bool:
+def _once_each(rows: list[Led]) -> bool:
     return len(rows) <= REPEATS_ALLOWED * _support(rows)
 
 
-def _headers(rows: dict[str, list[_Led]], page_count: int) -> Iterator[str]:
+def _headers(rows: dict[str, list[Led]], page_count: int) -> Iterator[str]:
     for key, cells in rows.items():
         if COLUMN in cells[0].node.attributes and len({cell.node.page for cell in cells}) >= min(2, page_count):
             yield key
 
 
-def _on_a_lone_page(rows: dict[str, list[_Led]], peers: int) -> list[str]:
+def _on_a_lone_page(rows: dict[str, list[Led]], peers: int) -> list[str]:
     """Nothing can recur, so the form must tell: most siblings start with different words, set apart by a colon."""
     keys = [key for key, (row, *more) in rows.items() if not more and row.lead.explicit and _is_set_apart(row)]
     keys = [key for key in keys if COLUMN not in rows[key][0].node.attributes]
     return keys if len(keys) > max(1, FAMILY_SHARE * peers) else []
 
 
-def _lone(rows: dict[str, list[_Led]], places: int, is_mixed: bool) -> Iterator[str]:
+def _lone(rows: dict[str, list[Led]], places: int, is_mixed: bool) -> Iterator[str]:
     """Labels that a colon vouches for, whatever their siblings are."""
     for key, same in rows.items():
         if len(same) < 2 or not all(row.lead.explicit and COLUMN not in row.node.attributes for row in same):
@@ -166,13 +161,13 @@ def _lone(rows: dict[str, list[_Led]], places: int, is_mixed: bool) -> Iterator[
             yield key
 
 
-def _is_one_row(row: _Led) -> bool:
+def _is_one_row(row: Led) -> bool:
     """A label and its value, and not a card that happens to start with one."""
     is_small = row.node.strings <= STRINGS_IN_A_ROW or len(_path_to_lead(row.node)) <= STRINGS_IN_A_ROW
     return is_small and _labels_in(row.node) <= 1
 
 
-def _family(rows: dict[str, list[_Led]], peers: int, places: int, marks: frozenset[str] | None) -> list[str]:
+def _family(rows: dict[str, list[Led]], peers: int, places: int, marks: frozenset[str] | None) -> list[str]:
     """The labels of like siblings, most of which start with recurring words. Their rare labels count too."""
     rows = {key: same for key, same in rows.items() if COLUMN not in same[0].node.attributes}
     recurring = {key: same for key, same in rows.items() if _support(same) >= max(2, RECURRING_SHARE * places)}
@@ -184,7 +179,8 @@ def _family(rows: dict[str, list[_Led]], peers: int, places: int, marks: frozens
     if not all(map(_once_each, recurring.values())):
         # Labels that repeat in step belong to records that have no element of their own.
         first, second, *_ = sorted(map(len, recurring.values()), reverse=True)
-        in_step = first <= REPEATS_ALLOWED * second and (explicit or members[0].node.tag in ("dt", "th"))
+        is_vouched = explicit or members[0].node.tag in ("dt", "th") or tell_their_values(members)
+        in_step = first <= REPEATS_ALLOWED * second and is_vouched and are_in_step(members)
         recurring = {key: same for key, same in recurring.items() if in_step or _once_each(same)}
         if sum(map(len, recurring.values())) < FAMILY_SHARE * peers or len(recurring) < 2:
             return []
@@ -202,12 +198,12 @@ def _family(rows: dict[str, list[_Led]], peers: int, places: int, marks: frozens
     return [key for key, same in rows.items() if key in recurring or same[0].lead.explicit or _is_plain_row(same[0])]
 
 
-def _is_set_apart(row: _Led) -> bool:
+def _is_set_apart(row: Led) -> bool:
     """Whether the label is a string of its own."""
     return not (split_label(_path_to_lead(row.node)[-1].text) or ("", ""))[1]
 
 
-def _is_plain_row(row: _Led) -> bool:
+def _is_plain_row(row: Led) -> bool:
     """Whether it is built as a label and a value, so that its label needs no other proof."""
     parts = [child for child in row.node.children if child.size]
     if row.node.tag in ("dt", "th") or (len(parts) == 2 and parts[0].tag in ("dt", "th")):
@@ -221,10 +217,10 @@ def _is_section(node: Node) -> bool:
     return is_headed or node.strings == 2
 
 
-def _implied(recurring: dict[str, list[_Led]], members: list[_Led], bare: bool, marked: bool) -> bool:
+def _implied(recurring: dict[str, list[Led]], members: list[Led], bare: bool, marked: bool) -> bool:
     """Whether recurring words with no colon are labels, and not a menu or the names of records."""
     tags = {node.tag for node in _path_to_lead(members[0].node)}
-    varies = any(len({row.value for row in same}) > 1 for same in recurring.values())
+    varies = any(len({tuple(node.digest for node in row.value) for row in same}) > 1 for same in recurring.values())
     if not varies and not tags & {"dt", "th"}:
         return False
     if bare:

@@ -13,8 +13,7 @@ A block that no expression explains becomes one text field, and the failure goes
 the same steps from a wrapper that already exists.
 """
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
@@ -22,7 +21,9 @@ from statistics import fmean
 
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text
 from roadrunner.induce.anchors import lifted, nested_records, split_anchors, with_anchors
+from roadrunner.induce.builds import other_builds, with_shared_slots
 from roadrunner.induce.explanation import describe
+from roadrunner.induce.facts import destination, lone_link, sort_of, sort_of_text
 from roadrunner.induce.filling import Filling, Member, members_of
 from roadrunner.induce.labels import find_labels, is_borrowed
 from roadrunner.induce.optionals import Column
@@ -46,9 +47,10 @@ USUAL_KIND = 0.8
 CUE_SAMPLES = 3
 # Siblings with less than this share of their record's text are a part of it. With more, it may be a row of a grid.
 PART_OF_A_RECORD = 0.85
+# A block with so many strings may be the body of a page.
+BULKY = 32
 # Enough for the classes of any element, in all its states.
 MARKS_KEPT = 24
-_FIRST_STEP = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*([A-Za-z_.-]+)[/?]")
 
 
 def usual_kind(texts: Sequence[str]) -> str:
@@ -138,13 +140,23 @@ class Matcher:
         symbols = name_symbols(
             [[(member.token, member.node) for member in string] for string in strings], self._accidents, anchors
         )
+        hosts = other_builds(_by_symbol(symbols, strings), len(strings))
+        pairs = [list(zip(names, string, strict=True)) for names, string in zip(symbols, strings, strict=True)]
+        # To the search, a record of another build is one more of the usual ones.
+        usual = {symbol: (symbol, member) for own in pairs for symbol, member in own} if hosts else {}
         numbered = [
             tuple(
-                pieces.number(self._piece(symbol, member, pieces.in_record))
-                for symbol, member in zip(names, string, strict=True)
+                pieces.number(
+                    self._piece(*(usual[hosts[symbol]] if symbol in hosts else (symbol, member)), pieces.in_record)
+                )
+                for symbol, member in own
             )
-            for names, string in zip(symbols, strings, strict=True)
+            for own in pairs
         ]
+        if hosts:
+            strings = [
+                [member._replace(build=(1 + symbol) * (symbol in hosts)) for symbol, member in own] for own in pairs
+            ]
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
         return Filling(
             pieces,
@@ -161,7 +173,7 @@ class Matcher:
         return element
 
     def _piece(self, symbol: int, member: Member, in_record: bool) -> Piece:
-        token, node, text = member
+        token, node, text, _ = member
         is_text = token.tag == TEXT
         traits = text_traits(text, self._landmarks) if is_text else node.traits(self._landmarks)
         if token.after:
@@ -170,13 +182,15 @@ class Matcher:
         if in_record and any("0" in mark for mark in node.marks):
             # Among records a number in a class is their rank, but inside one it tells parts apart, as in `col-4`.
             traits = traits.union("." + name for name in (node.attributes.get("class") or "").split())
-        link = _lone_link(node)
+        link = lone_link(node)
         if not is_text and node.strings <= 1:
-            traits = traits.union(node.marks, _destination(link)) if node.marks or link else traits
+            traits = traits.union(node.marks, {destination(link)} - {"@"} if link else ())
         # A cell that is one link, or a whole card, may be an item of a grid.
         is_cell = token.tag in ("td", "th") and link is None and (node.strings <= 1 or "td>a" not in node.shape)
         is_filler = token.text == FILLER or (token.tag in INLINE and not node.size and not node.attributes)
-        return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler)
+        sort = sort_of_text(text, self._landmarks) if is_text else sort_of(node, self._landmarks)
+        bulk = 1 << node.strings.bit_length() - 1 if node.strings >= BULKY and not is_text else 0
+        return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler, sort, bulk)
 
     def _terms(self, layout: Layout, filling: Filling, own_label: str) -> Terms:
         made: dict[Column, Terms] = {}
@@ -193,10 +207,19 @@ class Matcher:
                 made[column] = (Repeat(identifier, body),) if repeats else body
             elif column not in made:
                 twins = filling.twins(column, columns)
-                slot = self._slot([member for twin in twins for member in filling.members[twin]], own_label)
-                made.update(dict.fromkeys(twins, (slot,)))
+                members = [member for twin in twins for member in filling.members[twin]]
+                made.update(dict.fromkeys(twins, self._builds(members, own_label)))
         parts = [(made[column], filling.presence[column]) for column in columns]
         return _with_options(parts, filling.samples[id(layout)])
+
+    def _builds(self, members: Sequence[Member], own_label: str) -> Terms:
+        """The slot of these members, or an optional for each build that they come in."""
+        builds = sorted({member.build for member in members})
+        slots = [self._slot([member for member in members if member.build == build], own_label) for build in builds]
+        if len(slots) == 1:
+            return (slots[0],)
+        usual, *others = (slot for slot in slots if isinstance(slot, Element))
+        return tuple(Option((build,)) for build in with_shared_slots(usual, others))
 
     def _slot(self, members: Sequence[Member], own_label: str) -> Slot:
         token = members[0].token
@@ -209,17 +232,14 @@ class Matcher:
         return Text(next(self.ids), literal, usual_kind(texts), token.label, token.after, cues)
 
 
-def _lone_link(node: Node) -> Node | None:
-    """The link around a node's only string."""
-    while node.strings == 1 and node.children and node.tag != "a":
-        node = next(child for child in node.children if child.strings)
-    return node if node.tag == "a" and node.strings == 1 else None
-
-
-def _destination(link: Node | None) -> set[str]:
-    """What sort of page a link leads to, such as `/team/`."""
-    found = _FIRST_STEP.match(link.attributes.get("href") or "") if link else None
-    return {"@" + found[1]} if found else set()
+def _by_symbol(symbols: Sequence[Sequence[int]], strings: Sequence[Sequence[Member]]) -> dict[int, list[Node]]:
+    """The elements that may be records."""
+    nodes = defaultdict(list)
+    for names, string in zip(symbols, strings, strict=True):
+        for symbol, (token, node, *_) in zip(names, string, strict=True):
+            if token.tag != TEXT and node.strings > 1 and not token.label and not token.after:
+                nodes[symbol].append(node)
+    return nodes
 
 
 def _with_options(parts: list[tuple[Terms, set[int]]], everywhere: set[int]) -> Terms:

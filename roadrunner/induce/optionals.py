@@ -2,11 +2,19 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from math import fsum, log2
 from operator import itemgetter
 from typing import NamedTuple
 
 from roadrunner.induce.pieces import Piece, Pieces, Sample, String
 
+# The bits that it takes to write down an optional.
+OPTIONAL = 3
+# Samples count up to this many. Beyond it any small regularity, such as striped rows, would outweigh the
+# wrapper's size, and the same site would get another wrapper from more pages.
+EVIDENCE = 8
 # Two equal symbols always match if they can; likeness of content, worth up to 100, settles which ones do.
 _MATCH = 30
 _SCORE = itemgetter(0)
@@ -63,6 +71,18 @@ def _traits(piece: Piece, pieces: Pieces) -> frozenset[str]:
     if not piece.squares:
         return piece.traits
     return frozenset().union(*(pieces[number].traits for number in piece.squares[0]))
+
+
+def entropy(count: int, total: int) -> float:
+    """The bits that it takes to say of each of `total` samples whether it is among the `count`."""
+    share = count / total
+    return 0.0 if count in (0, total) else -share * log2(share) - (1 - share) * log2(1 - share)
+
+
+def presence_cost(columns: Sequence[Column], total: int) -> float:
+    """Saying, for each sample, whether each optional is there. Neighbours that are as frequent share one."""
+    counts = [count for count, _ in groupby(column.count for column in columns) if count < total]
+    return fsum(OPTIONAL + min(total, EVIDENCE) * entropy(count, total) for count in counts)
 
 
 def line_up(sample: Sample, pieces: Pieces) -> tuple[list[Column], dict[String, list[Column]]]:

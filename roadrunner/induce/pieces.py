@@ -15,6 +15,8 @@ class Piece(NamedTuple):
     labelled: bool = False
     cell: bool = False  # a plain table cell, whose meaning is its position
     filler: bool = False  # a separator or a line break
+    sort: str = ""  # of its value, if it holds just one
+    bulk: int = 0  # about how many strings it holds, if they are many
     squares: tuple[String, ...] = ()
 
 

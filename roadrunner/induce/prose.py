@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 from roadrunner.page.dom import HEADINGS, INLINE, STRUCK, TEXT, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -71,7 +72,7 @@ def without_highlights(labels: frozenset[tuple[str, str]], parents: Sequence[Nod
 
 
 def _is_wrapped(parents: Sequence[Node]) -> bool:
-    """Whether `<br>` only wraps one value: in a cell under a header, a heading, a link, or a cell of a few words."""
+    """Whether `<br>` only wraps one value: a cell under a header, a heading, a link, a few words or a text."""
     nodes = [child for parent in parents for child in parent.children]
     if {node.tag for node in nodes} != {TEXT, "br"} or sum(bool(split_label(node.text)) for node in nodes) >= len(
         parents
@@ -81,7 +82,11 @@ def _is_wrapped(parents: Sequence[Node]) -> bool:
         return True
     lines = {parent.strings for parent in parents if parent.size}
     is_words = all(kind_of(node.text) == WORDS for node in nodes if node.text)
-    return parents[0].tag == "td" and is_words and len(lines) > 1 and max(lines) <= WRAPPED_LINES
+    if not is_words or len(lines) < 2:
+        return False
+    firsts = [parent.children[0].text for parent in parents if parent.size]
+    is_text = 2 * sum(len(text) >= SENTENCE and text.endswith(_STOPS) for text in firsts) > len(firsts)
+    return is_text or (parents[0].tag == "td" and max(lines) <= WRAPPED_LINES)
 
 
 def _is_label(node: Node, labels: _Labels) -> bool:
@@ -142,40 +147,51 @@ def _link_size(nodes: Sequence[Node]) -> int:
 def _is_prose(parents: Sequence[Node], labels: _Labels) -> bool:
     if not any(child.size >= SENTENCE and child.tag in (TEXT, "p") for p in parents for child in p.children):
         return False
-    kept = regular_blocks(parents)
-    paragraphs: list[Sequence[Node]] = []
-    counts, titles, total = [], 0, 0
-    for parent in parents:
-        before = len(paragraphs)
-        for line in _lines(parent):
-            if _is_label(line[0], labels) or any(line[0].tag + mark in kept for mark in ("", *line[0].marks)):
-                continue
-            nodes = line[0].children if line[0].tag == "p" else line
-            size = sum(node.size for node in nodes)
-            total += size
-            if size >= SENTENCE and 2 * _plain_size(nodes) >= size:
-                paragraphs.append(nodes)
-            elif size:
-                titles += 2 * (2 * _link_size(nodes) > size) or line[0].tag in HEADINGS
-        counts.append(len(paragraphs) - before)
-    several = [count for count in counts if count > 1]
-    if not several or len(several) < (1 - REGULAR_SHARE) * sum(map(bool, counts)):
-        return False
-    if sum(node.size for nodes in paragraphs for node in nodes) < PARAGRAPH_SHARE * total:
-        return False
-    if titles > 4 * len(parents) and titles >= 2 * TITLES_PER_PARAGRAPH * len(paragraphs):
-        return False
     if len(parents) > 2 and len({tuple(child.tag for child in parent.children) for parent in parents}) == 1:
         return False
-    # Lines that all carry the same markup are records.
-    markup = Counter(
-        tag
-        for nodes in paragraphs
-        for tag in {
-            n.tag for n in nodes if n.tag != TEXT and n.size and (n is nodes[0] or n.marks or n.tag not in _EMPHASIS)
-        }
-    )
-    return len(paragraphs) <= 2 * len(parents) or max(markup.values(), default=0) < REGULAR_SHARE * len(paragraphs)
+    kept = regular_blocks(parents)
+    lines = [list(_free_lines(parent, labels, kept)) for parent in parents]
+    counts = [count for own in lines if (count := sum(line.is_paragraph for line in own))]
+    several = sum(count > 1 for count in counts)
+    if not several or several < (1 - REGULAR_SHARE) * len(counts):
+        return False
+    paragraphs = [line for line in chain(*lines) if line.is_paragraph]
+    if sum(line.size for line in paragraphs) < PARAGRAPH_SHARE * sum(line.size for line in chain(*lines)):
+        return False
+    titles = sum(line.as_title for line in chain(*lines))
+    if titles > 4 * len(parents) and titles >= 2 * TITLES_PER_PARAGRAPH * len(paragraphs):
+        return False
+    return len(paragraphs) <= 2 * len(parents) or not _have_the_same_markup(paragraphs)
+
+
+class _Line(NamedTuple):
+    nodes: Sequence[Node]
+    size: int
+    is_paragraph: bool
+    as_title: int  # 2 for a link, 1 for a heading, and else 0
+
+
+def _free_lines(parent: Node, labels: _Labels, kept: frozenset[str]) -> Iterator[_Line]:
+    """The lines with text that are neither labelled nor template."""
+    for line in _lines(parent):
+        nodes = line[0].children if line[0].tag == "p" else line
+        size = sum(node.size for node in nodes)
+        if not size or _is_label(line[0], labels) or any(line[0].tag + mark in kept for mark in ("", *line[0].marks)):
+            continue
+        if size >= SENTENCE and 2 * _plain_size(nodes) >= size:
+            yield _Line(nodes, size, True, 0)
+        else:
+            yield _Line(nodes, size, False, 2 if 2 * _link_size(nodes) > size else int(line[0].tag in HEADINGS))
+
+
+def _have_the_same_markup(lines: Sequence[_Line]) -> bool:
+    """Such lines are records. Emphasis counts only at the start of a line, and not around all of it."""
+    counts: Counter[str] = Counter()
+    for nodes, *_ in lines:
+        first = nodes[0] if len(nodes) > 1 else None
+        inner = [node for node in nodes if node.tag != TEXT and node.size]
+        counts.update({node.tag for node in inner if node is first or node.marks or node.tag not in _EMPHASIS})
+    return max(counts.values(), default=0) >= REGULAR_SHARE * len(lines)
 
 
 def regular_blocks(parents: Sequence[Node]) -> frozenset[str]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from roadrunner.induce import cost
-from roadrunner.induce.optionals import Column, line_up
+from roadrunner.induce.optionals import EVIDENCE, Column, line_up, presence_cost
 from roadrunner.induce.pieces import Pieces, Sample, String
 from roadrunner.induce.squares import Square, candidates, fold
 
@@ -127,9 +127,9 @@ class _Search:
             for column, number in zip(columns, longest, strict=True):
                 column.add(number, 1)
             distinct = {column.symbol for column in columns}
-            return sum(map(self._column_cost, columns)) + 2 * cost.EVIDENCE * (len(columns) - len(distinct))
+            return sum(map(self._column_cost, columns)) + 2 * EVIDENCE * (len(columns) - len(distinct))
         columns, _ = line_up(sample, self.pieces)
-        return sum(map(self._column_cost, columns)) + cost.presence_cost(columns, sample.total())
+        return sum(map(self._column_cost, columns)) + presence_cost(columns, sample.total())
 
     def _column_cost(self, column: Column) -> float:
         if column.symbol >= 0:

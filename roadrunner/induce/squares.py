@@ -40,7 +40,7 @@ def candidates(sample: Sample, pieces: Pieces) -> Iterator[Square]:
                 yield Square(anchor, closes=True, strict=strict)
         counts = [symbols.count(anchor) for symbols in having]
         for stride in range(2, LONGEST_STRIDE + 1):
-            if max(counts) > stride and all(count % stride in (0, stride - 1) for count in counts):
+            if max(counts) >= 2 * stride and all(count % stride in (0, stride - 1) for count in counts):
                 yield Square(anchor, stride=stride)
 
 
@@ -77,7 +77,9 @@ def fold(sample: Sample, square: Square, pieces: Pieces) -> dict[String, String]
         for index, run in enumerate(runs[string]):
             limit = runs[string][index + 1][0][0] if index + 1 < len(runs[string]) else len(symbols)
             end = run[-1][1] + 1
-            while end < min(limit, run[-1][1] + longest) and (symbols[end - 1], symbols[end]) in follows:
+            while end < limit and (symbols[end - 1], symbols[end]) in follows:
+                if end >= run[-1][1] + longest and symbols[end - 1] != symbols[end]:
+                    break  # only an inner list may be longer than any before it
                 end += 1
             cuts = [start for start, _ in run] + [end]
             squares = tuple(ordered[a:b][::step] for a, b in pairwise(cuts))[::step]

@@ -19,6 +19,10 @@ RICH = 5
 # The attributes that hold data on any site.
 DATA_ATTRIBUTES = (*PLAIN, *LAZY)
 _LONGEST_WITH_CUES = 60
+_SHORTEST_SENTENCE = 45
+_STOPS = (".", "!", "?", "。", "…")
+_SENTENCE, _CODE = "~.", "~A0"
+_CODE_FORM = re.compile(r"[A-Z\d][A-Z\d_./-]{3,}")
 _DIGIT = re.compile(r"\d")
 _CUE = re.compile(r"[^\W\d_]{2,}")
 _NO_ATTRIBUTES: Mapping[str, str | None] = {}
@@ -137,10 +141,15 @@ def text_traits(text: str, landmarks: Container[str]) -> frozenset[str]:
 
 
 def cues_of(text: str) -> list[str]:
-    """The words beside a number, each behind a `~`: `12 comments` is told from `3 hours ago` by them."""
+    """The words beside a number, each behind a `~`: `12 comments` is told from `3 hours ago` by them.
+
+    A sentence and a code such as `KX-204` have a cue for their form.
+    """
+    if len(text) >= _SHORTEST_SENTENCE and text.endswith(_STOPS):
+        return [_SENTENCE]
     if len(text) > _LONGEST_WITH_CUES or not _DIGIT.search(text):
         return []
-    return ["~" + word.removesuffix("s") for word in _CUE.findall(text)]
+    return ["~" + word.removesuffix("s") for word in _CUE.findall(text)] + [_CODE] * bool(_CODE_FORM.fullmatch(text))
 
 
 def resemblance(a: frozenset[str], b: frozenset[str]) -> float:

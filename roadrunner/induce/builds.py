@@ -1,0 +1,122 @@
+"""Records of one list that are built differently, such as a featured card among plain ones.
+
+Their markup has little in common, but their values have: a link to the same sort of page, and the same kinds of value.
+Each build gets its own optional in the iterator, and the values that correspond share their slots.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+
+from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, only_text
+from roadrunner.induce.anchors import RECORDS_OF_A_LIST
+from roadrunner.induce.facts import destination
+from roadrunner.page.dom import HEADINGS
+from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.tree import Node
+
+# Nearly all records have what is typical of them.
+TYPICAL = 0.8
+# Another build has at most this many times as many strings, or as few.
+STRINGS_APART = 2
+# Records that are compared. More would say the same.
+RECORDS_COMPARED = 20
+_LINK, _PICTURE, _TITLE = "a", "img", "title"
+
+
+def other_builds(nodes: Mapping[int, Sequence[Node]], samples: int) -> dict[int, int]:
+    """Given the nodes of each symbol: the symbols that are another build of the commonest, each with that one."""
+    usual = max(nodes, key=lambda symbol: len(nodes[symbol]), default=0)
+    if len(nodes) < 2 or len(nodes[usual]) < RECORDS_OF_A_LIST * samples:
+        return {}
+    records = nodes[usual][:RECORDS_COMPARED]
+    counts = Counter(sign for record in records for sign in _signs(record))
+    typical = {sign for sign, count in counts.items() if count >= TYPICAL * len(records)}
+    if len(typical) < 2 or not any(sign[0] == "@" for sign in typical):
+        return {}
+    strings = median(record.strings for record in records)
+    addresses = {address for record in nodes[usual] for address in _addresses(record)}
+
+    def is_record(node: Node) -> bool:
+        is_as_large = strings / STRINGS_APART <= node.strings <= strings * STRINGS_APART
+        # A second row about the same record links to the same address.
+        return is_as_large and typical <= _signs(node) and addresses.isdisjoint(_addresses(node))
+
+    return {
+        symbol: usual
+        for symbol, own in nodes.items()
+        if 2 * len(own) < len(nodes[usual]) and all(map(is_record, own[:RECORDS_COMPARED]))
+    }
+
+
+def _title_link(node: Node) -> Node | None:
+    links = [each for each in node.walk() if each.tag == "a" and each.size]
+    return max(links, key=lambda link: link.size, default=None)
+
+
+def _addresses(node: Node) -> list[str | None]:
+    return [link.attributes.get("href")] if (link := _title_link(node)) else []
+
+
+def _signs(node: Node) -> set[str]:
+    """Where its longest link leads, its kinds of value, and, if it has none of those, whether it has a heading."""
+    signs = {kind_of(each.text) for each in node.walk() if each.text} - {WORDS, FILLER}
+    if link := _title_link(node):
+        signs.add(destination(link))
+        if len(signs) == 1 and signs != {"@"} and any(each.tag in HEADINGS for each in node.walk()):
+            signs.add(_TITLE)
+    return signs
+
+
+def with_shared_slots(usual: Element, others: Sequence[Element]) -> list[Element]:
+    """The builds, where each value of the others stands in the slot that the usual build has for it."""
+    theirs = _by_role(usual)
+    shared: dict[int, Slot] = {}
+    for other in others:
+        for role, own in _by_role(other).items():
+            if len(own) == len(theirs.get(role, ())):
+                for slot, twin in zip(theirs[role], own, strict=True):
+                    shared[twin.id] = shared[slot.id] = _for_both(shared.get(slot.id, slot), twin)
+    return [replace(build, content=_replaced(build.content, shared)) for build in (usual, *others)]
+
+
+def _by_role(build: Element) -> dict[tuple[str, ...], list[Slot]]:
+    slots: dict[tuple[str, ...], list[Slot]] = defaultdict(list)
+    for role, slot in _roles(build.content, build.tag == "a"):
+        slots[role, slot.label, slot.after].append(slot)
+    return slots
+
+
+def _roles(terms: Terms, is_title: bool) -> Iterator[tuple[str, Slot]]:
+    """The slots that hold a value, each with what it is. Those of inner lists have no counterpart."""
+    for term in terms:
+        if isinstance(term, Option):
+            yield from _roles(term.body, is_title)
+        elif isinstance(term, Text):
+            if term.kind not in (WORDS, FILLER):
+                yield term.kind, term
+            elif is_title or term.literal is None:
+                yield _TITLE if is_title else WORDS, term
+        elif isinstance(term, Element):
+            if term.tag == _PICTURE or (term.tag == _LINK and only_text(term)):
+                yield term.tag, term
+            yield from _roles(term.content, term.tag in HEADINGS or term.tag == _LINK or is_title)
+
+
+def _for_both(slot: Slot, twin: Slot) -> Slot:
+    if isinstance(slot, Text) or isinstance(twin, Text):
+        return replace(slot, literal=None) if isinstance(slot, Text) else slot
+    marks = slot.marks & twin.marks
+    variants = (slot.marks | slot.variants | twin.marks | twin.variants) - marks
+    return replace(slot, marks=marks, variants=variants)
+
+
+def _replaced(terms: Terms, shared: Mapping[int, Slot]) -> Terms:
+    def one(term: Term) -> Term:
+        if not isinstance(term, Slot):
+            return replace(term, body=_replaced(term.body, shared))
+        slot = shared.get(term.id, term)
+        return replace(slot, content=_replaced(slot.content, shared)) if isinstance(slot, Element) else slot
+
+    return tuple(map(one, terms))

@@ -1,0 +1,113 @@
+"""Tells a row of facts from a list, where the markup is the same for both.
+
+`<li>$12</li><li>3 May</li><li>45 min</li>` looks like a list, but its values show three facts: each position holds
+its own sort of value on every page. The items of a real list come in any number, and their sorts in any order.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Container, Iterable
+from functools import lru_cache
+from itertools import chain, groupby, pairwise
+from math import fsum, log2
+from typing import TypeVar
+
+from roadrunner.induce.optionals import EVIDENCE, Column, line_up, presence_cost
+from roadrunner.induce.pieces import Piece, Pieces
+from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.tree import Node, cues_of
+
+# A fact is a value, perhaps with a unit or a remark, and a row has no more facts than this.
+STRINGS_OF_A_FACT, FACTS_IN_A_ROW = 2, 12
+# In bits: a position of its own, and a list that is as long as in every other sample.
+POSITION, SAME_LENGTH = 4, 2
+# Values of one sort are facts only if nearly all samples, and so many, have the same number of them.
+NEARLY_ALL, FEWEST_SAMPLES = 0.95, 3
+_LINK = "@"
+_FIRST_STEP = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*([A-Za-z_.-]+)[/?]")
+
+_T = TypeVar("_T")
+Row = tuple[str, ...]  # the sort of each value
+
+
+def lone_link(node: Node) -> Node | None:
+    """The link around a node's only string."""
+    while node.strings == 1 and node.children and node.tag != "a":
+        node = next(child for child in node.children if child.strings)
+    return node if node.tag == "a" and node.strings == 1 else None
+
+
+def destination(link: Node) -> str:
+    """What sort of page a link leads to, such as `@team`; only `@` if its address does not tell."""
+    found = _FIRST_STEP.match(link.attributes.get("href") or "")
+    return _LINK + (found[1] if found else "")
+
+
+def sort_of_text(text: str, landmarks: Container[str]) -> str:
+    """Its kind, such as price or date, or else its unit or form."""
+    kind = kind_of(text)
+    return kind if kind != WORDS else next((cue for cue in reversed(cues_of(text)) if cue in landmarks), WORDS)
+
+
+def sort_of(node: Node, landmarks: Container[str]) -> str:
+    """What sort of value an element holds. Empty if it holds none, or too much to be one fact."""
+    if not 0 < node.strings <= STRINGS_OF_A_FACT + 1:
+        return ""
+    if link := lone_link(node):
+        return destination(link)
+    sorts = [sort for each in node.walk() if each.text and (sort := sort_of_text(each.text, landmarks)) != FILLER]
+    if len(sorts) > STRINGS_OF_A_FACT:
+        return ""
+    return _LINK * any(feature.endswith(">a") or node.tag == "a" for feature in node.shape) + " ".join(sorts)
+
+
+def holds_facts(column: Column, pieces: Pieces) -> bool:
+    """Whether the runs of an iterator are rows of facts, or have such rows between headings."""
+    anchor = -1 - column.symbol
+    whole: Counter[Row] = Counter()
+    parts: Counter[Row] = Counter()
+    for number, weight in column.members.items():
+        squares = [[pieces[each] for each in square if not pieces[each].filler] for square in pieces[number].squares]
+        items = list(chain(*squares))
+        if not items or not all(piece.sort and not piece.labelled for piece in items if piece.symbol == anchor):
+            return False
+        whole[tuple(" ".join(piece.sort or _LINK for piece in square) for square in squares if square)] += weight
+        for is_item, run in groupby(items, lambda piece: piece.symbol == anchor):
+            if is_item:
+                parts[tuple(piece.sort for piece in run)] += weight
+    if all(whole) and _are_facts(frozenset(whole.items())):
+        return True
+    return parts.total() > whole.total() and len(set(chain(*parts))) > 1 and _are_facts(frozenset(parts.items()))
+
+
+@lru_cache(maxsize=1024)
+def _are_facts(rows: frozenset[tuple[Row, int]]) -> bool:
+    """Whether the rows, each with its count, take fewer bits as facts than as a list."""
+    total = sum(times for _, times in rows)
+    lengths = _tally((len(row), times) for row, times in rows)
+    sorts = _tally((sort, times) for row, times in rows for sort in row)
+    is_fixed = max(lengths.values()) >= NEARLY_ALL * total
+    if total < 2 or not 1 < max(lengths) <= FACTS_IN_A_ROW:
+        return False
+    if len(sorts) == 1 and (not is_fixed or total < FEWEST_SAMPLES or _LINK in min(sorts)):
+        return False  # a few links are as often the top of a list
+    pieces, symbols = Pieces(), sorted(sorts)
+    strings = {tuple(pieces.number(Piece(symbols.index(sort))) for sort in row): n for row, n in sorted(rows)}
+    positions, _ = line_up(Counter(strings), pieces)
+    if any(a.symbol == b.symbol and max(a.count, b.count) < total for a, b in pairwise(positions)):
+        return False  # the end of a list
+    a_row = sorts.total() / total * _entropy(sorts.values()) + _entropy(lengths.values()) + SAME_LENGTH * is_fixed
+    as_list = POSITION + len(sorts) + min(total, EVIDENCE) * a_row
+    return POSITION * len(positions) + presence_cost(positions, total) < as_list
+
+
+def _tally(pairs: Iterable[tuple[_T, int]]) -> Counter[_T]:
+    counts: Counter[_T] = Counter()
+    for key, times in pairs:
+        counts[key] += times
+    return counts
+
+
+def _entropy(counts: Collection[int]) -> float:
+    total = sum(counts)
+    return -fsum(count / total * log2(count / total) for count in counts)

@@ -1,0 +1,103 @@
+"""Tells labels from values that merely recur, such as the ingredients of recipes or the sub-headings of a list.
+
+Labels are part of the template, so they keep their order, some are always there, and each has its own sort of value.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from roadrunner.page.kinds import kind_of
+from roadrunner.page.tokens import Lead
+from roadrunner.page.tree import Node, resemblance
+
+# Values in no order come the other way round about half the time, and labels hardly ever.
+DISORDER = 0.2
+# Of a template's labels, at least one is in this share of the samples.
+STEADY = 0.8
+# Labels that repeat, once for each record, are followed by the same label this often.
+IN_STEP = 0.6
+# The values of different labels have less in common than this share of what the values of one label have.
+ALIKE = 0.85
+# Samples that are compared. More would say the same.
+SAMPLES_COMPARED = 30
+
+
+class Led(NamedTuple):
+    """A child that starts with words that may be a label."""
+
+    place: int  # which parent
+    at: int  # which child of it
+    node: Node
+    lead: Lead
+    value: Sequence[Node]  # the child itself, or what follows a bare label
+
+
+def are_values(rows: Sequence[Led], places: int) -> bool:
+    """Whether the leading words of these like siblings are data. `places` is the number of their parents."""
+    orders = _orders(rows)
+    support = Counter(key for order in orders for key in set(order))
+    if len(support) < 2 or places < 2:
+        return False
+    is_steady = max(support.values()) >= STEADY * len(orders) * places / len({row.place for row in rows})
+    may_be_rare = 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
+    return (not (is_steady or may_be_rare) or _is_disordered(orders)) and not tell_their_values(rows)
+
+
+def are_in_step(rows: Sequence[Led]) -> bool:
+    """Whether words that repeat in one parent follow each other in a cycle, as the labels of records do."""
+    following: dict[str, Counter[str]] = defaultdict(Counter)
+    for order in _orders(rows):
+        for key, other in pairwise(order):
+            following[key][other] += 1
+    usual = sum(max((n for other, n in own.items() if other != key), default=0) for key, own in following.items())
+    return usual >= IN_STEP * sum(own.total() for own in following.values())
+
+
+def tell_their_values(rows: Sequence[Led]) -> bool:
+    """Whether the values behind the same words are more alike than those behind different words."""
+    forms: dict[str, list[frozenset[str]]] = defaultdict(list)
+    is_bare = 2 * sum(row.lead.bare for row in rows) > len(rows)
+    for row in rows:
+        # A few headings among the rows say nothing about the rows.
+        if row.lead.bare == is_bare and len(forms[row.lead.key]) < SAMPLES_COMPARED:
+            forms[row.lead.key].append(_form_of(row))
+    same = [resemblance(a, b) for own in forms.values() for a, b in pairwise(own)]
+    other = [resemblance(a, b) for x, y in pairwise(forms.values()) for a, b in zip(x, reversed(y), strict=False)]
+    return fmean(other or [1]) < ALIKE * fmean(same or [1])
+
+
+def _form_of(row: Led) -> frozenset[str]:
+    node = next((node for node in row.value if node.size), row.node)
+    last = node
+    while inner := next((child for child in reversed(last.children) if child.size), None):
+        last = inner
+    if _heads_a_list(row):
+        return node.shape | {node.tag}
+    is_counted = any(map(str.isdigit, last.text))
+    return frozenset((node.tag, f"{kind_of(last.text)} {is_counted}", str(hash(node.shape))))
+
+
+def _orders(rows: Sequence[Led]) -> list[list[str]]:
+    orders: dict[int, list[str]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (row.place, row.at)):
+        orders[row.place].append(row.lead.key)
+    return list(orders.values())[:SAMPLES_COMPARED]
+
+
+def _is_disordered(orders: Sequence[Sequence[str]]) -> bool:
+    positions = [{key: at for at, key in reversed(list(enumerate(order)))} for order in orders]
+    reversals = chances = 0
+    for a, b in {tuple(sorted(pair)) for own in positions for pair in pairwise(sorted(own, key=own.__getitem__))}:
+        ways = [own[a] < own[b] for own in positions if a in own and b in own]
+        reversals += min(sum(ways), len(ways) - sum(ways))
+        chances += len(ways) - 1
+    return reversals >= max(1, DISORDER * chances)
+
+
+def _heads_a_list(row: Led) -> bool:
+    first, *others = row.value or [row.node]
+    is_run = first.tag in ("li", "tr", "p") and any(other.tag == first.tag for other in others)
+    return row.lead.bare and (is_run or first.tag in ("ul", "ol", "dl", "table"))

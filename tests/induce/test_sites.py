@@ -1,0 +1,23 @@
+import pytest
+from pages import each, page
+from sites import Site
+
+import roadrunner
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_wrapper_fits_every_page_that_it_was_learnt_from(seed, recwarn):
+    site = Site(seed)
+    pages = [site.page(change).html for change in ("none", "none", "dropped", "added", "moved")]
+    wrapper = roadrunner.infer(pages)
+    unfit = [number for number, verdict in enumerate(wrapper.check(pages), 1) if verdict.get("error")]
+    named = [str(warning.message).partition(" was left out")[0] for warning in recwarn if "left out" in str(warning)]
+    assert named == [f"page {number}" for number in unfit]
+
+
+def test_a_page_of_the_sample_that_does_not_fit_is_named():
+    facts = '<h1>{name}</h1><p class="price">${n}.50</p><p class="code">KX-10{n}</p><p class="day">{n} May 2020</p>'
+    pages = [page(each(facts, [n])) for n in range(1, 8)]
+    pages[1] = page(each("<h1>{name}</h1>", [9]))
+    with pytest.warns(roadrunner.RoadrunnerWarning, match="page 2 was left out"):
+        roadrunner.infer(pages)
