@@ -19,7 +19,7 @@ from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.learner import is_related, learn
 from roadrunner.page.embedded import state_of
 from roadrunner.page.hidden import repair_pages
-from roadrunner.page.parser import Parsing
+from roadrunner.page.parser import Page, Parsing
 from roadrunner.page.selectors import check_selector
 from roadrunner.page.signs import SHELL, is_script_shell
 from roadrunner.schema.builder import Rival
@@ -67,53 +67,60 @@ def infer_from(
     explain: Callable[[str], None] | None = None,
     rows: str | None = None,
 ) -> Learned:
+    """Learns from a sample, and again with the pages that the wrapper then fits badly. `account` is filled in."""
+    _check_options(sample, earlier, rows)
+    seen = _look_at(sources, how, (sample or SAMPLE) * LOOKED_AT, account)
+    distinct = dict(sorted({page.signature.digest: page for page in seen}.items()))
+    main = _main_class(list(distinct.values()), earlier, how)
+    members = {page.signature.digest for page in main}
+    chosen = [page.signature.digest for page in _varied(main, sample or SAMPLE)]
+
+    def learn_from(keys: list[bytes], explain: Callable[[str], None] | None) -> Learned:
+        may_shorten = not earlier and rows in (None, WHOLE_PAGE)
+        pages = [_open_to_learn(distinct[key], how, may_shorten) for key in sorted(keys)]
+        return learn(pages, earlier, explain, account.rivals, rows)
+
+    for round_number in range(ROUNDS + 1):
+        learned = learn_from(chosen, None)
+        trials = _trials(learned, {key: page for key, page in distinct.items() if key not in chosen}, how)
+        # A page of the class is added if it fits badly, and one that seemed of another class if it fits at all.
+        extra = [key for key, trial in trials.items() if (trial.fit < SETTLED if key in members else not trial.error)]
+        extra = extra[: ADDED if sample is None else sample - len(chosen)]
+        if round_number == ROUNDS or not extra:
+            break
+        chosen += extra
+    if explain:
+        learn_from(chosen, explain)
+    account.left_out += _unfit(seen, trials)
+    if not earlier:
+        _require_data(learned[1], [distinct[key] for key in chosen], how, len(seen), len(distinct))
+    # A page may fail even the wrapper that was learnt from it, and then it is named like any other.
+    trials = _trials(learned, {key: distinct[key] for key in chosen}, how)
+    account.left_out += _unfit(seen, trials)
+    fitting = [key for key in chosen if not trials[key].error]
+    account.sample, account.how = [distinct[key].source for key in fitting or chosen], how
+    return learned
+
+
+def _check_options(sample: int | None, earlier: Learned | None, rows: str | None) -> None:
     if rows is not None:
         if earlier:
             raise RoadrunnerError("an update keeps the wrapper's own rows; leave out one of the two")
         check_selector(rows)
     if sample is not None and sample < 1:
         raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
-    seen = _look_at(sources, how, (sample or SAMPLE) * LOOKED_AT, account)
-    distinct = sorted({page.signature.digest: page for page in seen}.values(), key=lambda page: page.signature.digest)
-    main = _main_class(distinct, earlier, how)
-    chosen = _varied(main, sample or SAMPLE)
 
-    def learn_from(pages: list[_Seen], explain: Callable[[str], None] | None) -> Learned:
-        ordered = sorted(pages, key=lambda page: page.signature.digest)
-        opened = [open_page(page.source, how) for page in ordered]
-        for page, whole in zip(opened, ordered, strict=True):
-            if whole.signature.size > LONG and not earlier and rows in (None, WHOLE_PAGE):
-                shorten_lists(page.root)
-        return learn(opened, earlier, explain, account.rivals, rows)
 
-    members = {page.signature.digest for page in main}
-    for round_number in range(ROUNDS + 1):
-        learned = learn_from(chosen, None)
-        used = {page.signature.digest for page in chosen}
-        waiting = {page.signature.digest: page for page in distinct if page.signature.digest not in used}
-        trials = _trials(learned, waiting, how)
-        # A page of the class is added if it fits badly, and one that seemed of another class if it fits at all.
-        extra = [
-            waiting[key]
-            for key, trial in trials.items()
-            if (trial.fit < SETTLED if key in members else not trial.error)
-        ]
-        room = ADDED if sample is None else sample - len(chosen)
-        if round_number == ROUNDS or not extra[:room]:
-            break
-        chosen += extra[:room]
-    if explain:
-        learn_from(chosen, explain)
-    trials |= _trials(learned, {page.signature.digest: page for page in chosen}, how)
-    causes = {digest: trial.error for digest, trial in trials.items() if trial.error}
-    fitting = [page for page in chosen if page.signature.digest not in causes]
-    account.left_out += [(page.name, cause) for page in seen if (cause := causes.get(page.signature.digest))]
-    account.sample, account.how = [page.source for page in fitting or chosen], how
-    if not earlier:
-        if not learned[1].table().columns and is_script_shell(open_page(chosen[0].source, how).root):
-            raise RoadrunnerError(f"no page can be used: {chosen[0].name}: {SHELL}")
-        _require_data(learned[1], len(chosen), len(seen), len(distinct))
-    return learned
+def _open_to_learn(page: _Seen, how: Parsing, may_shorten: bool) -> Page:
+    opened = open_page(page.source, how)
+    if may_shorten and page.signature.size > LONG:
+        shorten_lists(opened.root)
+    return opened
+
+
+def _unfit(seen: Sequence[_Seen], trials: dict[bytes, Extracted]) -> list[tuple[str, str]]:
+    causes = {key: trial.error for key, trial in trials.items()}
+    return [(page.name, cause) for page in seen if (cause := causes.get(page.signature.digest))]
 
 
 def _trials(learned: Learned, pages: dict[bytes, _Seen], how: Parsing) -> dict[bytes, Extracted]:
@@ -191,8 +198,10 @@ def _varied(pages: Sequence[_Seen], size: int) -> list[_Seen]:
     return chosen + [page for page in pages if page not in chosen][: size - len(chosen)]
 
 
-def _require_data(schema: Schema, used: int, readable: int, distinct: int) -> None:
-    main = schema.table()
+def _require_data(schema: Schema, sample: Sequence[_Seen], how: Parsing, readable: int, distinct: int) -> None:
+    main, used = schema.table(), len(sample)
+    if not main.columns and is_script_shell(open_page(sample[0].source, how).root):
+        raise RoadrunnerError(f"no page can be used: {sample[0].name}: {SHELL}")
     if used > 1 and main.columns:
         return
     if used > 1:

@@ -7,12 +7,14 @@ Each build gets its own optional in the iterator, and the values that correspond
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import median
 
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, only_text
 from roadrunner.induce.anchors import RECORDS_OF_A_LIST
 from roadrunner.induce.facts import destination
-from roadrunner.page.dom import HEADINGS
+from roadrunner.induce.filling import Member
+from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tree import Node
 
@@ -25,26 +27,30 @@ RECORDS_COMPARED = 20
 _LINK, _PICTURE, _TITLE = "a", "img", "title"
 
 
-def other_builds(nodes: Mapping[int, Sequence[Node]], samples: int) -> dict[int, int]:
-    """Given the nodes of each symbol: the symbols that are another build of the commonest, each with that one."""
+def other_builds(strings: Sequence[Sequence[tuple[int, Member]]]) -> dict[int, tuple[int, Member]]:
+    """The symbols that are another build of the commonest, each with a usual record to stand in for it."""
+    nodes: dict[int, list[Node]] = defaultdict(list)
+    for symbol, (token, node, *_) in chain(*strings):
+        if token.tag != TEXT and node.strings > 1 and not token.label and not token.after:
+            nodes[symbol].append(node)
     usual = max(nodes, key=lambda symbol: len(nodes[symbol]), default=0)
-    if len(nodes) < 2 or len(nodes[usual]) < RECORDS_OF_A_LIST * samples:
+    if len(nodes) < 2 or len(nodes[usual]) < RECORDS_OF_A_LIST * len(strings):
         return {}
     records = nodes[usual][:RECORDS_COMPARED]
     counts = Counter(sign for record in records for sign in _signs(record))
     typical = {sign for sign, count in counts.items() if count >= TYPICAL * len(records)}
     if len(typical) < 2 or not any(sign[0] == "@" for sign in typical):
         return {}
-    strings = median(record.strings for record in records)
+    size = median(record.strings for record in records)
     addresses = {address for record in nodes[usual] for address in _addresses(record)}
 
     def is_record(node: Node) -> bool:
-        is_as_large = strings / STRINGS_APART <= node.strings <= strings * STRINGS_APART
+        is_as_large = size / STRINGS_APART <= node.strings <= size * STRINGS_APART
         # A second row about the same record links to the same address.
         return is_as_large and typical <= _signs(node) and addresses.isdisjoint(_addresses(node))
 
     return {
-        symbol: usual
+        symbol: next(pair for pair in chain(*strings) if pair[0] == usual)
         for symbol, own in nodes.items()
         if 2 * len(own) < len(nodes[usual]) and all(map(is_record, own[:RECORDS_COMPARED]))
     }

@@ -71,7 +71,9 @@ def holds_facts(column: Column, pieces: Pieces) -> bool:
         items = list(chain(*squares))
         if not items or not all(piece.sort and not piece.labelled for piece in items if piece.symbol == anchor):
             return False
-        whole[tuple(" ".join(piece.sort or _LINK for piece in square) for square in squares if square)] += weight
+        steady = set.intersection(*({piece.symbol for piece in square} for square in squares if square))
+        sorts = ([piece.sort or _LINK for piece in square if piece.symbol in steady] for square in squares if square)
+        whole[tuple(map(" ".join, sorts))] += weight
         for is_item, run in groupby(items, lambda piece: piece.symbol == anchor):
             if is_item:
                 parts[tuple(piece.sort for piece in run)] += weight

@@ -13,7 +13,7 @@ A block that no expression explains becomes one text field, and the failure goes
 the same steps from a wrapper that already exists.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
@@ -137,33 +137,18 @@ class Matcher:
         pieces = Pieces()
         size = fmean([sum(len(member.text) or member.node.size for member in string) for string in strings] or [0])
         pieces.in_record = size < PART_OF_A_RECORD * self._record_sizes[-1]
-        symbols = name_symbols(
-            [[(member.token, member.node) for member in string] for string in strings], self._accidents, anchors
-        )
-        hosts = other_builds(_by_symbol(symbols, strings), len(strings))
-        pairs = [list(zip(names, string, strict=True)) for names, string in zip(symbols, strings, strict=True)]
-        # To the search, a record of another build is one more of the usual ones.
-        usual = {symbol: (symbol, member) for own in pairs for symbol, member in own} if hosts else {}
-        numbered = [
-            tuple(
-                pieces.number(
-                    self._piece(*(usual[hosts[symbol]] if symbol in hosts else (symbol, member)), pieces.in_record)
-                )
-                for symbol, member in own
-            )
-            for own in pairs
-        ]
-        if hosts:
+        tokens = [[(member.token, member.node) for member in string] for string in strings]
+        symbols = name_symbols(tokens, self._accidents, anchors)
+        named = [list(zip(names, string, strict=True)) for names, string in zip(symbols, strings, strict=True)]
+        if stand_ins := other_builds(named):
             strings = [
-                [member._replace(build=(1 + symbol) * (symbol in hosts)) for symbol, member in own] for own in pairs
+                [member._replace(build=1 + s) if s in stand_ins else member for s, member in own] for own in named
             ]
+            named = [[stand_ins.get(pair[0], pair) for pair in own] for own in named]
+        numbered = [tuple(pieces.number(self._piece(*pair, pieces.in_record)) for pair in own) for own in named]
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
-        return Filling(
-            pieces,
-            search(Counter(numbered), pieces, flow != "prose", observe if any(strings) else None),
-            numbered,
-            strings,
-        )
+        layout = search(Counter(numbered), pieces, flow != "prose", observe if any(strings) else None)
+        return Filling(pieces, layout, numbered, strings)
 
     def record(self, nodes: Sequence[Node]) -> Element:
         """Elements that are known to be the records of one list."""
@@ -230,16 +215,6 @@ class Matcher:
         counts = Counter(cue for text in texts for cue in set(cues_of(text))) if literal is None else {}
         cues = frozenset(cue for cue, count in counts.items() if count >= max(CUE_SAMPLES, USUAL_KIND * len(texts)))
         return Text(next(self.ids), literal, usual_kind(texts), token.label, token.after, cues)
-
-
-def _by_symbol(symbols: Sequence[Sequence[int]], strings: Sequence[Sequence[Member]]) -> dict[int, list[Node]]:
-    """The elements that may be records."""
-    nodes = defaultdict(list)
-    for names, string in zip(symbols, strings, strict=True):
-        for symbol, (token, node, *_) in zip(names, string, strict=True):
-            if token.tag != TEXT and node.strings > 1 and not token.label and not token.after:
-                nodes[symbol].append(node)
-    return nodes
 
 
 def _with_options(parts: list[tuple[Terms, set[int]]], everywhere: set[int]) -> Terms:

@@ -16,8 +16,9 @@ def test_a_wrapper_fits_every_page_that_it_was_learnt_from(seed, recwarn):
 
 
 def test_a_page_of_the_sample_that_does_not_fit_is_named():
-    facts = '<h1>{name}</h1><p class="price">${n}.50</p><p class="code">KX-10{n}</p><p class="day">{n} May 2020</p>'
-    pages = [page(each(facts, [n])) for n in range(1, 8)]
-    pages[1] = page(each("<h1>{name}</h1>", [9]))
+    facts = '<p class="price">${n}.50</p><p class="code">KX-10{n}</p><p class="day">{n} May 2020</p>'
+    frame = "<main><h1>{name}</h1>FACTS</main><aside><i>{n} views</i></aside>"
+    pages = [page(each(frame.replace("FACTS", facts), [n])) for n in range(1, 14)]
+    pages[1] = page(each(frame.replace("<h1>{name}</h1>FACTS", ""), [19]))
     with pytest.warns(roadrunner.RoadrunnerWarning, match="page 2 was left out"):
         roadrunner.infer(pages)
