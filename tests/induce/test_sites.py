@@ -3,6 +3,8 @@ from pages import each, page
 from sites import Site
 
 import roadrunner
+from roadrunner import inference
+from roadrunner.learner import learn
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -15,7 +17,11 @@ def test_a_wrapper_fits_every_page_that_it_was_learnt_from(seed, recwarn):
     assert named == [f"page {number}" for number in unfit]
 
 
-def test_a_page_of_the_sample_that_does_not_fit_is_named():
+def test_a_page_of_the_sample_that_does_not_fit_is_named(monkeypatch):
+    def learn_too_little(pages, *options):
+        return learn([each for each in pages if each.root.css_first("h1")], *options)
+
+    monkeypatch.setattr(inference, "learn", learn_too_little)
     facts = '<p class="price">${n}.50</p><p class="code">KX-10{n}</p><p class="day">{n} May 2020</p>'
     frame = "<main><h1>{name}</h1>FACTS</main><aside><i>{n} views</i></aside>"
     pages = [page(each(frame.replace("FACTS", facts), [n])) for n in range(1, 14)]
