@@ -10,7 +10,7 @@ from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
 
-from roadrunner.grammar.terms import Repeat, Slot, Terms, Text, inside, slots_of
+from roadrunner.grammar.terms import Repeat, Slot, Terms, Text, are_builds, inside, slots_of
 
 EDGE = -1  # the state before the first slot, and after the last
 # What a missing slot costs. Gains for matches are on the same scale.
@@ -101,7 +101,7 @@ class Automaton:
         ):
             if repeat:
                 ways.append((self._leaving(source, depth) + self._entering(target, depth), self._turns(target, depth)))
-            if start < end:
+            if start < end and not (repeat and are_builds(self.slots[source], self.slots[target])):
                 between = [position for need in needs[start + 1 : end] for position in need]
                 passed = self._leaving(source, depth + 1) + between + self._entering(target, depth + 1)
                 ways.append((passed, self._turns(target, depth + 1)))
