@@ -14,14 +14,16 @@ from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page, Parsing, parse
 from roadrunner.schema.model import Ref, Schema, Table
 from roadrunner.xpath.manners import Manner
-from roadrunner.xpath.tables import RIGHT, Candidates, Verdict, digest_of
+from roadrunner.xpath.tables import RIGHT, digest_of
+from roadrunner.xpath.writer import XPathWriter
 
 # Inference checks pages up to so many bytes, but at least two, as the check must not be felt.
-BYTES_AT_INFERENCE, LEAST_PAGES = 1_000_000, 2
+BYTES_AT_INFERENCE, LEAST_PAGES = 200_000, 2
 # Of the pages that a user gives. All are in memory at once.
 MOST_PAGES = 50
 # Rows of one page whose cells are compared. More are like these.
-ROWS_COMPARED = 40
+ROWS_COMPARED = 20
+_SHADOW_ROOTS = '//template[@*[starts-with(name(), "shadow")]]'
 
 
 class _Trial(NamedTuple):
@@ -30,23 +32,22 @@ class _Trial(NamedTuple):
 
 
 def after_inference(grammar: Element, schema: Schema, sample: Iterable[Page], how: Parsing) -> tuple[str, ...]:
-    """Verdicts on the main table, from the first pages of the sample: only those that say more than the grammar."""
+    """Findings on the main table, from the first pages of the sample: only those that say more than the grammar."""
     pages: list[str] = []
     for page in sample:
         pages.append(_markup(page))
         if len(pages) >= LEAST_PAGES and sum(map(len, pages)) > BYTES_AT_INFERENCE:
             break
-    verdicts = _checked(grammar, schema, [schema.table()], pages, how)
-    return tuple(sorted({str(verdict) for verdict, is_news in verdicts if is_news}))
+    return tuple(sorted({line for line, is_news in _checked(grammar, schema, [schema.table()], pages, how) if is_news}))
 
 
 def on_request(grammar: Element, schema: Schema, pages: Iterable[Page], how: Parsing) -> tuple[str, ...]:
-    """Verdicts on all tables, from the first of the pages that fit."""
+    """Findings on all tables, from the first of the pages that fit."""
     extractor = Extractor(grammar, schema, Style(), replace(schema.table(), columns=()))
     fitting = (markup for page in pages for markup in [_markup(page)] if not extractor.extract(page).error)
     if not (first := list(islice(fitting, MOST_PAGES))):
         raise RoadrunnerError("no page fits the wrapper, so its XPaths cannot be checked; give pages of its template")
-    return tuple(str(verdict) for verdict, _ in _checked(grammar, schema, schema.shown_tables(), first, how))
+    return tuple(line for line, _ in _checked(grammar, schema, schema.shown_tables(), first, how))
 
 
 def _markup(page: Page) -> str:
@@ -56,44 +57,48 @@ def _markup(page: Page) -> str:
 
 def _checked(
     grammar: Element, schema: Schema, tables: Iterable[Table], pages: Sequence[str], how: Parsing
-) -> Iterator[tuple[Verdict, bool]]:
-    """Each verdict, and whether it changes the XPath or its note."""
-    candidates, parser = Candidates(grammar, schema), etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    trees = [etree.fromstring(page.encode(), parser) for page in pages]
+) -> Iterator[tuple[str, bool]]:
+    """Each finding, and whether it changes the XPath or its note."""
+    writer, parser = XPathWriter(grammar, schema), etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    trees: list[Any] = [etree.fromstring(page.encode(), parser) for page in pages]
+    for tree in trees:
+        # lxml looks into a shadow root, but a browser does not.
+        for template in _select(_SHADOW_ROOTS, tree):
+            template.clear(keep_tail=True)
     for table in tables:
         extractor = Extractor(grammar, schema, Style(), table)
         # Extraction repairs a tree in place, so each table gets its own.
         extracted = [extractor.extract(parse(page, how, quick=True)) for page in pages]
-        if trials := [_Trial(tree, each.data) for tree, each in zip(trees, extracted, strict=True) if not each.error]:
-            yield from _verdicts(candidates, table, trials)
+        trials = [_Trial(tree, each.data) for tree, each in zip(trees, extracted, strict=True) if not each.error]
+        rows, findings = _tried(writer, table, None, partial(_percent_of_rows, trials))
+        pairs = []
+        for trial in trials if rows else ():
+            if len(nodes := _select(rows, trial.tree)) == len(trial.rows):
+                pairs += list(zip(nodes, trial.rows, strict=True))[:: 1 + len(nodes) // ROWS_COMPARED]
+        for at, column in enumerate(table.columns):
+            cells = [(node, row[at]) for node, row in pairs]
+            findings += _tried(writer, table, column, partial(_percent_of_cells, cells))[1]
+        yield from findings
 
 
-def _verdicts(candidates: Candidates, table: Table, trials: Sequence[_Trial]) -> list[tuple[Verdict, bool]]:
-    verdicts = []
-
-    def judge(column: Ref | None, percent_of: Callable[[str], int | None]) -> str:
-        """Keeps a verdict if the pages have something to compare, and gives the best XPath."""
-        plain, best = candidates.one(table, column), None
-        for manner, path in candidates.each(table, column) if plain.text else ():
-            if (percent := percent_of(path.text)) is None:
+def _tried(
+    writer: XPathWriter, table: Table, column: Ref | None, percent_of: Callable[[str], int | None]
+) -> tuple[str, list[tuple[str, bool]]]:
+    """The XPath that does best, and its finding if the pages have something to compare."""
+    plain = writer.path(table, column)
+    tried: dict[str, tuple[int, Manner]] = {}
+    for manner in Manner if plain.text else ():
+        if (text := writer.path(table, column, manner).text) not in tried:
+            if (percent := percent_of(text)) is None:
                 break
-            if best is None or percent > best.percent:
-                best = Verdict(digest_of(table, plain), manner, percent)
+            tried[text] = percent, manner
             if percent >= RIGHT:
                 break
-        if best is None:
-            return plain.text
-        verdicts.append((best, best.manner is not Manner.PLAIN or best.percent < RIGHT or bool(plain.doubt)))
-        return candidates.one(table, column, best.manner).text
-
-    rows = judge(None, partial(_percent_of_rows, trials))
-    pairs = []
-    for trial in trials if rows else ():
-        if len(nodes := _select(rows, trial.tree)) == len(trial.rows):
-            pairs += list(zip(nodes, trial.rows, strict=True))[:: 1 + len(nodes) // ROWS_COMPARED]
-    for at, column in enumerate(table.columns):
-        judge(column, partial(_percent_of_cells, [(node, row[at]) for node, row in pairs]))
-    return verdicts
+    if not tried:
+        return plain.text, []
+    text, (percent, manner) = max(tried.items(), key=lambda each: each[1][0])
+    is_news = manner is not Manner.PLAIN or percent < RIGHT or bool(plain.doubt)
+    return text, [(f"{digest_of(table, plain)} {manner} {percent}", is_news)]
 
 
 def _select(path: str, node: Any) -> list[Any]:

@@ -124,7 +124,7 @@ def _having(tag: str, mark: Condition | None) -> Condition:
     return Condition(name_test(tag) + (f"[{mark.text}]" if mark else ""), may_hold)
 
 
-class Labels:
+class Wordings:
     """Tests for labels. The grammar has them in lower case, so their wording is looked up."""
 
     def __init__(self, places: Mapping[int, Place], written: Mapping[str, str]) -> None:
@@ -199,11 +199,3 @@ class Labels:
             # Words without a colon may also start a record of some list.
             return not wording.endswith((":", "：")) and bool(self._places[other.id].repeats)
         return first is not None and (first.literal or first.label).casefold().startswith(wording.casefold())
-
-    def column(self, cell: Element) -> Condition | None:
-        """For a cell of a data table: that it stands under its header, wherever that is."""
-        if not cell.label or cell.tag not in ("td", "th") or self.wording(cell) is not None:
-            return None
-        header = f"*[{lowered('normalize-space()', cell.label)}={quoted(cell.label)}]"
-        place = f"count(ancestor::table[1]/descendant::tr[1]/{header}/preceding-sibling::*)"
-        return Condition(f"count(preceding-sibling::*)={place}", lambda other: other.label == cell.label)

@@ -8,14 +8,9 @@ class Manner(StrEnum):
     """In the order in which they are tried."""
 
     PLAIN = "plain"
-    GUARDED = "guarded"  # no-break spaces are spaces, and what is in a template or noscript is passed over
-    STEPWISE = "stepwise"  # from parent to child, where an anchor has more under it than the grammar knows
-    SHORT = "short"  # by the nearest name alone, where the grammar knows one thing in several forms
-    LOOSE = "loose"  # without generated classes, where those change from page to page
-    UNLABELLED = "unlabelled"  # by marks and places, where a label is worded in several ways
-    NARROW = "narrow"  # a string is its text node, an item its fields, and a row has all its usual core fields
-    BROAD = "broad"  # a string is its whole element, and a row has any core field
-    CUT = "cut"  # a string is cut from its element's text, or joined from the nodes that comments break it into
+    NARROW = "narrow"  # a string is its text node alone, and a list's item is its fields
+    STEPWISE = "stepwise"  # from parent to child without labels, and a row may have any core field
+    GUARDED = "guarded"  # past no-break spaces, comments, and what is in a template or noscript
 
 
 # XPath's own white space is only that of ASCII.

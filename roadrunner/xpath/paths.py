@@ -7,15 +7,14 @@ rival, so that the elements between them may change. It is done when no rival is
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import filterfalse, islice, takewhile
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms
 from roadrunner.page.dom import looks_generated
-from roadrunner.xpath.conditions import Condition, Labels, name_test, on_children, on_marks, on_text
+from roadrunner.xpath.conditions import Condition, Wordings, name_test, on_children, on_marks, on_text
 from roadrunner.xpath.manners import LIVE, Manner
 
 # Tags that say what they hold without a class.
@@ -24,12 +23,10 @@ _LANDMARKS = ("head", "body", "h1")
 LABEL_REACH = 3
 # Predicates of one kind that a step may have, and template texts that are tried for it.
 MOST_PREDICATES, TEXTS_TRIED = 3, 4
-# The other manners differ only in how they read an element.
-_OF_PATHS = (Manner.GUARDED, Manner.STEPWISE, Manner.SHORT, Manner.LOOSE, Manner.UNLABELLED)
 BY_PLACE = "it goes by its place among like elements, some of which a page may lack"
 
 
-class Path(NamedTuple):
+class XPath(NamedTuple):
     text: str
     doubt: str = ""  # why it may select something else than the wrapper does
 
@@ -83,7 +80,7 @@ def likely_position(slot: Slot, like: Sequence[Standing]) -> str:
     return str(sum(before) + 1)
 
 
-class Step:
+class LocationStep:
     def __init__(self, element: Element, rivals: Iterable[Element]) -> None:
         self.element, self.rivals = element, list(rivals)
         self.conditions: list[Condition] = []
@@ -112,23 +109,15 @@ class Step:
             self.add(best)
 
 
-def _is_named(element: Element, name: str) -> bool:
-    return any(element.tag + mark == name for mark in ("", *element.marks))
-
-
-def _is_open(parent: Element, child: Element) -> bool:
-    """Whether some pages have other elements between the two."""
-    return bool(parent.anchors) or _is_named(child, parent.nested)
-
-
 class Finder:
-    def __init__(self, places: Mapping[int, Place], labels: Labels) -> None:
+    def __init__(self, places: Mapping[int, Place], labels: Wordings) -> None:
         self.places, self.labels, self.manner = places, labels, Manner.PLAIN
         self._by_tag: dict[str, list[Element]] = {}
         for place in places.values():
             if isinstance(place.term, Element):
                 self._by_tag.setdefault(place.term.tag, []).append(place.term)
-        self._paths: dict[object, Path] = {}
+        self.has_shadow_roots = any("shadow" in name for name in next(iter(places.values())).elements[0].repairs)
+        self._paths: dict[object, XPath] = {}
         self._carriers = Counter(mark for like in self._by_tag.values() for each in like for mark in each.marks)
 
     def parent(self, slot: Slot) -> Element:
@@ -139,67 +128,73 @@ class Finder:
         return depth < len(ancestors) and ancestors[depth].id == element.id
 
     def is_nested(self, element: Element) -> bool:
-        return _is_named(element, self.parent(element).nested)
+        return any(element.tag + mark == self.parent(element).nested for mark in ("", *element.marks))
 
-    def path(self, target: Element, start: Element | None, friends: Collection[int] = ()) -> Path:
+    def _is_open(self, parent: Element) -> bool:
+        """Whether a page may have other elements between it and its slots: wrappers, or a shadow root's template."""
+        return bool(parent.anchors or parent.nested) or (self.has_shadow_roots and "-" in parent.tag)
+
+    def path(self, target: Element, start: Element | None, friends: Collection[int] = ()) -> XPath:
         """From `start`, or from anywhere on the page. `friends` are elements that it may select as well."""
-        manner = self.manner if self.manner in _OF_PATHS else Manner.PLAIN
+        manner = Manner.PLAIN if self.manner is Manner.NARROW else self.manner
         key = target.id, start and start.id, frozenset(friends), manner
         if key not in self._paths:
             self._paths[key] = self._path(target, start, friends)
         return self._paths[key]
 
-    def _path(self, target: Element, start: Element | None, friends: Collection[int]) -> Path:
+    def _path(self, target: Element, start: Element | None, friends: Collection[int]) -> XPath:
         top = start or self.places[target.id].elements[0]
         if target.id == top.id:
-            return Path("." if start else "/html")
+            return XPath("." if start else "/html")
         rivals = [each for each in self._by_tag[target.tag] if each.id not in friends]
         element, text, doubt, is_named = target, "", "", False
         # A record that holds others of its kind must not take their values.
         is_stepwise = self.manner is Manner.STEPWISE or bool(start and (start.nested or self.is_nested(start)))
         while True:
-            rivals = [r for r in rivals if r.tag == element.tag and r.id != element.id and self.is_under(r, top)]
-            step = self.step(element, () if self.manner is Manner.SHORT else rivals, friends)
+            step = self._step(element, self._rivals_of(element, rivals, top), friends)
             if self.manner is Manner.GUARDED and not text:
                 step.add(Condition(LIVE, lambda _: True))
-            text, doubt, rivals = f"{step}{text}", doubt or step.doubt, step.rivals
-            is_named |= step.is_named or self.manner is Manner.LOOSE
+            text, doubt, is_named = f"{step}{text}", doubt or step.doubt, is_named or step.is_named
             above = self.places[element.id].ancestors[len(self.places[top.id].ancestors) + 1 :][::-1]
             may_skip = is_named and not (is_stepwise and above)
-            if may_skip and not rivals and not any(any(self._labelled(each)) for each in above[:LABEL_REACH]):
-                is_child = start and not above and (is_stepwise or start.tag == "tr") and not _is_open(start, element)
-                return Path(text if is_child else f"{'.' if start else ''}//{text}", doubt)
-            upper = self._next_up((*above, top), rivals, may_skip)
-            is_child = upper is self.parent(element) and not _is_open(upper, element)
+            upper, is_child = self._next_up(step, above, top, may_skip, is_stepwise)
             if upper is top:
-                joint = ("" if is_child else ".//") if start else "/html/" if is_child else "//"
-                return Path(joint + text, doubt)
-            if is_child:
-                text, rivals = f"/{text}", [self.parent(rival) for rival in rivals]
-            else:
-                text, rivals = f"//{text}", [each for r in rivals for each in self.places[r.id].ancestors]
-            element, rivals = upper, list({rival.id: rival for rival in rivals}.values())
+                joints = (".//", "") if start else ("//", "/html/")
+                return XPath(joints[is_child] + text, doubt)
+            element, text = upper, ("/" if is_child else "//") + text
+            rivals = [each for r in step.rivals for each in self.places[r.id].ancestors[-1 if is_child else 0 :]]
 
-    def _next_up(self, above: Sequence[Element], rivals: Sequence[Element], may_skip: bool) -> Element:
-        """The anchor that the path hangs on next; failing that, the parent."""
-        clear = list(takewhile(lambda each: not any(self.is_under(rival, each) for rival in rivals), above))
-        if may_skip:
-            labelled = [each for each in clear[:LABEL_REACH] if each is not above[-1] and any(self._labelled(each))]
-            marked = [each for each in clear if each.marks]
-            sole = [each for each in marked if any(self._is_anchor(mark) for mark in each.marks)]
-            if anchors := labelled or sole or marked:
-                return anchors[0]
+    def _rivals_of(self, element: Element, others: Iterable[Element], top: Element) -> Iterable[Element]:
+        like = (each for each in others if each.tag == element.tag and each.id != element.id)
+        return {each.id: each for each in like if self.is_under(each, top)}.values()
+
+    def _next_up(
+        self, step: LocationStep, above: Sequence[Element], top: Element, may_skip: bool, is_stepwise: bool
+    ) -> tuple[Element, bool]:
+        """The element that the path hangs on next, and whether the step's element is always its child."""
+        labelled = [each for each in above[:LABEL_REACH] if self._labelled(each)]
+        if may_skip and not step.rivals and not labelled:
+            return top, not above and (is_stepwise or top.tag == "tr") and top.tag != "html" and not self._is_open(top)
+        way = [*above, top]
+        clear = list(takewhile(lambda each: not any(self.is_under(rival, each) for rival in step.rivals), way))
+        anchors = [*labelled[: sum(each in clear for each in labelled)], *self._by_rarity(clear)] if may_skip else []
         # Raw pages often lack the `tbody` that a browser supplies.
-        return above[1] if above[0].tag == "tbody" and not above[0].marks and len(above) > 1 else above[0]
+        upper = anchors[0] if anchors else way[bool(above) and way[0].tag == "tbody" and not way[0].marks]
+        return upper, upper is way[0] and not self._is_open(upper)
 
-    def _is_anchor(self, mark: str) -> bool:
-        return self._carriers[mark] == 1 and not looks_generated(mark)
+    def _by_rarity(self, elements: Sequence[Element]) -> list[Element]:
+        """Those with marks, and first those with a mark that no other element has."""
 
-    def _labelled(self, element: Element) -> Iterable[Condition]:
-        return () if self.manner is Manner.UNLABELLED else self.labels.conditions(element)
+        def is_common(element: Element) -> bool:
+            return not any(self._carriers[mark] == 1 and not looks_generated(mark) for mark in element.marks)
 
-    def step(self, element: Element, rivals: Iterable[Element], friends: Collection[int] = ()) -> Step:
-        step, parent = Step(element, rivals), self.parent(element)
+        return sorted((each for each in elements if each.marks), key=is_common)
+
+    def _labelled(self, element: Element) -> Sequence[Condition]:
+        return () if self.manner is Manner.STEPWISE else self.labels.conditions(element)
+
+    def _step(self, element: Element, rivals: Iterable[Element], friends: Collection[int] = ()) -> LocationStep:
+        step, parent = LocationStep(element, rivals), self.parent(element)
         ignored = set(friends) - {element.id}
         siblings = [each for each in standings(parent.content) if each.slot.id not in ignored]
         others = {each.slot.id: each.slot for each in siblings if isinstance(each.slot, Element)}
@@ -207,8 +202,6 @@ class Finder:
         for condition in self._labelled(element):
             step.add(condition)
         marks = on_marks(element, self._carriers)
-        if self.manner is Manner.LOOSE:
-            marks = on_marks(replace(element, marks=frozenset(filterfalse(looks_generated, element.marks))))
         step.shed(marks)
         if marks and not step.conditions:
             step.add(marks[0])
@@ -220,7 +213,7 @@ class Finder:
             self._tell_from_other_rows(step, self.parent(parent))
         return step
 
-    def _tell_from_other_rows(self, step: Step, table: Element) -> None:
+    def _tell_from_other_rows(self, step: LocationStep, table: Element) -> None:
         """With no `tbody` in its path, a row must be told from the head, the foot and the rows of inner tables."""
         inner = {rival.id for rival in step.rivals if self.is_under(rival, table)}
         depth = self._tables_around(step.element)
@@ -231,9 +224,9 @@ class Finder:
         ]
         step.shed(options, inner)
 
-    def named(self, element: Element, others: Iterable[Element]) -> Step:
+    def named(self, element: Element, others: Iterable[Element]) -> LocationStep:
         """A step that tells the element from others, as far as that can be done without a position."""
-        step = Step(element, [other for other in others if other.tag == element.tag])
+        step = LocationStep(element, [other for other in others if other.tag == element.tag])
         own = *self._labelled(element), *on_marks(element, self._carriers), *islice(on_text(element), 1)
         step.shed([*own, *on_children(element)])
         return step
@@ -241,7 +234,7 @@ class Finder:
     def _tables_around(self, element: Element) -> int:
         return sum(each.tag == "table" for each in self.places[element.id].ancestors)
 
-    def _tell_apart(self, step: Step, siblings: Sequence[Standing], others: Mapping[int, Element]) -> None:
+    def _tell_apart(self, step: LocationStep, siblings: Sequence[Standing], others: Mapping[int, Element]) -> None:
         """Sheds the rivals among the element's own siblings."""
         element = step.element
 
@@ -249,16 +242,10 @@ class Finder:
             return [each for each in siblings if each.slot.id == element.id or step.passes(each.slot)]
 
         is_row = any(each.repeated for each in siblings if each.slot.id == element.id)
-        ways: tuple[Callable[[], list[Condition]], ...] = (
-            lambda: list(filter(None, [self.labels.column(element)] * (self.manner is not Manner.UNLABELLED))),
-            lambda: list(on_children(element)),
-            lambda: self._denials(element, [rival for rival in step.rivals if rival.id in others]),
-            lambda: self._neighbours(element, siblings),
-        )
-        for way in ways:
-            if not is_row and position(element, like()):
-                break
-            step.shed(way(), others)
+        if is_row or not position(element, like()):
+            step.shed(list(on_children(element)), others)
+        if is_row or not position(element, like()):
+            step.shed(self._denials(element, [rival for rival in step.rivals if rival.id in others]), others)
         if any(rival.id in others for rival in step.rivals):
             step.place = position(element, like()) or ""
             if not step.place:
@@ -275,22 +262,3 @@ class Finder:
             for condition in (*own, *islice(on_text(rival), 1)):
                 found.setdefault(condition.text, (condition, set()))[1].add(rival.id)
         return [denial(condition, sure) for condition, sure in found.values() if not condition.may_hold(element)]
-
-    def _neighbours(self, element: Element, siblings: Sequence[Standing]) -> list[Condition]:
-        """That a sibling which is always there, and is like no other, comes before or after."""
-        order = {each.slot.id: at for at, each in enumerate(siblings)}
-        elements = [each.slot for each in siblings if isinstance(each.slot, Element)]
-
-        def beside(test: str, at: int) -> Condition:
-            is_before = at < order[element.id]
-            axis = "preceding" if is_before else "following"
-            return Condition(
-                f"{axis}-sibling::{test}", lambda other: other.id not in order or (at < order[other.id]) == is_before
-            )
-
-        found = []
-        for at, (slot, optional, repeated) in enumerate(siblings):
-            if isinstance(slot, Element) and not optional and not repeated and slot.id != element.id:
-                mark = self.named(slot, [other for other in elements if other.id != slot.id])
-                found += [] if mark.rivals else [beside(str(mark), at)]
-        return found

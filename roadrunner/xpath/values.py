@@ -8,10 +8,10 @@ from roadrunner.grammar.terms import Element, Slot, Text
 from roadrunner.page.attributes import BACKGROUND, LAZY, REAL
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import META
-from roadrunner.schema.model import PAGE, STRINGS, Cut, Source
+from roadrunner.schema.model import STRINGS, UNFOUND, Cut, Source
 from roadrunner.xpath.conditions import attribute, lowered, name_test, on_marks, quoted, texts_in
 from roadrunner.xpath.manners import Manner
-from roadrunner.xpath.paths import BY_PLACE, Finder, Path, Standing, likely_position, position, standings
+from roadrunner.xpath.paths import BY_PLACE, Finder, Standing, XPath, likely_position, position, standings
 
 # Neighbours that are cut from one side of a string; with more, the expression outgrows its use.
 MOST_NEIGHBOURS = 3
@@ -45,7 +45,7 @@ def below(path: str, step: str) -> str:
 
 def metadata(source: Source) -> Value | None:
     """JSON-LD has no XPath, nor has a column that is always empty."""
-    if source.slot != PAGE or not source.read.startswith(META) or source.read == META:
+    if not source.read.startswith(META) or source == UNFOUND:
         return None
     key = source.read.removeprefix(META)
     if key == "canonical":
@@ -56,7 +56,7 @@ def metadata(source: Source) -> Value | None:
 class Values:
     """`reach` gives the path to an element from where the expression is evaluated."""
 
-    def __init__(self, finder: Finder, reach: Callable[[Element], Path], friends: Collection[int]) -> None:
+    def __init__(self, finder: Finder, reach: Callable[[Element], XPath], friends: Collection[int]) -> None:
         self._finder, self._reach, self._friends = finder, reach, friends
 
     def of(self, source: Source) -> Value:
@@ -78,11 +78,15 @@ class Values:
             return Value(below(path, source.read.partition("/")[0]), WHOLE_ATTRIBUTE)
         if source.read != STRINGS:
             return Value(below(path, attribute(source.read[1:]) if source.read else "."), doubt)
+        return self._prose(slot, path, doubt)
+
+    def _prose(self, slot: Element, path: str, doubt: str) -> Value:
+        """An element's own strings, without the blocks that are other fields."""
         around = [each for each in standings(slot.content) if texts_in(each.slot)]
         own = [at for at, (each, _, _) in enumerate(around) if isinstance(each, Text) and not each.label + each.after]
         if self._finder.manner is Manner.NARROW:
             return Value(below(path, STRING), doubt)
-        if not own or len(own) == len(around) or self._finder.manner is Manner.BROAD:
+        if not own or len(own) == len(around):
             return Value(path, doubt)
         text = self._between(slot, path, around[: own[0]], around[own[-1] + 1 :])
         return Value(path, doubt or (BLOCKS if not text or own[-1] - own[0] >= len(own) else ""), text)
@@ -96,23 +100,24 @@ class Values:
         around = [each for each in siblings if texts_in(each.slot)]
         at = next(at for at, each in enumerate(around) if each.slot.id == slot.id)
         manner = self._finder.manner
-        if manner is Manner.BROAD or (len(around) == 1 and not around[0].repeated and manner is not Manner.NARROW):
+        if len(around) == 1 and not around[0].repeated and manner is not Manner.NARROW:
             return Value(path, doubt)
         step, unsure = self._text_node(slot, parent, siblings)
-        if manner is Manner.NARROW or (parent.flow == "none" and manner is not Manner.CUT):
-            return Value(below(path, step), doubt or unsure)
+        node = below(path, step)
+        if manner is Manner.NARROW or (parent.flow == "none" and manner is not Manner.GUARDED):
+            return Value(node, doubt or unsure)
         text = "" if around[at].repeated else self._between(parent, path, around[:at], around[at + 1 :], slot)
-        if not text and manner is Manner.CUT:
-            return Value(below(path, step), doubt or unsure, _across_comments(below(path, step)))
-        return Value(below(path, step), doubt or ("" if text else unsure or MARKUP), text)
+        if not text and manner is Manner.GUARDED:
+            return Value(node, doubt or unsure, _across_comments(node))
+        return Value(node, doubt or ("" if text else unsure or MARKUP), text)
 
-    def _text_node(self, slot: Text, parent: Element, siblings: Sequence[Standing]) -> Path:
+    def _text_node(self, slot: Text, parent: Element, siblings: Sequence[Standing]) -> XPath:
         labels = self._finder.labels
         if wording := labels.wording(slot):
-            return Path(f"text()[contains(normalize-space(), {quoted(wording)})]")
+            return XPath(f"text()[contains(normalize-space(), {quoted(wording)})]")
         like = [each for each in siblings if isinstance(each.slot, Text)]
         if len(like) == 1:
-            return Path(STRING)
+            return XPath(STRING)
         at = next(at for at, each in enumerate(siblings) if each.slot.id == slot.id)
         sides = [(siblings[at - 1], "following")] if at else []
         sides += [(each, "preceding") for each in siblings[at + 1 : at + 2]]
@@ -122,21 +127,20 @@ class Values:
             is_tied = not place and (each.once or (each.repeated and siblings[at].repeated))
             if isinstance(each.slot, Element) and (is_head or is_tied):
                 path, doubt = self._finder.path(each.slot, parent)
-                return Path(f"{path}/{axis}-sibling::node()[1][self::text()]", doubt)
+                return XPath(f"{path}/{axis}-sibling::node()[1][self::text()]", doubt)
         if place:
-            return Path(f"{STRING}[{place}]")
+            return XPath(f"{STRING}[{place}]")
         if slot.literal:
-            return Path(f"text()[normalize-space()={quoted(slot.literal)}]")
+            return XPath(f"text()[normalize-space()={quoted(slot.literal)}]")
         place = likely_position(slot, like)
-        return Path(f"{STRING}[{place}]" if place else STRING, BY_PLACE)
+        return XPath(f"{STRING}[{place}]" if place else STRING, BY_PLACE)
 
     def _between(
         self, parent: Element, path: str, before: Sequence[Standing], after: Sequence[Standing], own: Text | None = None
     ) -> str:
         """The element's string without the text of the children before and after, or nothing if that cannot be said."""
         text = f"normalize-space({path})"
-        labels = self._finder.labels
-        if own and (wording := labels.wording(own)):
+        if own and (wording := self._finder.labels.wording(own)):
             text, before = f"concat({quoted(wording)}, substring-after({text}, {quoted(wording)}))", []
         heads = [at for at, each in enumerate(before) if each.once or (own and own.after == each.slot.label != "")]
         before = before[max(heads, default=0) :]
@@ -149,22 +153,21 @@ class Values:
                 return ""
             text = f"substring-after({text}, {marker})"
         for neighbour in after:
-            slot, optional, _ = neighbour
-            if words := self._edge(neighbour, 0) or labels.wording(slot):
-                text = up_to(text, words)
-            elif not (marker := self._text_of(slot, parent, path)):
-                return ""
-            elif optional:
-                # A mark of our own ends the string where the neighbour is absent.
-                end = f'substring("¶", 1, not({marker}))'
-                text = f'substring-before(concat({text}, "¶"), concat({marker}, {end}))'
-            else:
-                text = f"substring-before({text}, {marker})"
+            text = text and self._before(text, neighbour, parent, path)
         return text
+
+    def _before(self, text: str, neighbour: Standing, parent: Element, path: str) -> str:
+        if words := self._edge(neighbour, 0) or self._finder.labels.wording(neighbour.slot):
+            return up_to(text, words)
+        marker = self._text_of(neighbour.slot, parent, path)
+        if not neighbour.optional:
+            return marker and f"substring-before({text}, {marker})"
+        # A mark of our own ends the string where the neighbour is absent.
+        return marker and f'substring-before(concat({text}, "¶"), concat({marker}, substring("¶", 1, not({marker}))))'
 
     def _edge(self, neighbour: Standing, end: int) -> str | None:
         """An element that few samples had may seem constant, so it is known by its path, and not by its words."""
-        is_sure = isinstance(neighbour.slot, Text) or (neighbour.once and self._finder.manner is not Manner.CUT)
+        is_sure = isinstance(neighbour.slot, Text) or (neighbour.once and self._finder.manner is not Manner.GUARDED)
         return _edge(neighbour.slot, end) if is_sure else None
 
     def _text_of(self, slot: Slot, parent: Element, path: str) -> str:
@@ -194,7 +197,7 @@ def up_to(text: str, delimiter: str) -> str:
     return f"substring-before(concat({text}, {end}), {end})"
 
 
-def with_cut(text: str, cut: Cut) -> Path:
+def with_cut(text: str, cut: Cut) -> XPath:
     """A string expression, cut as the wrapper cuts its value."""
     if cut.prefix:
         text = f"substring-after({text}, {quoted(cut.prefix.strip() or cut.prefix)})"
@@ -211,4 +214,4 @@ def with_cut(text: str, cut: Cut) -> Path:
         text = f"substring-after({text}, {quoted(delimiter)})"
     if part < len(delimiters):
         text = up_to(text, delimiters[part])
-    return Path(text, BACKWARDS if cut.from_end else "")
+    return XPath(text, BACKWARDS if cut.from_end else "")
