@@ -1,0 +1,1 @@
+"""A wrapper as monadic Datalog and as a tree-walking automaton, and engines that run both on a page."""

@@ -1,0 +1,131 @@
+"""What an export must select for a table: for each column its slots, and what is left to do with their nodes."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from roadrunner.grammar.embedded import key_of
+from roadrunner.grammar.parts import markup_part, selected_rows
+from roadrunner.grammar.places import places_of
+from roadrunner.grammar.terms import Element, Repeat, Slot, only_text, slots_of
+from roadrunner.logic.facts import NOT, attribute_label, spelled
+from roadrunner.logic.positions import Content, Position, is_paragraph
+from roadrunner.page.metadata import META, plain_key
+from roadrunner.schema.model import PAGE, STRINGS, WHOLE, Cut, Field, Schema, Source, Table, numbered
+
+ROW = "row"
+
+
+class Target(NamedTuple):
+    """The nodes in a slot that have a label; with the slot `PAGE`, those anywhere."""
+
+    slot: int
+    label: str
+
+
+class Goal(NamedTuple):
+    column: str
+    predicate: str
+    home: Table  # the table in whose records its nodes stand
+    targets: list[Target]
+    attributes: list[str]  # that hold the value in place of the node's text
+    rest: str  # what is left to do with the nodes
+
+
+class Goals:
+    """Of the main table."""
+
+    def __init__(self, grammar: Element, schema: Schema) -> None:
+        self.schema, self.places, self.root = schema, places_of(grammar), markup_part(grammar)
+        self.selected = selected_rows(grammar)
+        self.content = cache(self._content)
+        self.table, self.columns = schema.table(), list[Goal]()
+        self.rows = {each.name: spelled(ROW, each.name) for each in schema.lineage(self.table)[1:]}
+        self.rows[self.table.name] = ROW
+        for name, ref in zip(schema.headers(self.table), self.table.columns, strict=True):
+            predicate = numbered(spelled("column", name), [goal.predicate for goal in self.columns])
+            self.columns.append(self._goal(name, predicate, schema.table(ref.table), schema.field(ref)))
+
+    def _content(self, slot: int) -> Content:
+        element = self.root if slot == self.root.id else self.places[slot].term
+        assert isinstance(element, Element)
+        return Content(element)
+
+    def is_selected(self, slot: int) -> bool:
+        """Whether it is the row that the user's selector finds, or the iterator over those."""
+        return self.selected is not None and slot in (self.selected[0], self.selected[1].id)
+
+    def way_to(self, slot: int) -> Iterator[tuple[Content, Position]]:
+        """The positions of a slot and of the elements around it."""
+        while slot not in (PAGE, self.root.id) and not self.is_selected(slot):
+            content = self.content(self.places[slot].ancestors[-1].id)
+            yield from ((content, each) for each in content.positions if each.slot.id == slot)
+            slot = content.element.id
+
+    def body(self, table: Table) -> list[Slot]:
+        repeat = self.places[table.repeat].term
+        assert isinstance(repeat, Repeat)
+        return list(slots_of(repeat.body))
+
+    def is_in_markup(self, table: Table) -> bool:
+        return table.repeat != PAGE and not self.places[table.repeat].is_embedded
+
+    def row_note(self) -> str:
+        lineage = self.schema.lineage(self.table)[1:]
+        if not all(map(self.is_in_markup, lineage)):
+            return "the rows are in JSON, which has no nodes"
+        return "keep only the rows of the picked pattern" * any(table.take for table in lineage)
+
+    def _goal(self, name: str, predicate: str, home: Table, field: Field) -> Goal:
+        fields, parts = [field], list(field.parts)
+        if field.is_list:
+            fields += (home := self.schema.table(field.name)).item_fields
+            parts = [part for each in fields for part in each.parts]
+        targets = [target for source, _ in parts for target in self.targets(source)]
+        if not parts:
+            own = self.body(home) if self.is_in_markup(home) else []
+            targets = [Target(slot.id, NOT + "filler") for slot in own] or self.targets(Source(home.repeat))
+            parts = [(Source(home.repeat), WHOLE)]
+        reads = sorted({source.read[1:] if source.read.startswith("@") else "" for source, _ in parts})
+        rest = [step for source, cut in parts for step in self._rest(source, cut)]
+        rest += ["take only the first value"] * any(each.first for each in fields)
+        rest += ["some nodes hold it in another attribute than others, or in their text"] * (len(reads) > 1)
+        rest += ["take only the items of the picked pattern"] * (bool(home.take) and home.name not in self.rows)
+        return Goal(name, predicate, home, targets, list(filter(None, reads)), "; ".join(dict.fromkeys(rest)))
+
+    def _rest(self, source: Source, cut: Cut) -> Iterator[str]:
+        if source.is_added:
+            yield "it is your own constant or selector, which the export leaves out"
+        elif source.slot == PAGE and not source.read.startswith(META):
+            yield f"read {source.read.partition(':')[2]} from the JSON-LD in the script"
+        elif source.slot == PAGE and source.read == META:
+            yield "nothing on this site matched it, so it is always empty"
+        elif source.slot != PAGE and (place := self.places[source.slot]).is_embedded:
+            yield f"read {'.'.join(key_of(each) or '*' for each in place.elements[2:])} from the node's JSON"
+        yield from (
+            f"remove {text!r} at the {end}" for text, end in ((cut.prefix, "start"), (cut.suffix, "end")) if text
+        )
+        if cut.delimiters:
+            yield f"split at {list(cut.delimiters)}, and take part {cut.part + 1}{' from the end' * cut.from_end}"
+        if cut.pattern:
+            yield f"keep what {cut.pattern!r} matches"
+
+    def targets(self, source: Source) -> list[Target]:
+        if source.is_added or source.read == META:
+            return []
+        if source.slot == PAGE:
+            is_meta, key = source.read.startswith(META), plain_key(source.read)
+            return [Target(PAGE, spelled("meta", key.removeprefix(META)) if is_meta else spelled("data", key))]
+        place = self.places[source.slot]
+        if place.is_embedded:
+            name = key_of(place.elements[min(2, len(place.elements) - 1)])
+            return [Target(PAGE, attribute_label(name[1:]) if name.startswith("@") else spelled("data", name))]
+        if source.read.startswith("@"):
+            return [Target(source.slot, attribute_label(source.read[1:]))]
+        element = place.elements[-1]
+        slots = [source.slot]
+        if only_text(element):
+            slots = [element.id]  # whatever markup it holds
+        elif source.read == STRINGS:
+            slots = [slot.id for slot in slots_of(element.content) if is_paragraph(slot, element)]
+        return [Target(slot, NOT + "blank") for slot in slots]
