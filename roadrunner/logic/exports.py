@@ -44,8 +44,7 @@ class Export:
         writer = AutomatonWriter(goals) if walking else ProgramWriter(goals)
         self._rules = "\n".join(writer.lines()) + "\n"
         self._engine = WalkingAutomaton(self._rules) if walking else Program(self._rules)
-        starts = [slot.id for slot in goals.body(goals.table)[:1]] if goals.is_in_markup(goals.table) else []
-        self.notes = {ROW: goals.row_note() or writer.doubt(starts)}
+        self.notes = {ROW: goals.row_note() or writer.doubt(goals.openers())}
         for goal in goals.columns:
             doubt = writer.doubt(slot for slot, _ in goal.targets)
             self.notes[goal.predicate] = "; ".join(filter(None, (goal.rest, doubt)))

@@ -70,6 +70,14 @@ class Goals:
     def is_in_markup(self, table: Table) -> bool:
         return table.repeat != PAGE and not self.places[table.repeat].is_embedded
 
+    def openers(self) -> list[int]:
+        """The slots at which a row may start."""
+        repeat = self.table.repeat
+        if not self.is_in_markup(self.table) or self.is_selected(repeat):
+            return []
+        positions = self.content(self.places[repeat].ancestors[-1].id).positions
+        return [each.slot.id for each in positions if any(repeat in other.follow[each] for other in each.precede)]
+
     def row_note(self) -> str:
         lineage = self.schema.lineage(self.table)[1:]
         if not all(map(self.is_in_markup, lineage)):
@@ -100,6 +108,8 @@ class Goals:
             yield f"read {source.read.partition(':')[2]} from the JSON-LD in the script"
         elif source.slot == PAGE and source.read == META:
             yield "nothing on this site matched it, so it is always empty"
+        elif source.read.startswith("@data-") and "/" in source.read:
+            yield f"read {source.read.partition('/')[2]} from the JSON in the attribute"
         elif source.slot != PAGE and (place := self.places[source.slot]).is_embedded:
             yield f"read {'.'.join(key_of(each) or '*' for each in place.elements[2:])} from the node's JSON"
         yield from (

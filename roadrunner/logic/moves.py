@@ -4,6 +4,7 @@ It reads each element's children from left to right, and enters those that lead 
 position, so it knows where it is when it comes up again. It cannot look ahead, or into a node before it decides.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from roadrunner.grammar.terms import Element
@@ -27,11 +28,15 @@ class AutomatonWriter:
         tables = [goals.schema.table(name) for name in goals.rows]
         self._rows = {table.repeat: goals.rows[table.name] for table in tables if goals.is_in_markup(table)}
         slots = [*self._marks, *(slot.id for each in tables if each.repeat in self._rows for slot in goals.body(each))]
+        terms = (place.term for place in goals.places.values())
+        self._carriers = Counter(mark for term in terms if isinstance(term, Element) for mark in term.marks)
         self._wanted = {position.slot.id for slot in slots for _, position in goals.way_to(slot)}
 
     def doubt(self, slots: Iterable[int]) -> str:
         way = [pair for slot in slots for pair in self._goals.way_to(slot)]
-        if any(own.anchors and not (_searches(own) and own.is_anchor(each) and each in own.free) for own, each in way):
+        if any(
+            own.anchors and not (self._searches(own) and own.is_anchor(each) and each in own.free) for own, each in way
+        ):
             return DEPTH
         return AHEAD * any(position in own.unsure_ahead for own, position in way)
 
@@ -91,17 +96,22 @@ class AutomatonWriter:
         )
         return may_start or (position.slot.id in self._wanted and position not in content.free)
 
+    def _searches(self, content: Content) -> bool:
+        """Whether it goes down to any depth, for which it must know the element when it comes up again."""
+        element = content.element
+        return bool(content.anchors) and (element.tag in _SOLE or any(self._carriers[m] == 1 for m in element.marks))
+
     def _is_sought(self, content: Content, position: Position, is_in_order: bool) -> bool:
-        """In a search, any element that is no anchor may be a wrapper, and is entered unless labels say otherwise."""
+        """In a search, any element that is no anchor may be a wrapper, so only its marks or label can say more."""
         slot = position.slot
-        if not _searches(content):
+        if not self._searches(content):
             return is_in_order or slot.id in self._wanted
         is_marked = not isinstance(slot, Element) or bool(slot.marks or slot.label)
-        return content.is_anchor(position) or bool(slot.label) or (is_marked and slot.id in self._wanted)
+        return content.is_anchor(position) or (is_marked and slot.id in self._wanted)
 
     def _children(self, content: Content, suffix: str, then: str) -> Iterator[str]:
         slot = content.element.id
-        loose, back = f"in_{slot}{suffix}", f"back_{slot}{suffix}" if _searches(content) else then
+        loose, back = f"in_{slot}{suffix}", f"back_{slot}{suffix}" if self._searches(content) else then
         states = {each: self._state_after(content, each, suffix) for each in (content.edge, *content.positions)}
         is_in_order = set(states.values()) != {loose}
         known = [each for each in content.positions if self._is_sought(content, each, is_in_order)]
@@ -120,8 +130,8 @@ class AutomatonWriter:
                 yield f"{' '.join([state, *content.passed.test])}: right {state} else up {back}"
             yield f"{state}: stay {loose}"
         yield from (rule(loose, each, self._turns(content, each)) for each in known if each in content.free)
-        yield f"{loose}: {f'down {loose} else ' * _searches(content)}right {loose} else up {back}"
-        if _searches(content):
+        yield f"{loose}: {f'down {loose} else ' * self._searches(content)}right {loose} else up {back}"
+        if self._searches(content):
             yield f"{' '.join([back, *labels_of(content.element)])}: stay {then}"
             yield f"{back}: right {loose} else up {back}"
         for entry, (position, rows) in entries.items():
@@ -129,11 +139,7 @@ class AutomatonWriter:
             yield from [f"{entry}: stay {position.name}{suffix}"] * bool(rows)
         for position in dict.fromkeys(position for position, _ in entries.values()):
             name = position.name + suffix
-            yield f"past_{name}: right {states[position]} else up {back}"
+            is_open = self._searches(content) and not content.is_anchor(position)
+            yield f"past_{name}: {f'down {loose} else ' * is_open}right {states[position]} else up {back}"
             inner = suffix + position.name.removeprefix(f"slot_{position.slot.id}")
             yield from self._visit(name, position.slot.id, inner, f"past_{name}")
-
-
-def _searches(content: Content) -> bool:
-    """Whether it goes down to any depth, for which it must know the element when it comes up again."""
-    return bool(content.anchors) and (bool(content.element.marks) or content.element.tag in _SOLE)
