@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from roadrunner.errors import PageError, RoadrunnerError, RoadrunnerWarning, WrapperError
 
 if TYPE_CHECKING:
-    from roadrunner.api import cluster, infer, infer_all, match, normalize
+    from roadrunner.api import cluster, infer, infer_all, match, normalize, query
     from roadrunner.page.limits import Limits
     from roadrunner.sites import Wrappers, load_all
     from roadrunner.wrapper import Wrapper, load
@@ -29,6 +29,7 @@ __all__ = [
     "load_all",
     "match",
     "normalize",
+    "query",
 ]
 
 if not TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.induce.classes import signature_of, sort_into_classes
@@ -227,3 +227,17 @@ def normalize(page: PageLike, **options: Unpack[ReadOptions]) -> str:
     from roadrunner.page.xhtml import to_xhtml
 
     return to_xhtml(_open_one(page, Parsing(**options)).root)
+
+
+def query(
+    program: str, page: PageLike, *, wrapper: Wrapper | None = None, **options: Unpack[ReadOptions]
+) -> list[dict[str, Any]]:
+    """The nodes that a program of monadic Datalog, or a tree-walking automaton, selects on a page.
+
+    Each has `predicate`, `node`, `tag`, `text` and `attributes`. With `wrapper`, the page is as that one rebuilds it.
+    """
+    from roadrunner.logic.exports import selections
+    from roadrunner.logic.facts import Facts
+
+    opened = _open_one(page, Parsing(**options))
+    return selections(program, Facts(opened.root) if wrapper is None else _wrapper(wrapper)._logic().read(opened)[0])

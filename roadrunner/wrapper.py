@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from roadrunner import wrapper_file
 from roadrunner.batch import Extracts, Job, Result, Run
@@ -23,6 +23,9 @@ from roadrunner.io.pages import Input, PageLike, Pages, many_pages, one_page, op
 from roadrunner.io.voice import Voice
 from roadrunner.page.parser import Page, Parsing, ReadOptions
 from roadrunner.schema.model import Field, Schema
+
+if TYPE_CHECKING:
+    from roadrunner.logic.exports import Export
 from roadrunner.tabular import Tabular
 
 T = TypeVar("T")
@@ -236,7 +239,7 @@ class Wrapper(Tabular):
         The XPaths are tried on `pages`, and one that differs from the wrapper there is rewritten or gets a note.
         """
         how = Parsing(**options)
-        return self._xpaths(None if pages == () else (open_page(each, how) for each in many_pages(pages, how)), how)
+        return self._xpaths(_opened(pages, how), how)
 
     def _xpaths(self, pages: Iterable[Page] | None, how: Parsing) -> dict[str, dict[str, Any]]:
         from roadrunner.xpath.check import on_request
@@ -245,6 +248,24 @@ class Wrapper(Tabular):
         saved = [verdict for table in self._schema.tables for verdict in table.xpaths]
         new = () if pages is None else on_request(self._grammar, self._schema, pages, how)
         return xpaths(self._grammar, self._schema, (*saved, *new))
+
+    def datalog(self, pages: Pages = (), **options: Unpack[ReadOptions]) -> str:
+        """The main table as a program of monadic Datalog. Its comments tell how far it agrees on `pages`."""
+        return self._logic().printed(_opened(pages, Parsing(**options)))
+
+    def automaton(self, pages: Pages = (), *, graphviz: bool = False, **options: Unpack[ReadOptions]) -> str:
+        """The main table as a tree-walking automaton. Its comments tell how far it agrees on `pages`."""
+        return self._logic(walking=True).printed(_opened(pages, Parsing(**options)), graphviz)
+
+    def facts(self, page: PageLike, **options: Unpack[ReadOptions]) -> str:
+        """The page as the facts that the program of `datalog` needs."""
+        how = Parsing(**options)
+        return self._logic().facts(open_page(one_page(page, how), how))
+
+    def _logic(self, walking: bool = False) -> "Export":
+        from roadrunner.logic.exports import Export
+
+        return Export(self._grammar, self._schema, walking=walking)
 
     def _with_checked_xpaths(self, sample: Iterable[Input], how: Parsing) -> "Wrapper":
         """A saved wrapper has no pages, so its XPaths are tried while the sample is at hand."""
@@ -363,6 +384,10 @@ def _texts_by_name(given: Mapping[str, str] | None) -> Mapping[str, str]:
     if given and not (isinstance(given, Mapping) and all(isinstance(each, str) for each in (*given, *given.values()))):
         raise RoadrunnerError('set, add and match map names to str; pass such as {"dealer": "Nord"}')
     return given or {}
+
+
+def _opened(pages: Pages, how: Parsing) -> Iterator[Page] | None:
+    return None if pages == () else (open_page(each, how) for each in many_pages(pages, how))
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:

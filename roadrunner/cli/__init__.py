@@ -37,7 +37,7 @@ def roadrunner() -> None:
 
 for _command in (
     *(infer.run, infer.infer, extract.extract, show.show, show.normalize),
-    *(extract.check, infer.cluster, edit.pick, edit.edit, report.report),
+    *(extract.check, infer.cluster, edit.pick, edit.edit, report.report, show.query),
 ):
     roadrunner.add_command(_command)
 

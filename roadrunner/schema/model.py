@@ -157,6 +157,20 @@ class Table:
     def field(self, name: str) -> Field:
         return next(field for field in self.fields if field.name == name)
 
+    @property
+    def text_fields(self) -> list[Field]:
+        """The shown values, without the addresses unless there is nothing else."""
+        own = [field for field in self.fields if field.shown and not field.is_list]
+        return [field for field in own if not field.is_url] or own
+
+    @property
+    def item_fields(self) -> list[Field]:
+        """The fields that make one item of a list cell; none if that is the record's whole visible text."""
+        fields = self.text_fields
+        is_visible = any(not field.is_url and not field.sources[0].read.startswith("@") for field in fields)
+        is_chosen = any(field.chosen and field.shown and not field.is_list for field in self.fields)
+        return fields if is_chosen or not is_visible else []
+
 
 @dataclass(frozen=True)
 class Schema:
