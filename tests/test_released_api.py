@@ -7,7 +7,7 @@ import click
 import pytest
 
 import roadrunner
-from roadrunner import cli
+from roadrunner.cli import commands
 
 READ = "parser=..., encoding=..., limits=..."
 STYLE = "typed=False, absolute_urls=False, base_url=None"
@@ -95,7 +95,7 @@ def test_a_released_call_still_binds(name):
 
 
 def command_named(name):
-    command = cli.roadrunner.get_command(click.Context(cli.roadrunner), name)
+    command = commands.roadrunner.get_command(click.Context(commands.roadrunner), name)
     assert command is not None
     return command
 
@@ -121,5 +121,5 @@ def test_a_released_command_keeps_its_options(name):
 
 @pytest.mark.parametrize("flag", ["--version", "--help", "-h"])
 def test_the_command_keeps_its_own_flags(flag, capsys):
-    assert cli._run([flag]) == 0
+    assert commands.run([flag]) == 0
     assert "roadrunner" in capsys.readouterr().out
