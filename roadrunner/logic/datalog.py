@@ -13,7 +13,9 @@ from typing import NamedTuple, NoReturn
 from roadrunner.errors import RoadrunnerError
 from roadrunner.logic.facts import RELATIONS, Facts, is_label
 
-_COMMENT = re.compile(r"%\*.*?\*%|%[^\n]*", re.DOTALL)
+# A string is matched whole, so that a `%` or a full stop in it ends nothing.
+_COMMENT = re.compile(r'("[^"\n]*")|%\*.*?\*%|%[^\n]*', re.DOTALL)
+_STATEMENT = re.compile(r'((?:"[^"\n]*"|[^.])*+)(\.?)')
 _DIRECTIVE = re.compile(r"#(show|defined)\s+(\w+)\s*/\s*[01]")
 _ATOM = re.compile(r"\s*([a-z]\w*)\s*(?:\(([^()]*)\)\s*)?")
 _VARIABLE = re.compile(r"[A-Z]\w*|_")
@@ -49,7 +51,7 @@ def _atom(text: str, statement: str, number: int) -> Atom:
 
 
 def _clause(statement: str) -> Clause:
-    head, _, body = statement.partition(":-")
+    head, _, body = re.sub(r'"[^"]*"', '""', statement).partition(":-")
     parts = [head, *(re.split(r",(?![^()]*\))", body) if body else ())]
     first, *rest = (_atom(part, statement, number) for number, part in enumerate(parts))
     if not all(any(name in atom.variables for atom in rest) for name in first.variables):
@@ -82,9 +84,10 @@ def _connected(clause: Clause, number: int) -> Iterator[Clause]:
 
 class Program:
     def __init__(self, text: str) -> None:
-        *statements, rest = _COMMENT.sub(" ", text).split(".")
-        if rest.strip():
-            _refuse(rest, "it must end with a full stop")
+        pieces = _STATEMENT.findall(_COMMENT.sub(lambda found: found[1] or " ", text))
+        statements = [each for each, _ in pieces if each.strip()]
+        for statement in (each for each, stop in pieces if each.strip() and not stop):
+            _refuse(statement, "it must end with a full stop")
         directives = [found for each in statements if (found := _DIRECTIVE.fullmatch(each.strip()))]
         written = {each: _clause(each) for each in statements if not _DIRECTIVE.fullmatch(each.strip())}
         arities = {clause.head.name: len(clause.head.variables) for clause in written.values()}

@@ -34,9 +34,8 @@ class AutomatonWriter:
 
     def doubt(self, slots: Iterable[int]) -> str:
         way = [pair for slot in slots for pair in self._goals.way_to(slot)]
-        if any(
-            own.anchors and not (self._searches(own) and own.is_anchor(each) and each in own.free) for own, each in way
-        ):
+        deep = [(own, each) for own, each in way if own.anchors]
+        if not all(self._searches(own) and own.is_anchor(each) and each in own.free for own, each in deep):
             return DEPTH
         return AHEAD * any(position in own.unsure_ahead for own, position in way)
 
