@@ -1,0 +1,138 @@
+"""Trains a model on some sites of the corpus, and scores it on the others. The method is in docs/learned.md."""
+
+import argparse
+import csv
+import json
+import resource
+import tempfile
+import time
+from collections import Counter
+from hashlib import sha256
+from itertools import combinations, groupby
+from pathlib import Path
+from statistics import fmean
+
+from roadrunner import learn
+from roadrunner.learn.finding import likeness, plain_words
+
+RIGHT = 0.9  # the F1 of a cell's words against the label's
+FOLDS, PAGES_OF_A_SITE = 5, 50
+
+
+def is_right(cell, label):
+    return bool(cell) and likeness(Counter(plain_words(cell)), Counter(plain_words(label))) >= RIGHT
+
+
+def f1(cells):
+    """Of each cell with its true values. Cells that have none are not scored."""
+    cells = [(cell, labels) for cell, labels in cells if any(labels)]
+    right = sum(any(is_right(cell, label) for label in labels) for cell, labels in cells)
+    return 2 * right / (len(cells) + sum(bool(cell) for cell, _ in cells))
+
+
+def trained(header, rows):
+    with tempfile.NamedTemporaryFile("w", newline="", suffix=".csv", encoding="utf-8") as file:
+        csv.writer(file).writerows([["_source", *header], *rows])
+        file.flush()
+        return learn.train(file.name, **options)
+
+
+def scores(model, truth, batches):
+    """Each column's F1. Pages vote only within their batch."""
+    rows = {Path(row["_source"]): row for pages in batches for row in model.rows(pages)}
+    return {
+        name: f1([(rows.get(page, {}).get(name), own.get(name, [])) for page, own in truth.items()])
+        for name in model.columns()
+    }
+
+
+def recipes():
+    with (corpus / "recipes/labels.csv").open(newline="", encoding="utf-8") as file:
+        (_, *names), *rows = csv.reader(file)
+    pages = {corpus / "recipes" / source: cells for source, *cells in rows}
+    test = [page for page in pages if int(sha256(page.parent.name.encode()).hexdigest(), 16) % FOLDS == fold]
+    truth = {page: {name: [cell] for name, cell in zip(names, pages[page], strict=True)} for page in test}
+    model = trained(names, [[page, *cells] for page, cells in pages.items() if page not in test])
+    print(f"{time.process_time():.0f} CPU-seconds, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
+    for variant in variants(model):
+        started, found = time.process_time(), scores(model, truth, [[page] for page in test])
+        print(variant, *(f"{name} {score:.3f}" for name, score in found.items()), f"mean {fmean(found.values()):.3f}")
+        print(f"{len(test) / (time.process_time() - started):.1f} pages a CPU-second")
+
+
+def variants(model):
+    yield "whole"
+    if options["method"] == "freedom":
+        model._network.chances = lambda page: model._network.stages(page)[0]
+        yield "first stage"
+
+
+def sites_of(name):
+    return {
+        site.name: {site / "pages" / page: rows[0] for page, rows in sorted(truth.items())[:PAGES_OF_A_SITE] if rows}
+        for site in sorted((corpus / "classes" / name).iterdir())
+        for truth in [json.loads((site / "truth.json").read_bytes())]
+    }
+
+
+def swde():
+    sites, found = sites_of("swde"), {}
+    for vertical, (*own,) in groupby(sites, lambda site: site.partition("-")[0]):
+        names = sorted(set.intersection(*({name for page in sites[site].values() for name in page} for site in own)))
+        for seeds in (each for size in range(1, len(own)) for each in combinations(own, size)):
+            pages = {page: truth for site in seeds for page, truth in sites[site].items()}
+            model = trained(names, [[page, *(pages[page].get(name, [""])[0] for name in names)] for page in pages])
+            for truth in (sites[site] for site in own if site not in seeds):
+                for vote, batches in ("vote", [list(truth)]), ("no vote", [[page] for page in truth]):
+                    score = fmean(scores(model, truth, batches).values())
+                    found.setdefault((len(seeds), vote), {}).setdefault(vertical, []).append(score)
+    for (size, vote), own in sorted(found.items()):
+        print(
+            size,
+            vote,
+            *(f"{name} {fmean(own[name]):.2f}" for name in own),
+            f"mean {fmean(map(fmean, own.values())):.3f}",
+        )
+
+
+def splits(sites):
+    """Half of each site's pages against the other half, and every other site against the rest."""
+    pages = [list(site.items())[:10] for site in sites.values()]
+    yield "same sites", *(dict(page for own in pages for page in own[half::2]) for half in (0, 1))
+    for first in 0, 1:
+        yield "new sites", *(dict(page for own in pages[half::2] for page in own) for half in (first, 1 - first))
+
+
+def pairs():
+    def rows(pages):
+        return [(page, label, value) for page, own in pages.items() for label in own for value in own[label]]
+
+    for name, seen, unseen in splits(sites_of("pairs")):
+        got = [row.values() for row in trained(["label", "value"], rows(seen)).pairs(list(unseen))]
+        one, other = ({(str(page), *map(plain_words, pair)) for page, *pair in each} for each in (got, rows(unseen)))
+        print(name, f"{2 * len(one & other) / (len(one) + len(other)):.3f}")
+
+
+def questions():
+    def asked(truth):
+        return {f"What is the {name.replace('_', ' ')}?": values for name, values in truth.items() if values}
+
+    for name, seen, unseen in splits(sites_of("swde")):
+        rows = [(page, question, values[0]) for page, own in seen.items() for question, values in asked(own).items()]
+        model = trained(["question", "answer"], rows)
+        answers = [(row, asked(own)) for page, own in unseen.items() for row in model.ask([page], list(asked(own)))]
+        print(name, f"{f1([(row['answer'], truth[row['question']]) for row, truth in answers]):.3f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
+    parser.add_argument("set", choices=["recipes", "swde", "pairs", "questions"])
+    parser.add_argument("--corpus", type=Path, default=Path(".corpus"))
+    parser.add_argument("--fold", type=int, default=0, help="the fifth of the recipe sites to leave out")
+    parser.add_argument("--method", default="dom-lm")
+    parser.add_argument("--encoder")
+    parser.add_argument("--pretraining-steps", type=int)
+    parser.add_argument("--seed", type=int)
+    options = vars(parser.parse_args())
+    corpus, fold = options.pop("corpus").resolve(), options.pop("fold")
+    globals()[options.pop("set")]()
