@@ -77,7 +77,7 @@ class TraitPool(nn.Module):
 
     def forward(self, traits: Tensor) -> Tensor:
         traits = partly_hidden(traits, PADDING) if self.training else traits
-        return torch.cat([self.embedding(bag) for bag in traits.long().split(list(BAGS.values()), 1)], 1)
+        return torch.cat([self.embedding(bag) for bag in torch.split(traits.long(), list(BAGS.values()), 1)], 1)
 
 
 class NodeEncoder(nn.Module):
@@ -102,7 +102,7 @@ class NodeEncoder(nn.Module):
 
     def vectors(self, nodes: NodeInputs, spellings: Tensor) -> Tensor:
         device = device_of(self)
-        distinct, places = nodes.words.unique(return_inverse=True)
+        distinct, places = torch.unique(nodes.words, return_inverse=True)
         spelt, places = spellings[distinct].to(device), places.to(device)
         shapes = self.cnn(self.characters(spelt[:, 1:]).transpose(1, 2)).amax(2).tanh()
         words = partly_hidden(spelt[:, 0], UNKNOWN) if self.training else spelt[:, 0]
@@ -110,14 +110,14 @@ class NodeEncoder(nn.Module):
         present = (nodes.words != PADDING).unsqueeze(2).to(device)
         texts = [
             (self.lstm(text * mask)[0] * mask).sum(1) / mask.sum(1).clamp(min=1)
-            for text, mask in zip(tokens.split(_WORDS, 1), present.split(_WORDS, 1), strict=True)
+            for text, mask in zip(torch.split(tokens, _WORDS, 1), torch.split(present, _WORDS, 1), strict=True)
         ]
         return torch.cat([*texts, self.traits(nodes.traits.to(device))], 1)
 
     @torch.no_grad()
     def read(self, nodes: NodeInputs, spellings: Tensor) -> Tensor:
         """The logarithm of each class's probability."""
-        parts = zip(*(each.split(_BATCH_TO_READ) for each in nodes), strict=True)
+        parts = zip(*(torch.split(each, _BATCH_TO_READ) for each in nodes), strict=True)
         return torch.cat([self(NodeInputs(*part), spellings).log_softmax(1).cpu() for part in parts])
 
     def learn(

@@ -23,6 +23,8 @@ _XPATH_TAGS = 10
 # Two nodes are related in these ways, each a number of which larger ones count as the largest.
 _RELATIONS, _LARGEST = 6, 11
 _PAGES_IN_BATCH = 2
+# What counts is the vote. The labels of the single pairs count this much beside it.
+_PAIR_WEIGHT = 0.3
 _EPOCHS, _STEPS = 10, (150, 5000)
 # What `_opinions` gives beside a node's own scores.
 _OPINIONS = 15
@@ -46,7 +48,8 @@ class Pairs(NamedTuple):
 def pairs_of(page: CleanPage, logs: Tensor, traits: Tensor, tags: Vocabulary) -> Pairs:
     """`logs` are the first stage's answers for the page's texts."""
     chances = logs[:, :-1].exp()
-    chosen, pivots = [], []  # type: list[tuple[int, int]], list[int]
+    chosen: list[tuple[int, int]] = []
+    pivots: list[int] = []
     for column, own in enumerate(chances.T):
         size = min(max(_BEST, int((own > _POSSIBLE).sum())), _MOST_CANDIDATES, len(own))
         pivots += [len(chosen) + min(rank, size - 1) for rank in range(_PIVOTS)]
@@ -143,7 +146,7 @@ class PairNetwork(nn.Module):
             wanted = 2 * is_value.unsqueeze(1) + is_value[pairs.pivots]
             of_pairs = nn.functional.cross_entropy(labels.transpose(1, 2), wanted, reduction="none").mean(1)
             of_votes = nn.functional.binary_cross_entropy_with_logits(votes, is_value.float(), reduction="none")
-            return ((PAIR_WEIGHT * of_pairs + of_votes) * is_known).mean()
+            return torch.mean((_PAIR_WEIGHT * of_pairs + of_votes) * is_known)
 
         batches = chain.from_iterable(trainer.batches(pages, _PAGES_IN_BATCH) for _ in count())
         trainer.fit(
@@ -154,6 +157,3 @@ class PairNetwork(nn.Module):
             trainer.steps(len(pages) / _PAGES_IN_BATCH, _EPOCHS, _STEPS),
             lambda batch: torch.stack([loss_of_page(*each) for each in batch]).mean(),
         )
-
-
-PAIR_WEIGHT = 0.3

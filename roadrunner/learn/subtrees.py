@@ -21,9 +21,8 @@ def subtrees(nodes: Sequence[CleanNode], sizes: Sequence[int], most: int, stride
 def _pruned(earlier: Sequence[CleanNode], new: list[CleanNode], sizes: Sequence[int], most: int) -> list[CleanNode]:
     ancestors = list(new[0].lineage())[:0:-1]
     # In post-order, so that the farthest branch goes first, and a parent after its children.
-    others = sorted(
-        {each for node in earlier for each in node.lineage()} - set(ancestors), key=lambda node: (node.end, -node.index)
-    )
+    visited = {each for node in earlier for each in node.lineage()}
+    others = sorted(visited - set(ancestors), key=lambda node: (node.end, -node.index))
     size = sum(sizes[node.index] for node in (*ancestors, *others, *new))
     while size > most and (others or ancestors or len(new) > 1):
         if others:

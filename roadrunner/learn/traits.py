@@ -71,7 +71,8 @@ def traits_of(page: CleanPage) -> dict[CleanNode, Bags]:
     alike = Counter(node.path for node in page.nodes)
     stated = page.statements | {"h1": " ".join(n.text for n in page.lines if n.tag == "h1")}
     echoes = {key: "".join(plain_words(text[:_LONGEST_STATEMENT])) for key, text in stated.items()}
-    traits, heading, lines, since_heading, since_title = {}, [], 0, 0, -1
+    traits, lines, since_heading, since_title = {}, 0, 0, -1
+    heading: Sequence[str] = ()
     before: Sequence[str] = ()  # the last words before the node, which are often its label
     for node in page.nodes:
         above = list(node.lineage())[1:]

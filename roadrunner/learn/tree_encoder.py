@@ -122,7 +122,7 @@ class TreeEncoder(nn.Module):
         words = self.text.get_input_embeddings()
         head = nn.Linear(self.size, words.embedding_dim)
         # Only the tokens of these pages are told apart, which for a few pages is much quicker.
-        known = torch.cat([window.tokens for window in windows]).unique().to(trainer.device)
+        known = torch.unique(torch.cat([window.tokens for window in windows])).to(trainer.device)
 
         def loss_of(batch: list[Window]) -> Tensor:
             masks = [masked_places(window, trainer) for window in batch]
