@@ -20,6 +20,7 @@ from roadrunner.page.urls import base_url
 from roadrunner.schema.locales import language_of
 from roadrunner.schema.model import LONGEST_NAME, numbered
 from roadrunner.sites import Wrappers
+from roadrunner.tabular import Tabular
 from roadrunner.wrapper import Wrapper
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def infer(
     *,
     want: Want = None,
     rows: str | None = None,
-    like: Wrapper | Sequence[Wrapper] = (),
+    like: Tabular | Sequence[Wrapper] = (),
     update: Wrapper | None = None,
     sample: int | None = None,
     explain: Callable[[str], None] | None = None,
@@ -47,7 +48,7 @@ def infer(
 
     `want` names the columns, or maps each name to a few words or a question that it answers.
     `rows` says what a row is: a CSS selector, an XPath, or "page".
-    `like` are wrappers of other sites, whose names and columns the new one gets.
+    `like` are wrappers of other sites, whose names and columns the new one gets, or one model.
     `update` is a wrapper to widen, keeping its names and edits. `sample` is the number of pages to learn from.
     `explain`, such as `print`, is given each mismatch with the candidates that were tried.
     """
@@ -61,7 +62,7 @@ def infer_all(
     pages: Pages,
     *,
     want: Want = None,
-    like: Wrapper | Sequence[Wrapper] = (),
+    like: Tabular | Sequence[Wrapper] = (),
     rows: str | None = None,
     sample: int | None = None,
     **options: Unpack[ReadOptions],
@@ -100,15 +101,17 @@ class Lesson:
     """What to learn from pages. The command and the library both infer through this."""
 
     want: Want = None
-    like: Sequence[Wrapper] = ()
+    like: Sequence[Any] = ()  # wrappers, or one model
     rows: str | None = None
     sample: int | None = None
     update: Wrapper | None = None
     explain: Callable[[str], None] | None = None
 
     def __post_init__(self) -> None:
-        self._wishes = wishes_in(self.want, self.like)
-        if self._wishes and self.update is not None:
+        models = [each for each in self.like if not isinstance(each, Wrapper)]
+        self._namer = models[0]._namer(self.want, len(self.like)) if models else None
+        self._wishes = [] if models else wishes_in(self.want, self.like)
+        if (self._wishes or models) and self.update is not None:
             other = "like" if self.like else "want"
             raise RoadrunnerError(f"update keeps the wrapper's own names, so it cannot be combined with {other}")
 
@@ -122,13 +125,15 @@ class Lesson:
             languages = Counter(language_of(open_page(each, how).root) for each in account.sample[:_PAGES_FOR_LANGUAGE])
             schema = schema.with_table(replace(schema.tables[0], language=languages.most_common(1)[0][0]))
         wrapper, pairings = with_wishes(Wrapper(grammar, schema), self._wishes, account)
+        if self._namer:
+            wrapper, pairings = self._namer(wrapper, account.sample, how)
         return Learnt(wrapper, account, pairings)
 
     def learn_all(
         self, sources: Iterable[Input], how: Parsing, voice: Voice, leave_out: Callable[[str, str], None]
     ) -> dict[str, Learnt]:
         """A wrapper for each template, by name. `leave_out` is told of the pages that get none."""
-        if not self._wishes:
+        if not self._wishes and not self._namer:
             raise RoadrunnerError("several sites make one table only if you name its columns; pass want= or like=")
         if self.rows is not None:
             check_selector(self.rows)
@@ -199,9 +204,9 @@ def _wrapper(given: object) -> Wrapper:
     return given
 
 
-def _wrappers(given: object) -> list[Wrapper]:
+def _wrappers(given: object) -> list[Any]:
     several = given.values() if isinstance(given, Wrappers) else given if isinstance(given, list | tuple) else [given]
-    return [_wrapper(each) for each in several]
+    return [each if hasattr(each, "_namer") else _wrapper(each) for each in several]
 
 
 def cluster(pages: Pages, **options: Unpack[ReadOptions]) -> list[list[PageLike]]:

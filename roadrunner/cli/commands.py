@@ -25,6 +25,8 @@ _MODULES = {
     "edit": "edit",
     "report": "report",
     "query": "show",
+    "train": "train",
+    "ask": "train",
 }
 
 

@@ -17,6 +17,7 @@ from roadrunner.cli.options import (
     stacked,
     wrapper_argument,
 )
+from roadrunner.cli.train import model_at
 
 if TYPE_CHECKING:
     from roadrunner.io.sources import Source
@@ -71,6 +72,7 @@ def extract(wrapper_path: Path, pages: tuple[str, ...], how: "Parsing", **option
     """Extract a table with a saved wrapper.
 
     WRAPPER may be a folder of wrappers. Each page then goes to the one that it fits, and all make one table.
+    It may also be a model from `train`.
     """
     from roadrunner.cli.output import Output
 
@@ -87,6 +89,8 @@ def extract(wrapper_path: Path, pages: tuple[str, ...], how: "Parsing", **option
 
 def _opened(path: Path) -> tuple["Tabular", list[Path]]:
     """What extracts the pages, and the files that it is from."""
+    if model := model_at(path):
+        return model, list(path.iterdir())
     if path.is_dir():
         from roadrunner.sites import load_all
 

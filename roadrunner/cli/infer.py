@@ -11,6 +11,7 @@ from roadrunner.cli.extract import output_options
 from roadrunner.cli.messages import SOME_PAGES_SKIPPED, Messages, counted, say, show, with_progress
 from roadrunner.cli.options import PATH, find_sources, pages_argument, reading_options, stacked, want_option
 from roadrunner.cli.summary import describe
+from roadrunner.cli.train import model_at
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.guards import guarded, refuse_to_replace
 
@@ -25,7 +26,7 @@ OUTPUT_HELP = "The wrapper file to write, or with --all-classes a folder."
 
 lesson_options = stacked(
     want_option,
-    click.option("--like", type=PATH, metavar="WRAPPER", multiple=True, help="Give the columns that this wrapper has."),
+    click.option("--like", type=PATH, metavar="WRAPPER", multiple=True, help="Give the columns of a wrapper or model."),
     click.option("--all-classes", is_flag=True, help="Make one table of several sites. Needs --want or --like."),
     click.option("--rows", metavar="SELECTOR", help="What a row is: a CSS selector, an XPath, or the word page."),
     click.option("--sample", type=click.IntRange(1), metavar="N", help="Learn from N pages.  [default: 20 or more]"),
@@ -34,7 +35,7 @@ lesson_options = stacked(
 
 def _lesson(options: dict[str, Any], update: Path | None = None, explain: bool = False) -> "Lesson":
     from roadrunner.api import Lesson
-    from roadrunner.sites import load_all
+    from roadrunner.sites import Wrappers, load_all
     from roadrunner.wrapper import load
 
     want, paths = options["want"], options["like"]
@@ -42,7 +43,8 @@ def _lesson(options: dict[str, Any], update: Path | None = None, explain: bool =
         raise click.UsageError("--update keeps the wrapper's own names; leave out --like, --want and --all-classes")
     if options["all_classes"] and want is None and not paths:
         raise click.UsageError("--all-classes needs the columns of its one table; add --want title,price or --like")
-    like = [each for path in paths for each in (load_all(path).values() if path.is_dir() else [load(path)])]
+    like = [model_at(path) or (load_all(path) if path.is_dir() else load(path)) for path in paths]
+    like = [each for one in like for each in (one.values() if isinstance(one, Wrappers) else [one])]
     earlier = load(update) if update else None
     return Lesson(want, like, options["rows"], options["sample"], earlier, show if explain else None)
 
