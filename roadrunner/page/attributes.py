@@ -1,13 +1,16 @@
 """The values that an element holds in its attributes.
 
 A name with a `/` stands for a part of an attribute: `srcset/largest`, `style/url`, or `data-item/price/amount` for a
-value in JSON. `src/real` is the address that a script will put in the place of a lazy picture's placeholder.
+value in JSON. `src/real` is the address that a script will put in the place of a lazy picture's placeholder. Where
+`href` leads nowhere, it stands for the address that a click opens.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
+
+from roadrunner.page.dom import collapse
 
 Attributes = Mapping[str, str | None]
 
@@ -16,7 +19,10 @@ REAL, LARGEST, BACKGROUND = "src/real", "srcset/largest", "style/url"
 LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-ks-lazyload", "data-echo")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
+_LINKS = ("data-href", "data-url", "data-link")
 _PICTURES = frozenset((*LAZY, *_SETS, *_BACKGROUNDS))
+# Other attributes, with what they contain if a value depends on them.
+_TELLING = {"style": "url(", "onclick": "/", "class": "star", "selected": ""}
 # An element gives no more values than this from its `data-` attributes, and none that is longer.
 MOST_DATA_VALUES = 12
 LONGEST_DATA_VALUE = 300
@@ -31,6 +37,12 @@ _PLACEHOLDER = re.compile(
     r"[^/]*\.(?:gif|png|svg|jpe?g|webp)"
 )
 _URL = re.compile(r"""(?i)background[^;:]*:[^;]*?url\(\s*(?:"([^"]*)"|'([^']*)'|([^)]*))""")
+_ADDRESS = re.compile(r"(?i)(?:https?:|\.{0,2}/|\?|[\w/-]+\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|pdf)\b)\S*$")
+# A whole string that a script makes the location, or passes to a function whose name speaks of going there.
+_OPENED = (
+    r"(?i)(?:(location(?:\.href)?\s*=|location\.\w+\()|(?:open|\bgo|navigat|redirect|popup|visit|router\.)\w*\()"
+    r"""\s*(["'`])([^"'`]+)\2(?!\s*\+)"""
+)
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+([\d.]*)[^,]*|$)")
 
 
@@ -38,9 +50,21 @@ def attribute(values: Attributes, name: str) -> str:
     """The value of that name, white space collapsed."""
     if name == "src" and len(values) > 1 and not _PICTURES.isdisjoint(values):
         value = _real(values) if _PLACEHOLDER.search(values.get(name) or "") else values[name]
+    elif name == "href":
+        value = values.get(name)
+        if not value or value.startswith(("#", "javascript:")):
+            value = _clicked(values) or value
     else:
         value = _part(values, name) if "/" in name else values.get(name)
-    return " ".join(value.split()) if value else ""
+    return collapse(value) if value else ""
+
+
+def _clicked(values: Attributes) -> str | None:
+    for name in "href", "onclick":
+        for is_location, _, address in re.findall(_OPENED, values.get(name) or ""):
+            if is_location or _ADDRESS.match(address):
+                return str(address)
+    return next((value for name in _LINKS if (value := values.get(name)) and _ADDRESS.match(value)), None)
 
 
 def _part(values: Attributes, name: str) -> str | None:
@@ -62,6 +86,10 @@ def _part(values: Attributes, name: str) -> str | None:
 
 def _first(values: Attributes, names: Sequence[str]) -> str | None:
     return next((value for name in names if (value := values.get(name))), None)
+
+
+def is_placeholder(address: str) -> bool:
+    return bool(_PLACEHOLDER.search(address))
 
 
 def _real(values: Attributes) -> str | None:
@@ -92,13 +120,13 @@ def may_hold_data(name: str) -> bool:
 
 def data_of(values: Attributes) -> tuple[object, ...]:
     """Equal for elements whose attributes hold the same values."""
-    return tuple(
-        sorted(
-            (name, value)
-            for name, value in values.items()
-            if value and (may_hold_data(name) or (name == "style" and "url(" in value))
-        )
-    )
+    return tuple(sorted((name, value or "") for name, value in values.items() if _is_data(name, value or "")))
+
+
+def _is_data(name: str, value: str) -> bool:
+    if may_hold_data(name):
+        return bool(value)
+    return name in _TELLING and _TELLING[name] in value
 
 
 def varying_names(samples: Sequence[Attributes]) -> tuple[str, ...]:
@@ -109,6 +137,8 @@ def varying_names(samples: Sequence[Attributes]) -> tuple[str, ...]:
         return any(attribute(each, name) != first for each in samples)
 
     present = {name for each in samples for name in each}
+    if "href" not in present and not present.isdisjoint(("onclick", *_LINKS)) and any(map(_clicked, samples)):
+        present = present - {*_LINKS} | {"href"}
     names = [name for name in PLAIN if name in present]
     if not present.isdisjoint(LAZY) or ("src" not in present and "data-srcset" in present):
         # Beside a lazy address, `src` is worth having only if it is a picture of its own.

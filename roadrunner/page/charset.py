@@ -44,7 +44,7 @@ def decode(data: bytes, *, encoding: str | None = None, http_charset: str | None
     from bs4.dammit import UnicodeDammit
 
     served = _web_name(http_charset) if http_charset else None
-    first = ["utf-8", _python_codec(served)] if served else ["utf-8"]
+    first = ["utf-8", python_codec(served)] if served else ["utf-8"]
     found = UnicodeDammit(data, is_html=True, user_encodings=first, exclude_encodings=list(_NEVER))
     marked = found.detector.sniffed_encoding
     label = marked or found.original_encoding or "utf-8"
@@ -52,7 +52,7 @@ def decode(data: bytes, *, encoding: str | None = None, http_charset: str | None
         return Decoded(data.removeprefix(codecs.BOM_UTF8), label, False)
     name = _standard_name(label) or "windows-1252"
     claims = filter(None, (served, found.declared_html_encoding, marked))
-    is_claimed = _python_codec(name) in {_python_codec(_standard_name(claim) or "") for claim in claims}
+    is_claimed = python_codec(name) in {python_codec(_standard_name(claim) or "") for claim in claims}
     return Decoded(_as_utf8(data, name), name, not is_claimed)
 
 
@@ -87,7 +87,7 @@ def _web_name(label: str) -> str | None:
 
 
 @cache
-def _python_codec(name: str) -> str:
+def python_codec(name: str) -> str:
     import webencodings
 
     found = webencodings.lookup(name)
@@ -95,5 +95,5 @@ def _python_codec(name: str) -> str:
 
 
 def _as_utf8(data: bytes, name: str) -> bytes:
-    text = data.removeprefix(codecs.BOM_UTF8).decode(_python_codec(name), "replace")
+    text = data.removeprefix(codecs.BOM_UTF8).decode(python_codec(name), "replace")
     return text.lstrip("\ufeff").encode(errors="replace")

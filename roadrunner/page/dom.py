@@ -28,7 +28,11 @@ INLINE = _tags(
 HEADINGS = _tags("h1 h2 h3 h4 h5 h6")
 MARGINS = _tags("aside nav footer")
 STRUCK = _tags("s del strike")
-_UNSPACED = INLINE - {"br"}
+READINGS = _tags("rt rp rtc")
+_UNSPACED = INLINE - {"br"} | {"rb"}
+_MAY_BE_UNSEEN = NOT_CONTENT | OPAQUE | READINGS
+# Set on a drop-down list whose choice has been written out beside it.
+SHOWN_BESIDE = "data-roadrunner-shown"
 
 MARK_ATTRIBUTES = ("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
 _OTHER_MARKING = frozenset(("id", *MARK_ATTRIBUTES))
@@ -38,15 +42,19 @@ _STATE = re.compile(
     re.I,
 )
 _DIGITS = re.compile(r"\d+")
-_INVISIBLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+# Soft hyphens, zero-width spaces and marks of direction. The zero-width joiners stay: they are part of spelling.
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 # Alone, as a further class may show the element again on a wide screen.
 _HIDING_CLASS = re.compile(r"(?i)hidden|hide|d-none|.*sort-?key.*")
 _KEY_TAGS = _tags("span div i b em small font")
-_LONGEST_SORT_KEY = 40
+_LONGEST_KEY = 40
 
 
 def collapse(text: str) -> str:
-    return " ".join(text.split())
+    """Text as it looks: white space collapsed, and without the characters that only guide its layout."""
+    text = " ".join(text.split())
+    return text if text.isascii() or text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
 
 
 def children(parent: Dom) -> list[Dom]:
@@ -82,68 +90,98 @@ def text_of(node: Dom) -> str:
     """The visible text of an element or string, white space collapsed."""
     child = node.first_child
     if child is None:
-        return " ".join(string_at(node).split()) if node.is_text_node else ""
+        return collapse(string_at(node)) if node.is_text_node else ""
     if child.next is None and child.is_text_node and node.tag not in OPAQUE:
-        return " ".join((child.text_content or "").split())
+        return collapse(child.text_content or "")
     return text_between(node, node)
 
 
-def text_between(first: Dom, last: Dom) -> str:
+def text_between(first: Dom, last: Dom, may_be_folded: bool = True) -> str:
     """The visible text of a run of siblings. Blocks and line breaks part words; inline tags do not."""
+    nodes, stop = [first], last.mem_id
+    while nodes[-1].mem_id != stop and (following := nodes[-1].next) is not None:
+        nodes.append(following)
+    parts, has_hidden = _gather(nodes)
+    if last.is_text_node and parts:
+        parts[-1] = string_at(last)
+    text = collapse(joined(parts))
+    if may_be_folded and (has_hidden or "..." in text or "…" in text):
+        from roadrunner.page.folds import unfolded_copy
+
+        if (whole := unfolded_copy(nodes)) is not None:
+            return text_between(whole, whole, False)
+    return text
+
+
+def _gather(nodes: list[Dom]) -> tuple[list[str], bool]:
+    """The strings of the nodes with the gaps between them, and whether any of them is hidden."""
     parts: list[str] = []
-    stop = last.mem_id
-    node: Dom | None = first
-    while node is not None:
-        at_end = node.mem_id == stop
-        if node.is_text_node:
-            parts.append(string_at(node) if at_end else node.text_content or "")
+    has_hidden = False
+    alone = nodes[0] if len(nodes) == 1 else None
+    # A stack, not recursion: pages may nest deeper than Python does.
+    stack: list[tuple[Iterator[Dom], str]] = [(iter(nodes), "")]
+    while True:
+        for node in stack[-1][0]:
+            tag = node.tag or ""
+            if tag == TEXT:
+                parts.append(node.text_content or "")
+                continue
+            if tag == "span":
+                if node is not alone and is_hidden(node):
+                    if is_sort_key(node):
+                        continue
+                    has_hidden = True
+            elif tag in _MAY_BE_UNSEEN and is_unseen(node, node is alone):
+                continue
+            gap = "" if tag in _UNSPACED or ("-" in tag and is_amid_words(node)) else " "
+            parts.append(RAISED if tag == "sup" else gap)
+            stack.append((iter(shown_options(node)) if tag == "select" else node.iter(True), gap))
+            break
         else:
-            _gather(node, parts, is_alone=at_end and not parts)
-        node = None if at_end else node.next
-    return " ".join(joined(parts).split())
+            if len(stack) == 1:
+                return parts, has_hidden
+            parts.append(stack.pop()[1])
+
+
+def is_unseen(node: Dom, is_alone: bool = False) -> bool:
+    """Whether an element adds nothing to the text around it. Alone, a ruby reading is a value like any other."""
+    tag = node.tag
+    return tag in NOT_CONTENT or tag in OPAQUE or (tag in READINGS and not is_alone)
+
+
+def is_amid_words(node: Dom) -> bool:
+    """A custom element is inline or a block as its styles say. Beside a string it is taken for inline."""
+    return any(each and each.is_text_node and not each.is_empty_text_node for each in (node.prev, node.next))
+
+
+def shown_options(select: Dom) -> list[Dom]:
+    """A drop-down list shows the option that is selected, or else its first."""
+    options, values = select.css("option"), select.attributes
+    chosen = [option for option in options if "selected" in option.attributes]
+    return [] if SHOWN_BESIDE in values else (chosen or options) if "multiple" in values else chosen[-1:] or options[:1]
+
+
+def is_hidden(node: Dom) -> bool:
+    values = node.attributes
+    return "hidden" in values or _is_hiding(values.get("style"), values.get("class"))
+
+
+@lru_cache(maxsize=4096)
+def _is_hiding(style: str | None, classes: str | None) -> bool:
+    return bool(_HIDING_STYLE.search(style or "") or _HIDING_CLASS.fullmatch(classes or ""))
 
 
 def is_sort_key(node: Dom) -> bool:
-    """Whether an element is a few hidden characters that would be glued to a value."""
-    values = node.attributes
-    is_hidden = "hidden" in values or _INVISIBLE.search(values.get("style") or "")
-    if not (is_hidden or _HIDING_CLASS.fullmatch(values.get("class") or "")):
-        return False
-    if node.next is not None and node.next.text().strip() == node.text().strip() != "":
+    """Whether a hidden element is a few characters that would be glued to a value."""
+    text, parent = node.text().strip(), node.parent
+    if text and node.next is not None and node.next.text().strip() == text:
         return True  # a copy for machines of the value beside it
-    if "itemprop" in values:
+    if "itemprop" in node.attributes or node.tag not in _KEY_TAGS or not parent or not 0 < len(text) <= _LONGEST_KEY:
         return False
-    if (
-        node.tag not in _KEY_TAGS
-        or node.parent is None
-        or not 0 < len(text := node.text().strip()) <= _LONGEST_SORT_KEY
-    ):
-        return False
-    if node.parent.tag in ("td", "th"):
-        shown = (each for each in node.parent.iter(include_text=True) if each.mem_id != node.mem_id)
-        if not (node.prev and node.next) and any(each.text().strip() for each in shown):
-            return True
+    if parent.tag in ("td", "th") and not (node.prev and node.next) and parent.text().strip() != text:
+        return True
     before, after = (each.text_content or "" if each and each.is_text_node else "" for each in (node.prev, node.next))
     return any(map(str.isdigit, text)) and bool(before[-1:].strip() or after[:1].strip())
-
-
-def _gather(element: Dom, parts: list[str], is_alone: bool) -> None:
-    # A stack, not recursion: pages may nest deeper than Python does.
-    stack: list[tuple[Iterator[Dom], str]] = [(iter((element,)), "")]
-    while stack:
-        for node in stack[-1][0]:
-            tag = node.tag
-            if tag == TEXT:
-                parts.append(node.text_content or "")
-            elif tag not in NOT_CONTENT and tag not in OPAQUE:
-                gap = "" if tag in _UNSPACED else " "
-                if tag == "span" and not (is_alone and len(stack) == 1) and is_sort_key(node):
-                    continue
-                parts.append(RAISED if tag == "sup" else gap)
-                stack.append((node.iter(include_text=True), gap))
-                break
-        else:
-            parts.append(stack.pop()[1])
 
 
 def strings(node: Dom) -> Iterator[str]:
@@ -158,7 +196,7 @@ def strings(node: Dom) -> Iterator[str]:
         if child is None:
             child, in_string = above.pop(), False
         elif child.is_text_node:
-            if not in_string and (text := " ".join(string_at(child).split())):
+            if not in_string and (text := collapse(string_at(child))):
                 yield text
             in_string = True
         elif (tag := child.tag) not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
@@ -172,7 +210,7 @@ def first_strings(node: Dom, most: int) -> list[str]:
     """The first of `strings`. Most labels are a lone string, and a generator would triple their cost."""
     child = node.first_child
     if child is not None and child.next is None and child.is_text_node and node.tag not in OPAQUE:
-        return [text] if (text := " ".join((child.text_content or "").split())) else []
+        return [text] if (text := collapse(child.text_content or "")) else []
     return list(islice(strings(node), most))
 
 

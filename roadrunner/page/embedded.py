@@ -7,16 +7,19 @@ from typing import Any
 
 from roadrunner.page.dom import Dom
 from roadrunner.page.literals import container_in, literal_at, opened
+from roadrunner.page.metadata import linked_lists
 from roadrunner.page.stores import FLIGHT, flight_props, unpacked
 
 # Literals tried in one script. Data has a few; a program has thousands, none of them data.
 MOST_LITERALS = 60
 # With fewer strings than this, a script holds settings, not the content of a page.
 FEWEST_STRINGS_OF_STATE = 3
+LINKED_LISTS = "json-ld"
 _NOT_DATA = ("ld+json", "importmap", "speculationrules", "template", "html")
 _ASSIGNED = re.compile(
     # The sign comes first so that the search is quick; the name is then read backwards from it.
-    r"""[=(]\s*(?:JSON\.parse\(\s*(?:decodeURIComponent\(\s*)?(?=["'`])|(?=\{\s*["']?[\w$@-]+["']?\s*:|\[\s*[\[{"'\d]))"""
+    r"""[=(]\s*(?:JSON\.parse\(\s*(?:decodeURIComponent\(\s*)?(?=["'`])|(?=\{\s*["']?[\w$@-]+["']?\s*:|\[\s*[\[{"'\d])"""
+    r"""|(?=\(function\([\w$,\s]*\)\s*\{\s*(?:return\s*\{|[\w$]{1,3}[.\[][\w$\]]+=)))"""
 )
 _NAME_BEFORE = re.compile(r"""(?:hsup\.|\]["'])?([\w$]{3,})""")
 _LONGEST_NAME = 80
@@ -31,7 +34,8 @@ def embedded_data(root: Dom, names: Collection[str] | None = None) -> dict[str, 
     for name, value in (*_in_scripts(root, names), *_in_attributes(root, names)):
         if value:
             found[name].append(value)
-    return {
+    lists = linked_lists(root) if names is None or LINKED_LISTS in names else {}
+    return ({LINKED_LISTS: lists} if lists else {}) | {
         name: flight_props(values) if name == FLIGHT else _as_one(list(map(unpacked, values)))
         for name, values in found.items()
     }

@@ -7,11 +7,12 @@ grammar names the repair.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 
+from roadrunner.errors import PageError
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import WORDS, kind_of
-from roadrunner.page.tables import COLUMN, Spans, cells_of, copy_as, is_bold, rows_of, square_up
+from roadrunner.page.spans import Spans, cells_of, join_figures, split_figures
+from roadrunner.page.tables import COLUMN, copy_as, is_bold, rows_of, square_up
 
 # With fewer columns, a table is labels and their values, or a picture beside a text.
 NARROWEST = 3
@@ -30,7 +31,12 @@ _Grid = list[list[Dom | None]]
 def table_repairs(tables: Sequence[Dom]) -> tuple[str, ...]:
     """The repairs that these tables, which stand in one place, call for."""
     tables = [table for table in tables[:_SAMPLES_JUDGED] if not any(row.css_first("table") for row in rows_of(table))]
-    grids = [grid for table in tables if _is_regular(grid := _grid(table))]
+    try:
+        grids = [grid for table in tables if _is_regular(grid := _grid(table))]
+    except PageError:
+        return ()  # spans so large are layout
+    if any(map(_has_split_figures, tables)):
+        return ("figures",)
     if not grids or 2 * len(grids) < len(tables):
         return ()
     if _are_sideways(grids):
@@ -46,8 +52,19 @@ def _grid(table: Dom) -> _Grid:
     return [row for row in rows if len({cell.mem_id for cell in row if cell is not None}) > 1]
 
 
+def _has_split_figures(table: Dom) -> bool:
+    rows = [cells_of(row) for row in rows_of(table) if COLUMN not in row.attributes]
+    return any(
+        cells[at].text().strip() in (")", "$") for cells in rows for at, _ in split_figures(cells, range(len(cells)))
+    )
+
+
 def _is_regular(grid: _Grid) -> bool:
     return len(grid) > 1 and len(grid[0]) >= NARROWEST and len(set(map(len, grid))) == 1
+
+
+def _mean(shares: Sequence[float]) -> float:
+    return sum(shares) / len(shares) if shares else 0
 
 
 def _texts(cells: Iterable[Dom | None]) -> list[str]:
@@ -57,7 +74,7 @@ def _texts(cells: Iterable[Dom | None]) -> list[str]:
 def _uniformity(lines: Iterable[Sequence[Dom | None]]) -> float:
     """How far the values of each line have one form, such as a price or a figure with `kg`."""
     forms = [[_form(text) for text in _texts(line) if text] for line in lines]
-    return fmean([max(Counter(line).values()) / len(line) for line in forms if line] or [0])
+    return _mean([max(Counter(line).values()) / len(line) for line in forms if line])
 
 
 def _form(text: str) -> str:
@@ -80,7 +97,7 @@ def _are_sideways(grids: Sequence[_Grid]) -> bool:
         return False  # headers recur from page to page; these are the records' names
     has_top = any(cell and cell.tag == "th" for grid in grids for cell in grid[0][1:])
     values = [[row[1:] for row in grid[has_top:]] for grid in grids]
-    lead = fmean(_uniformity(rows) - _uniformity(zip(*rows, strict=True)) for rows in values)
+    lead = _mean([_uniformity(rows) - _uniformity(zip(*rows, strict=True)) for rows in values])
     if has_top:
         # With the same headers both ways, each cell is a field of the page.
         tops = {tuple(_texts(grid[0])) for grid in grids}
@@ -126,3 +143,9 @@ def spread(table: Dom) -> None:
             spans.spread(row)
         else:
             spans.place(row)
+
+
+def spread_figures(table: Dom) -> None:
+    spread(table)
+    rows = list(map(cells_of, rows_of(table)))
+    join_figures(rows, range(max(map(len, rows), default=0)))

@@ -6,32 +6,48 @@ neither pay for them nor see their effect.
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from selectolax.lexbor import LexborHTMLParser
 
 from roadrunner.errors import PageError
-from roadrunner.page.dom import Dom, is_sort_key
+from roadrunner.page.dom import NOT_CONTENT, Dom, is_hidden, is_sort_key
 from roadrunner.page.limits import Limits, check_page
 
 # Shadow roots may hold shadow roots, this many deep.
 _DEEPEST_SHADOW = 10
+# The standard's name, its earlier one, and the one that Chrome writes in MHTML files.
+_SHADOW_ROOTS = "template:is([shadowrootmode], [shadowroot], [shadowmode])"
 _DATA_TABLE = re.compile(r"(?is)\s*<(?:table|div|section)\b(?=.*<th\b).*</(?:table|div|section)>\s*")
 
 
-def open_shadow_roots(root: Dom, depth: int = 0) -> bool:
-    """A declarative shadow root is a `<template>` whose content the browser shows."""
-    templates = root.css("template[shadowrootmode], template[shadowroot]") if depth < _DEEPEST_SHADOW else []
-    for template in reversed(list({each.mem_id: each for each in templates}.values())):
-        # Lexbor keeps a template's content apart, and its copies lose inner templates, so it is parsed again.
-        holder = (
-            template
-            if template.first_child
-            else _parsed((template.html or "").removesuffix("</template>").partition(">")[2])
-        )
-        if holder is not template:
-            open_shadow_roots(holder, depth + 1)
+def open_shadow_roots(root: Dom, fills_slots: bool = True, depth: int = 0) -> bool:
+    """A saved shadow root is a `<template>` that the browser shows in place of its host's own children."""
+    templates = root.css(_SHADOW_ROOTS) if depth < _DEEPEST_SHADOW else []
+    for template in reversed(templates):
+        holder = template
+        if not template.first_child:
+            # Lexbor keeps a template's content apart, and its copies lose inner templates, so it is parsed again.
+            holder = parsed((template.html or "").removesuffix("</template>").partition(">")[2])
+            open_shadow_roots(holder, fills_slots, depth + 1)
+        if fills_slots and template.parent is not None and holder.first_child is not None:
+            _fill_slots(holder, [node for node in template.parent.iter(True) if node.mem_id != template.mem_id])
         _replace(template, holder)
     return bool(templates)
+
+
+def _fill_slots(shadow: Dom, own: list[Dom]) -> None:
+    """Each of the host's children stands in the first slot of its name. A slot that gets none shows its own content."""
+    waiting: dict[str, list[Dom]] = {}
+    for node in own:
+        if node.tag not in NOT_CONTENT and node.tag != "meta":
+            waiting.setdefault((node.is_element_node and node.attributes.get("slot")) or "", []).append(node)
+            node.remove()
+    slots = [(slot, waiting.pop(slot.attributes.get("name") or "", [])) for slot in shadow.css("slot")]
+    for slot, nodes in reversed(slots):
+        for node in nodes if any(not node.is_empty_text_node for node in nodes) else list(slot.iter(True)):
+            slot.insert_before(node)
+        slot.remove()
 
 
 def uncomment_tables(root: Dom) -> bool:
@@ -39,11 +55,11 @@ def uncomment_tables(root: Dom) -> bool:
     comments = [node for node in (root.parser.body or root).traverse() if node.is_comment_node]
     tables = [node for node in comments if _DATA_TABLE.fullmatch(node.comment_content or "")]
     for comment in tables:
-        _replace(comment, _parsed(comment.comment_content or ""))
+        _replace(comment, parsed(comment.comment_content or ""))
     return bool(tables)
 
 
-def _parsed(markup: str) -> Dom:
+def parsed(markup: str) -> Dom:
     """An element that holds the markup; an empty one if that is nested too deeply to parse."""
     utf8 = b"<body>" + markup.encode()
     try:
@@ -73,14 +89,16 @@ def show_microdata_links(root: Dom) -> bool:
 
 def drop_sort_keys(root: Dom) -> bool:
     suspects = root.css("[style*=none i], [style*=hidden i], [hidden], [class*=sort i], .hidden, .hide, .d-none")
-    keys = [node for node in suspects if is_sort_key(node)]
+    keys = [node for node in suspects if is_hidden(node) and is_sort_key(node)]
     for key in reversed(list({key.mem_id: key for key in keys}.values())):
         key.remove()
     return bool(keys)
 
 
 PAGE_REPAIRS: dict[str, Callable[[Dom], bool]] = {
-    "shadow roots": open_shadow_roots,
+    "shadow trees": open_shadow_roots,
+    # Wrappers that name this one were learnt with the host's children after the shadow root, not in its slots.
+    "shadow roots": partial(open_shadow_roots, fills_slots=False),
     "commented tables": uncomment_tables,
     "microdata links": show_microdata_links,
     "sort keys": drop_sort_keys,

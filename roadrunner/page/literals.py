@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from html import unescape
 from typing import Any
 from urllib.parse import unquote
@@ -12,51 +13,145 @@ from roadrunner.page.dom import collapse
 _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=lambda _: None)
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 _QUOTED_START = ("%7B%22", "%5B%7B")
-_STRING = re.compile(r""""((?:[^"\\]++|\\.)*+)"|'((?:[^'\\]++|\\.)*+)'|`((?:[^`\\]++|\\.)*+)`""", re.S)
-_ESCAPE = re.compile(r"\\x[0-9a-fA-F]{2}|\\.", re.S)
-_NOT_AS_IN_JSON = re.compile(_ESCAPE.pattern + '|"', re.S)
-# One `'text'.trim()` would make the whole object unreadable.
-_METHOD_CALLS = re.compile(r"""\.(?<=['"]\.)\w+\([^()]*\)(?:\.\w+\([^()]*\))*""")
+_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+_NOT_AS_IN_JSON = r'(?s)\\x[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F]{1,5}\}|\\.|"'
+# After white space and comments: a string, a word or number, or a sign.
+_TOKEN = rf"(?s)(?:\s|//[^\n]*|/\*.*?\*/)*+({_STRING}|![01]\b|void 0\b|-?[\w$.]+(?:(?<=\de)[-+]\d+)?|.|)"
+_WORDS = {"true": True, "!0": True, "false": False, "!1": False}
+_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+_ENDS = ("", ",", ";", "}", "]", ")")
+# The function with which Nuxt 2 packs its state: each value that occurs twice is one of its arguments.
+_PACKED = r"\(function\(([\w$,\s]*)\)\s*\{"
 # Only the names of HTML count as tags, so `List<String>` stays.
 _INLINE_TAG = re.compile(r"</?(?:a|abbr|b|code|em|font|i|mark|s|small|span|strong|sub|sup|u)(?:\s[^<>]*)?>")
 _BLOCK_TAG = re.compile(
     r"(?i)</?(?:blockquote|br|d[dlt]|div|fig(?:ure|caption)|h[1-6r]|iframe|img|li|meta|[ou]l|pre|section|t(?:able"
     r"|body|head|[dhr])|(?-i:p))(?:\s[^<>]*)?/?>"
 )
-# In `?id=1&currency=EUR` there is no `&curren`: an entity needs its semicolon.
-_ENTITY = re.compile(r"&#?\w+;")
+# In `?id=1&currency=EUR` there is no `&curren`: without its semicolon, only `&nbsp` is surely an entity.
+_ENTITY = re.compile(r"&#?\w+;|&nbsp(?!=)")
 _SHORT_ENTITY = re.compile(r"&([qsalg]);")
 _SHORT_ENTITIES = {"q": "&quot;", "s": "&apos;", "a": "&amp;", "l": "&lt;", "g": "&gt;"}
-# What is no literal in a JavaScript object comes from the parser as its source.
-_CODE = re.compile(r"undefined$|function ?[\w$]* ?\(|\([\w$, ]*\) ?=>")
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1b\ud800-\udfff]")
 
 
 def literal_at(text: str, start: int = 0, only_json: bool = False) -> tuple[Any, int]:
     """The literal that starts there, or None; and where it ends, or `start` if that is not known."""
     try:
-        if string := _STRING.match(text, start):
-            return _DECODER.decode(f'"{_NOT_AS_IN_JSON.sub(_as_in_json, string[0][1:-1])}"'), string.end()
         try:
             return _DECODER.raw_decode(text, start)
         except ValueError:
-            if only_json:
+            if only_json and text[start] in "[{":
                 raise
-            import chompjs
-
-            return chompjs.parse_js_object(_METHOD_CALLS.sub("", text[start:]), loader=_decode), start
+            script = _Script(text, start)
+            return script.literal(), script.at
     except (ValueError, RecursionError):
         return None, start
 
 
-def _decode(text: str) -> Any:
-    return _DECODER.decode(_ESCAPE.sub(_as_in_json, text))
+class _Script:
+    """Reads JavaScript literals. Libraries for this give code as strings, which cannot be told from the page's own."""
+
+    def __init__(self, text: str, at: int) -> None:
+        self._text, self.at = text, at
+        self._token = re.compile(_TOKEN).match
+        self._variables: dict[str, Any] = {}
+
+    def _next(self, stays: bool = False) -> str:
+        found = self._token(self._text, self.at)
+        assert found
+        self.at = found.start(1) if stays else found.end()
+        return found[1]
+
+    def literal(self) -> Any:
+        if self._next(stays=True) == "(" and (packed := re.compile(_PACKED).match(self._text, self.at)):
+            return self._unpacked(re.findall(r"[\w$]+", packed[1]), packed.end())
+        token = self._next()
+        if token == "{":
+            return dict(self._items("}", self._member))
+        if token == "[":
+            return self._items("]", self._value)
+        if token == "(":
+            return next(iter(self._items(")", self._value)), None)
+        if len(token) > 1 and token[0] in "\"'`":
+            return _DECODER.decode(f'"{re.sub(_NOT_AS_IN_JSON, _as_in_json, token[1:-1])}"')
+        if token.lstrip("-.")[:1].isdigit():
+            return re.sub(r"^(-?)\.", r"\g<1>0.", token)
+        return _WORDS.get(token, self._variables.get(token))
+
+    def _items(self, closer: str, read: Callable[[], Any]) -> list[Any]:
+        items = []
+        while self._next(stays=True) != closer:
+            items.append(read())
+            if self._next(stays=True) != closer and self._next() != ",":
+                raise ValueError("not a literal")
+        self._next()
+        return items
+
+    def _member(self) -> tuple[str, Any]:
+        key = self.literal() if self._next(stays=True)[:1] in "\"'" else self._next()
+        if self._next(stays=True) != ":":
+            self._skip()  # a method, or a variable that stands for itself
+            return str(key), None
+        self._next()
+        return str(key), self._value()
+
+    def _value(self) -> Any:
+        """A literal, or None for code. Code that only tidies or converts one literal gives that."""
+        if (first := self._next(stays=True)) in _ENDS:
+            return None
+        value = self.literal()
+        if first in ("parseInt", "parseFloat", "Number", "String", "JSON.parse"):
+            value = self.literal()
+        while isinstance(value, str) and first[0] in "\"'" and self._next(stays=True) == "+" and self._next():
+            value = value + more if isinstance(more := self.literal(), str) else None
+        following = self._next(stays=True)
+        self._skip()
+        return value if following in _ENDS or (following[0] == "." and isinstance(value, str)) else None
+
+    def _skip(self) -> None:
+        """To the end of the expression."""
+        depth = 0
+        while (token := self._next(stays=True)) and (depth or token not in _ENDS):
+            depth += (token in _CLOSERS) - (token in "}])")
+            self._next()
+
+    def _unpacked(self, names: list[str], body: int) -> Any:
+        """`(function(a,b){b.c=a;return {…}}(1,{}))`"""
+        self.at = body
+        while self._skip() or self._next() in (",", ";"):  # type: ignore[func-returns-value]
+            pass
+        if self._next(stays=True) == ")":
+            self._next()
+        if self._next() != "(":
+            raise ValueError("not a literal")
+        self._variables = dict(zip(names, self._items(")", self._value), strict=False))
+        end, self.at = self.at, body
+        while (target := self._next()) != "return":
+            self._assign(target)
+        value = self._value()
+        self.at = end
+        return value
+
+    def _assign(self, target: str) -> None:
+        name, _, key = target.partition(".")
+        holder = self._variables.get(name)
+        if self._next(stays=True) == "[":
+            self.literal()
+        if self._next() != "=":
+            raise ValueError("not a literal")
+        value = self._value()
+        if isinstance(holder, dict):
+            holder[key] = value
+        elif name in self._variables:
+            self._variables[name] = [*(holder if isinstance(holder, list) else ()), value]
+        self._next()
 
 
 def _as_in_json(found: re.Match[str]) -> str:
     escape = found[0]
-    if escape.startswith("\\x") and len(escape) > 2:
-        return "\\u00" + escape[2:]
+    if escape[1:2] in ("x", "u") and len(escape) > 2:
+        return json.dumps(chr(int(escape[2:].strip("{}"), 16)))[1:-1]
     return '\\"' if escape == '"' else escape if escape[1] in '"\\/bfnrtu' else escape[1]
 
 
@@ -86,8 +181,6 @@ def text_of_value(value: Any) -> str:
     """A string or boolean as a cell. Sites paste HTML into their JSON, and it is read as a reader would see it."""
     if not isinstance(value, str):
         return "true" if value is True else "false" if value is False else ""
-    if _CODE.match(value):
-        return ""
     if "&" in value or "<" in value:
         value = _without_tags(_ENTITY.sub(lambda found: unescape(found[0]), _without_tags(value)))
     return collapse(value if value.isprintable() else _UNWRITABLE.sub("?", value))

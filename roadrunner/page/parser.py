@@ -66,6 +66,7 @@ class Page(NamedTuple):
     url: str | None = None  # where the page came from, if that was recorded
     guessed_encoding: str | None = None
     ending: Ending = Ending.CLOSED
+    encoding: str = "utf-8"
 
 
 def parse(
@@ -78,7 +79,7 @@ def parse(
     quick: bool = False,
 ) -> Page:
     """With `quick`, a page is refused for its depth only if that would stall the parser."""
-    guessed = None
+    guessed, encoding = None, "utf-8"
     if isinstance(html, str):
         utf8 = html.removeprefix("\ufeff").encode("utf-8", "replace")
     else:
@@ -98,7 +99,7 @@ def parse(
     assert tree.root is not None
     if not quick:
         check_depth(tree.root, utf8, how.limits)
-    return Page(tree.root, name, url or saved_from(utf8), guessed, _ending(utf8))
+    return Page(tree.root, name, url or saved_from(utf8), guessed, _ending(utf8), encoding)
 
 
 def _ending(utf8: bytes) -> Ending:

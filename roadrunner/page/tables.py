@@ -6,6 +6,7 @@ from functools import cached_property
 
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.spans import Spans, cells_of, join_figures, span_of
 
 # Set on the cells of a data table to their header, and on its rows to HEADER or RECORD.
 COLUMN = "data-roadrunner-column"
@@ -13,15 +14,9 @@ HEADER, RECORD = "header", "record"
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего|合计|合計|합계):?"
 )
-_SPAN_NAMES = frozenset(("colspan", "rowspan"))
-_SPAN = re.compile(r"\s*\+?0*(\d{1,5})")
 _FIGURE = re.compile(r"\d[\d.,' ]*")
 # Longer cells are content, not headers.
 _LONGEST_HEADER = 60
-# Browsers allow 1,000; wider spans than this are layout tricks, and would multiply the page.
-_WIDEST_TABLE = 200
-# What `rowspan=0` stands for: to the end of the row group.
-_ALL_ROWS = 65534
 # A row that may be a header is judged against this many others.
 _ROWS_COMPARED = 8
 # A sum may be off by this share, for rounding.
@@ -36,7 +31,6 @@ def square_up(table: Dom) -> None:
     if len(rows) < 2 or COLUMN in rows[0].attributes or not _starts_with_header(rows):
         return
     body, spans = _Body(table, rows), Spans()
-    has_spans = table.css_first("[colspan], [rowspan]") is not None
     grid = [spans.place(rows[0])]
     while len(grid) < len(rows) - 1 and body.continues_header(rows[len(grid) - 1], rows[len(grid)]):
         grid.append(spans.place(rows[len(grid)]))
@@ -46,27 +40,17 @@ def square_up(table: Dom) -> None:
     ]
     for row in rows[: len(grid)]:
         row.attrs[COLUMN] = HEADER
-    for index, row in enumerate(rows[len(grid) :], len(grid)):
-        cells = cells_of(row)
-        is_note = len(cells) == 1 and _span(cells[0], "colspan") > 1 and not spans.reach(row)
-        if not cells or is_note or body.is_heading(row, cells) or body.is_total(index, cells):
-            spans.place(row)  # it is no record, but spans count it
-            row.attrs[COLUMN] = HEADER
-            continue
-        row.attrs[COLUMN] = RECORD
-        if body.has_only_heads(row, cells):
-            body.retag(cells)
-            cells = cells_of(row)
-        for cell, name in zip(spans.spread(row) if has_spans else cells, names, strict=False):
+    has_spans = table.css_first("[colspan], [rowspan]") is not None
+    records = body.records(len(grid), len(names), spans if has_spans else None)
+    if shared := [at for at, name in enumerate(names) if not name or names.count(name) > 1]:
+        join_figures(records, shared)
+    for cells in records:
+        for cell, name in zip(cells, names, strict=False):
             cell.attrs[COLUMN] = name
 
 
 def rows_of(table: Dom) -> list[Dom]:
     return [row for part in table.iter() if part.tag != "caption" for row in part.iter() if row.tag == "tr"]
-
-
-def cells_of(row: Dom) -> list[Dom]:
-    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
 def _group(row: Dom) -> str | None:
@@ -82,7 +66,7 @@ def _has_only_heads(cells: Sequence[Dom]) -> bool:
 
 
 def _has_spans(cells: Sequence[Dom]) -> bool:
-    return any(_span(cell, name) > 1 for cell in cells for name in ("colspan", "rowspan"))
+    return any(span_of(cell, name) > 1 for cell in cells for name in ("colspan", "rowspan"))
 
 
 def _is_figure(cell: Dom) -> bool:
@@ -121,6 +105,24 @@ class _Body:
         self._words = [text_of(cell) for cell in cells_of(rows[0])]
         self._thead_is_all = _group(rows[-1]) == "thead"
 
+    def records(self, start: int, width: int, spans: Spans | None) -> list[list[Dom]]:
+        """Marks each row from `start` on as a record or not, and gives the records' cells, one for each column."""
+        records = []
+        for index, row in enumerate(self._rows[start:], start):
+            cells = cells_of(row)
+            is_note = spans and len(cells) == 1 and span_of(cells[0], "colspan") > 1 and not spans.reach(row)
+            if not cells or is_note or self.is_heading(row, cells) or self.is_total(index, cells):
+                if spans:
+                    spans.place(row, width=width)  # it is no record, but spans count it
+                row.attrs[COLUMN] = HEADER
+                continue
+            row.attrs[COLUMN] = RECORD
+            if self.has_only_heads(row, cells):
+                self.retag(cells)
+                cells = cells_of(row)
+            records.append(spans.spread(row) if spans else cells)
+        return records
+
     @cached_property
     def _ordinary(self) -> list[list[Dom]]:
         """Some rows that are plainly records."""
@@ -147,7 +149,7 @@ class _Body:
             return True
         if any([cell.tag for cell in other] == [cell.tag for cell in cells] for other in self._ordinary):
             return False
-        if any(_span(cell, "colspan") > 1 for cell in cells):
+        if any(span_of(cell, "colspan") > 1 for cell in cells):
             return True
         peers = [other for other in self._ordinary if len(other) == len(cells)]
         return bool(peers) and any(
@@ -194,64 +196,6 @@ def _digits(cell: Dom) -> int:
     """A figure without its marks. The figures of one column mostly have as many decimals, so these add up too."""
     found = _FIGURE.search(text_of(cell))
     return int(re.sub(r"\D", "", found[0])[:30]) if found else 0
-
-
-def _span(cell: Dom, name: str) -> int:
-    """As a browser reads it: `2;` is 2."""
-    found = _SPAN.match(cell.attributes.get(name) or "")
-    return (int(found[1]) or (_ALL_ROWS if name == "rowspan" else 1)) if found else 1
-
-
-class Spans:
-    """Lays out the rows of a table, which it is given in order. A span ends with its row group."""
-
-    def __init__(self) -> None:
-        self._above: dict[int, tuple[Dom | None, int]] = {}  # by column: the cell that reaches down, and how far
-        self._group = 0
-
-    def reach(self, row: Dom) -> bool:
-        """Whether any cell reaches down into the row."""
-        group = 0 if row.parent is None else row.parent.mem_id
-        if group != self._group:
-            self._group, self._above = group, {}
-        return bool(self._above)
-
-    def place(self, row: Dom, across: bool = True) -> list[Dom | None]:
-        """The cell that covers each column. Unless `across`, a cell stands in its first column alone."""
-        above = self._above if self.reach(row) else {}
-        self._above = {column: (cell, left - 1) for column, (cell, left) in above.items() if left > 1}
-        placed: list[Dom | None] = []
-        for cell in cells_of(row):
-            while len(placed) in above:
-                placed.append(above[len(placed)][0])
-            down = _span(cell, "rowspan")
-            for step in range(max(1, min(_span(cell, "colspan"), _WIDEST_TABLE - len(placed)))):
-                part = cell if across or not step else None
-                if down > 1:
-                    self._above[len(placed)] = (part, down - 1)
-                placed.append(part)
-        return placed + [above.get(column, (None,))[0] for column in range(len(placed), max(above, default=-1) + 1)]
-
-    def spread(self, row: Dom) -> list[Dom]:
-        """Gives the row a cell of its own in each column, with copies of those that reach down."""
-        own = cells_of(row)
-        if not self.reach(row) and all(_SPAN_NAMES.isdisjoint(cell.attributes) for cell in own):
-            return own
-        placed = self.place(row, across=False)
-        for cell in own:
-            for name in _SPAN_NAMES.intersection(cell.attributes):
-                del cell.attrs[name]
-        own.reverse()
-        for source in placed:
-            if own and source is not None and source.mem_id == own[-1].mem_id:
-                own.pop()
-                continue
-            made = row.parser.create_node("td") if source is None else source
-            if own:
-                own[-1].insert_before(made)
-            else:
-                row.insert_child(made)
-        return cells_of(row)
 
 
 def copy_as(cell: Dom, tag: str) -> Dom:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from roadrunner.page.charset import python_codec
 from roadrunner.page.dom import Dom
 
 # Browsers write "saved from url=(0020)https://…", and SingleFile "Page saved with SingleFile url: https://…".
@@ -31,14 +32,28 @@ def base_url(root: Dom, address: str | None, chosen: str | None = None) -> str |
     return resolved if _can_be_base(resolved) else own
 
 
-def resolve(base: str | None, link: str) -> str:
-    """The link as an absolute URL, or as written if it cannot be made one."""
+def is_address(text: str) -> bool:
+    """Whether a value that nothing marks as a link is one all the same, as `/p/1` in a script is."""
+    return re.fullmatch(r"(?:https?://|\.{0,2}/+)[^\s<>/][^\s<>]*", text) is not None
+
+
+def resolve(base: str | None, link: str, encoding: str = "utf-8") -> str:
+    """The link as an absolute URL, or as written if it cannot be made one. A query is in its page's `encoding`."""
     from ada_url import join_url, normalize_url
 
+    if not link.isascii() and not encoding.startswith("utf"):
+        path, query, fragment = re.split(r"(?s)^([^?#]*)([^#]*)", link)[1:]
+        link = path + re.sub(r"[^\0-\x7f]+", lambda found: _quoted(found[0], encoding), query) + fragment
     try:
         return str(join_url(base, link) if base else normalize_url(link))
     except ValueError:
         return link
+
+
+def _quoted(text: str, encoding: str) -> str:
+    from urllib.parse import quote
+
+    return quote(text, encoding=python_codec(encoding), errors="xmlcharrefreplace")
 
 
 def unwrap_links(root: Dom, attributes: Collection[str]) -> None:

@@ -6,6 +6,7 @@ from pages import NAMES, page, rows
 import roadrunner
 from roadrunner.page import embedded
 from roadrunner.page.literals import text_of_value
+from roadrunner.page.parser import Parsing, parse
 
 
 def lamps(number, size=4):
@@ -74,6 +75,10 @@ FORMS = {
     "keyed by ids": lambda items: json_script({"byId": {"id" + item["price"]: item for item in items}}),
     "apollo": lambda items: json_script(as_apollo(items)),
     "nuxt": lambda items: json_script(as_nuxt(items)),
+    "nuxt 2": lambda items: (
+        f"<script>window.__NUXT__=(function(a){{return {{data:{as_javascript(items[:-1])[:-2]},a]}}}}"
+        f"({as_javascript(items[-1])}));</script>"
+    ),
     "next flight": as_flight,
 }
 
@@ -185,8 +190,79 @@ def test_broken_or_endless_data_costs_nothing_else(script):
         ("Takes a List<String> or a Map<K, V>", "Takes a List<String> or a Map<K, V>"),
         ("<p>One <b>bo</b>ld &amp; plain</p><p>caf&eacute;</p>", "One bold & plain café"),
         ("&lt;p&gt;Escaped twice&lt;/p&gt;", "Escaped twice"),
+        ("5&nbspkg&nbsp;net", "5 kg net"),
+        ("function f(x) explained", "function f(x) explained"),
         ("half \ud83d of\x00", "half ? of?"),
     ],
 )
 def test_strings_read_as_a_reader_sees_them(written, read):
     assert text_of_value(written) == read
+
+
+LITERALS = {
+    "{a: !0, b: !1, c: void 0, d: null, e: undefined, f: NaN}": {"a": True, "b": False} | dict.fromkeys("cdef"),
+    "{a: [null, 'null', -.5, 1e-3,], /* c */ 7: `x`, // d\n}": {"a": [None, "null", "-0.5", "1e-3"], "7": "x"},
+    "{a: function(b) {return {c: '}'}}, d: (e) => e, f() {}, g: 'function f(x)'}": {"g": "function f(x)"},
+    "{a: 'x' + 'y', b: 'x' + y, c: 2 * 3, d: parseInt('5'), e: 'it\\'s \\x41\\u{1F375}'.trim()}": {
+        "a": "xy",
+        "d": "5",
+        "e": "it's A🍵",
+    },
+    "(function(a,b,c,d){c.k=a;d[0]=b;return {x:a,y:[b,c],z:d}}('A',null,{},Array(1)))": {
+        "x": "A",
+        "y": [None, {"k": "A"}],
+        "z": [None],
+    },
+    "(function(a){return {x:a}})(5)": {"x": "5"},
+}
+
+
+@pytest.mark.parametrize(("source", "data"), LITERALS.items())
+def test_javascript_gives_its_values_and_none_of_its_code(source, data):
+    [found] = data_in(f"<script>window.state={source};</script>")["state"]
+    assert found == dict.fromkeys(found) | data
+
+
+def data_in(html):
+    return embedded.embedded_data(parse(html, Parsing()).root)
+
+
+def test_the_types_in_a_nuxt_payload():
+    top = {"serverRendered": 1, "tags": 2, "none": 4, "zero": 6, "by": 8, "day": 9, "gone": -1}
+    values = [top, True, ["Set", 3], "oak", ["EmptyRef", 5], "_", ["EmptyShallowRef", 7], "0", ["Map", 3, 1]]
+    [found] = data_in(json_script([*values, ["Date", "2026-01-02"]]))["state"]
+    assert list(found.values()) == [True, ["oak"], None, "0", {"oak": True}, "2026-01-02", None]
+
+
+def test_next_refers_to_what_it_has_sent_before():
+    props = {"items": [{"by": {"name": "Ash"}}, {"by": "$4:props:items:0:by"}, {"by": "$5:1"}], "more": "$@5"}
+    stream = f"4:{json.dumps(['$', '$L1', None, props])}\n5:{json.dumps(['$undefined', {'name': '$$5'}])}\n"
+    found = data_in(f"<script>self.__next_f.push({json.dumps([1, stream])})</script>")["__next_f"]
+    assert found["items"] == [[{"by": {"name": name}} for name in ("Ash", "Ash", "$5")]]
+    assert found["more"] == [[None, {"name": "$5"}]]
+
+
+def as_products(items):
+    return [
+        {"@type": "Product", "@id": "#" + each["name"], "name": each["name"], "offers": {"price": each["price"]}}
+        for each in items
+    ]
+
+
+def item_list(entries):
+    return {"@type": "ItemList", "itemListElement": entries}
+
+
+LINKED_LISTS = {
+    "items": lambda things: item_list([{"@type": "ListItem", "item": each} for each in things]),
+    "bare": lambda things: {"@type": "CollectionPage", "mainEntity": item_list(things)},
+    "references": lambda things: {"@graph": [item_list([{"item": {"@id": t["@id"]}} for t in things]), *things]},
+    "side by side": list,
+}
+
+
+@pytest.mark.parametrize("form", LINKED_LISTS.values(), ids=LINKED_LISTS)
+def test_a_list_in_json_ld_gives_a_table(form):
+    blocks = [json.dumps(form(as_products(lamps(number)))) for number in range(5)]
+    pages = [shell(f'<script type="application/ld+json">{block}</script>') for block in blocks]
+    assert rows(roadrunner.infer(pages[:3]), pages[3:]) == expected(3, 4)

@@ -3,9 +3,10 @@
 import json
 import warnings
 from functools import cache
+from urllib.parse import urljoin
 
 import pytest
-from pages import each, listing, page
+from pages import NAMES, each, listing, page
 
 import roadrunner
 
@@ -90,3 +91,19 @@ def test_each_link_of_a_joined_cell():
         warnings.simplefilter("always")
         list(wrapper.rows(pages[:1], fields=["image"], absolute_urls=True))
     assert "stays relative" in str(said[0].message)
+
+
+@pytest.mark.parametrize("address", ["//cdn.example/{}.jpg", "/p/{}", "../{}.html"])
+def test_addresses_in_scripts(address):
+    states = [[{"name": NAMES[n], "link": address.format(n)} for n in range(at, at + 4)] for at in (0, 4, 8)]
+    pages = [page(f"<script>var state = {json.dumps(state)}</script>") for state in states]
+    wrapper = roadrunner.infer(pages).pick(pages[0], {"name": "Alder", "link": address.format(0)})
+    row = next(wrapper.rows(pages, absolute_urls=True, base_url=HERE))
+    assert (row["name"], row["link"]) == ("Alder", urljoin(HERE, address.format(0)))
+
+
+def test_a_query_is_in_the_encoding_of_its_page():
+    items = ITEM.replace("/item/{n}", "/я?q=я&#9731;#я").format(n=1, name="Alder") + each(ITEM, range(2, 5))
+    html = page(f"<ul>{items}</ul>", "<meta charset=windows-1251>").encode("cp1251")
+    row = next(shop().rows([html], absolute_urls=True, base_url=HERE))
+    assert row["url"] == "https://tea.example/%D1%8F?q=%FF%26%239731%3B#%D1%8F"

@@ -40,6 +40,17 @@ LINKED = {
         "author.name",
         ["Jane"],
     ),
+    "reference to a nested thing": (
+        '[{"@type": "Book", "author": [{"@id": "#a"}, {"name": "Cy"}]}, {"by": {"@id": "#a", "name": "Jane"}}]',
+        "author.name",
+        ["Jane", "Cy"],
+    ),
+    "two parts": ('[{"@type": "Book", "@id": "#b"}, {"@id": "#b", "offers": {"price": 4}}]', "offers.price", ["4"]),
+    "two parts by name": (f'[{BOOK}, {BOOK[:-1]}, "isbn": "7"}}]', "isbn", ["7"]),
+    "another thing's": (f'[{BOOK}, {{"@type": "Book", "name": "Persuasion", "isbn": "7"}}]', "isbn", None),
+    "main entity": (f'{{"@type": "WebPage", "mainEntity": {BOOK}}}', "name", ["Emma"]),
+    "a name alone": ('{"@type": "Book", "author": "Jane"}', "author.name", ["Jane"]),
+    "a picture whole": ('{"@type": "Book", "image": {"name": "Cover", "url": "/c.jpg"}}', "image", ["/c.jpg"]),
     "id as value": ('{"@type": "Book", "format": {"@id": "https://x.example/E"}}', "format", ["https://x.example/E"]),
     "value": ('{"@type": "Book", "name": {"@value": "Emma", "@language": "en"}}', "name", ["Emma"]),
     "list": ('{"@type": "Book", "tags": {"@list": ["a", {"@value": "b"}]}}', "tags", ["a", "b"]),
@@ -54,7 +65,7 @@ LINKED = {
 @pytest.mark.parametrize(("block", "key", "expected"), LINKED.values(), ids=LINKED)
 def test_json_ld_as_sites_write_it(block, key, expected):
     root = parse(f'<script type="Application/LD+JSON; charset=utf-8">{block}</script>', Parsing()).root
-    assert linked_values(root)["ld:Book." + key] == expected
+    assert linked_values(root).get("ld:Book." + key) == expected
 
 
 def test_a_saved_key_with_the_address_of_its_type_still_reads():
