@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from roadrunner.extract.records import is_rare
 from roadrunner.extract.verdict import UNCLEAR_PARTS, Examiner
 from roadrunner.extract.walker import Located, Walker
+from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page
-from roadrunner.page.urls import base_url, resolve, unwrap_links
+from roadrunner.page.urls import base_url, is_address, resolve, unwrap_links
 from roadrunner.schema import readings
 from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, WHOLE, Field, RawRecord, Ref, Schema, Source, Table
 
@@ -40,10 +41,10 @@ class Extracted(NamedTuple):
 
 
 class _Context:
-    __slots__ = ("base", "problems")
+    __slots__ = ("base", "encoding", "problems")
 
-    def __init__(self, base: str | None) -> None:
-        self.base = base
+    def __init__(self, base: str | None, encoding: str) -> None:
+        self.base, self.encoding = base, encoding
         self.problems: list[str] = []
 
 
@@ -61,6 +62,7 @@ class Extractor:
         self.sources: list[Source] = list(examiner.sources)
         self._tables, self._item_texts = set(examiner.tables), set(examiner.item_texts)
         self._link_attributes: set[str] = set()  # those that are to be resolved
+        self._places = places_of(root) if style.absolute_urls else {}
         self._shape = self._flat(table) if table else self.shape_of(schema.tables[0])
         self._walker = Walker(
             root, self.sources, self._tables, self._item_texts, trace=style.located, values=examiner.values
@@ -72,7 +74,8 @@ class Extractor:
         fit, cause, problems = self._examiner.verdict(page, walk)
         if cause and not even_if_unfit:
             return Extracted(fit, cause, None, [])
-        context = _Context(base_url(page.root, page.url, self._style.base_url) if self._style.absolute_urls else None)
+        base = base_url(page.root, page.url, self._style.base_url) if self._style.absolute_urls else None
+        context = _Context(base, page.encoding)
         context.problems += problems
         return Extracted(fit, cause, self._shape(walk.record, context), context.problems)
 
@@ -102,8 +105,12 @@ class Extractor:
         absolute = style.absolute_urls and field.is_url
         if absolute:
             self._link_attributes |= {source.read[1:] for source in sources if source.read.startswith("@")}
+        # In scripts, metadata and `data-` attributes, only the value itself shows that it is an address.
+        may_link = style.absolute_urls and any(
+            slot == PAGE or read.startswith("@data-") or self._places[slot].is_embedded for slot, read in sources
+        )
         parts, first = [(s, self._examiner.values.cutter(s, c)) for s, c in field.parts], field.first
-        if len(sources) == 1 and cut == WHOLE and not (reading or absolute or first):
+        if len(sources) == 1 and cut == WHOLE and not (reading or absolute or may_link or first):
             source = sources[0]
             return self._in_markup(lambda record, _: record.get(source), field, typed)
 
@@ -115,9 +122,11 @@ class Extractor:
                     context.problems.append(f"{field.name}: {UNCLEAR_PARTS}")
             else:
                 return None
-            if absolute:
+            if absolute or (may_link and is_address(text.partition(AND)[0])):
                 # A list in the page's metadata comes as one joined text.
-                links = [resolve(context.base, link) for link in (text.split(AND) if source.slot == PAGE else [text])]
+                links = [
+                    resolve(context.base, link, context.encoding) for link in (text.split(AND) if may_link else [text])
+                ]
                 if not context.base and any(":" not in link.partition("/")[0] for link in links):
                     context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
                 text = AND.join(links)
@@ -146,7 +155,8 @@ class Extractor:
             value, base = get(record, context), context.base
             if not isinstance(value, str):
                 return value
-            return str(value) if is_url else marked_up(value, form, partial(resolve, base) if base else str, separator)
+            link = partial(resolve, base, encoding=context.encoding) if base else str
+            return str(value) if is_url else marked_up(value, form, link, separator)
 
         return marked
 

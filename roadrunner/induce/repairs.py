@@ -10,6 +10,7 @@ from roadrunner.page.icons import are_labels
 from roadrunner.page.repairs import unclosed
 from roadrunner.page.tokens import split_label
 from roadrunner.page.tree import Node, resemblance
+from roadrunner.page.widgets import widget_repairs
 
 # So many like things in a row are records.
 RECORDS = 3
@@ -21,6 +22,8 @@ def needed_repairs(parents: Sequence[Node]) -> tuple[str, ...]:
     """The names of the `page.repairs` that half of the samples call for."""
     if parents[0].tag == "table":
         return table_repairs([parent.dom for parent in parents])
+    if widgets := widget_repairs([parent.dom for parent in parents]):
+        return widgets
     if (
         len(parents) > 1
         and any(len(parent.children) > 1 for parent in parents)

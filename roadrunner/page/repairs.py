@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from roadrunner.page.dom import INLINE, TEXT, Dom, children
-from roadrunner.page.grids import spread, turn
+from roadrunner.page.grids import spread, spread_figures, turn
 from roadrunner.page.hidden import PAGE_REPAIRS
 from roadrunner.page.icons import write_labels
+from roadrunner.page.widgets import WIDGET_REPAIRS
 
 
 def wrap_first_paragraph(parent: Dom) -> None:
@@ -62,7 +63,9 @@ REPAIRS: dict[str, Callable[[Dom], object]] = {
     "sideways": turn,
     "spans": spread,
     "icons": write_labels,
+    "figures": spread_figures,
     **PAGE_REPAIRS,
+    **WIDGET_REPAIRS,
 }
 
 

@@ -86,7 +86,8 @@ class Node:
                 parts.add((child.tag, child.marks, child.shape))
         self.size, self.strings = size, strings
         self.shape = _shape(tag, frozenset(parts))
-        self.digest = hash((tag, self.marks, data, *digests))
+        # Without text, an element may still differ in a `<noscript>`.
+        self.digest = hash((tag, self.marks, data, size or dom.text().strip(), *digests))
 
     def traits(self, landmarks: Container[str]) -> frozenset[str]:
         """The shape, with the kinds of the strings, and the strings that are landmarks behind a `"`."""
