@@ -198,13 +198,14 @@ def regular_blocks(parents: Sequence[Node]) -> frozenset[str]:
     """Selectors of the children that nearly every parent has exactly once: template inside prose."""
     once: Counter[str] = Counter()
     for parent in parents:
+        is_all_blocks = not any(child.text for child in parent.children)
         selectors = Counter(
             child.tag + mark
             for child in parent.children
             for mark in ("", *child.marks)
             if child.tag != TEXT
             and (mark or child.tag in _CONTAINERS or (len(parents) > 2 and child.tag not in _OF_PROSE))
-            if mark or child.tag not in INLINE
+            if mark or child.tag not in INLINE or (is_all_blocks and child.size)
         )
         once.update(selector for selector, count in selectors.items() if count == 1)
     return frozenset(selector for selector, count in once.items() if count >= REGULAR_SHARE * len(parents))
