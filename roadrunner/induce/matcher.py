@@ -27,7 +27,7 @@ from roadrunner.induce.facts import destination, lone_link, sort_of, sort_of_tex
 from roadrunner.induce.filling import Filling, Member, members_of
 from roadrunner.induce.labels import find_labels, is_borrowed
 from roadrunner.induce.optionals import Column
-from roadrunner.induce.pieces import Piece, Pieces
+from roadrunner.induce.pieces import Piece, Pieces, String
 from roadrunner.induce.prose import choose_flow, regular_blocks, without_highlights
 from roadrunner.induce.repairs import needed_repairs
 from roadrunner.induce.search import Layout, Unexplained, search
@@ -145,10 +145,20 @@ class Matcher:
                 [member._replace(build=1 + s) if s in stand_ins else member for s, member in own] for own in named
             ]
             named = [[stand_ins.get(pair[0], pair) for pair in own] for own in named]
-        numbered = [tuple(pieces.number(self._piece(*pair, pieces.in_record)) for pair in own) for own in named]
+        numbered = self._numbered(named, pieces)
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
         layout = search(Counter(numbered), pieces, flow != "prose", observe if any(strings) else None)
         return Filling(pieces, layout, numbered, strings)
+
+    def _numbered(self, strings: Sequence[Sequence[tuple[int, Member]]], pieces: Pieces) -> list[String]:
+        orders = {tuple(symbol for symbol, _ in string) for string in strings}
+        # Where all samples have the same children, each once, their content has nothing to settle.
+        is_settled = len(orders) == 1 and all(len(set(order)) == len(order) for order in orders)
+        numbered = [
+            tuple(pieces.number(self._piece(symbol, member, pieces.in_record)) for symbol, member in string)
+            for string in (strings[:1] if is_settled else strings)
+        ]
+        return numbered * len(strings) if is_settled else numbered
 
     def record(self, nodes: Sequence[Node]) -> Element:
         """Elements that are known to be the records of one list."""

@@ -3,60 +3,56 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from math import fsum, log2
 from operator import itemgetter
-from typing import NamedTuple
 
-from roadrunner.induce.pieces import Piece, Pieces, Sample, String
+from roadrunner.induce.pieces import Pieces, Sample, String
 
 # The bits that it takes to write down an optional.
 OPTIONAL = 3
 # Samples count up to this many. Beyond it any small regularity, such as striped rows, would outweigh the
 # wrapper's size, and the same site would get another wrapper from more pages.
 EVIDENCE = 8
+# Different members of a column that a piece is compared with. More would say the same.
+MEMBERS_COMPARED = 32
 # Two equal symbols always match if they can; likeness of content, worth up to 100, settles which ones do.
 _MATCH = 30
 _SCORE = itemgetter(0)
 
 
-class _Chain(NamedTuple):
-    score: int
-    column: int
-    position: int
-    before: "_Chain | None"
+# A score, its last pair of column and position, and the chain before that pair.
+_Chain = tuple[int, int, int, "_Chain | None"]
 
 
 class Column:
-    """One place in the wrapper, with the pieces that stand there."""
+    """One place in the wrapper, with the pieces that stand there and how many samples have each."""
+
+    __slots__ = ("count", "members", "symbol")
 
     def __init__(self, symbol: int) -> None:
         self.symbol = symbol
-        self.members: Counter[int] = Counter()
-        self.traits: Counter[str] = Counter()
-        self.count = self._trait_total = 0
-        self._pending: list[tuple[int, int]] = []
+        self.members: dict[int, int] = {}
+        self.count = 0
 
     def add(self, number: int, weight: int) -> None:
-        self.members[number] += weight
-        self._pending.append((number, weight))
+        self.members[number] = self.members.get(number, 0) + weight
         self.count += weight
 
     def tally(self, pieces: Pieces) -> Counter[str]:
-        """How many members have each trait. Counted late, as most columns are never in doubt."""
-        for number, weight in self._pending:
-            traits = _traits(pieces[number], pieces)
-            self.traits.update(dict.fromkeys(traits, weight) if weight > 1 else traits)
-            self._trait_total += weight * len(traits)
-        self._pending.clear()
-        return self.traits
+        """How many members have each trait."""
+        counts: Counter[str] = Counter()
+        for number, weight in self.members.items():
+            counts.update(dict.fromkeys(pieces[number].traits, weight) if weight > 1 else pieces[number].traits)
+        return counts
 
     def likeness(self, number: int, pieces: Pieces) -> int:
-        if self.members[number] == self.count:
-            return 100
-        own, other = self.tally(pieces), _traits(pieces[number], pieces)
-        shared = sum(map(own.__getitem__, other))
-        either = self._trait_total + self.count * len(other) - shared
+        """The percentage of their traits that a piece and the members share."""
+        shared = either = 0
+        for member, weight in islice(self.members.items(), MEMBERS_COMPARED):
+            both, any_of_them = pieces.overlap(number, member)
+            shared += weight * both
+            either += weight * any_of_them
         return 100 * shared // either if either else 100
 
     def squares(self, pieces: Pieces) -> Sample:
@@ -65,12 +61,6 @@ class Column:
             for square in pieces[number].squares:
                 sample[square] += weight
         return sample
-
-
-def _traits(piece: Piece, pieces: Pieces) -> frozenset[str]:
-    if not piece.squares:
-        return piece.traits
-    return frozenset().union(*(pieces[number].traits for number in piece.squares[0]))
 
 
 def entropy(count: int, total: int) -> float:
@@ -115,28 +105,23 @@ def _match(columns: list[Column], string: String, pieces: Pieces) -> list[tuple[
     if symbols == [column.symbol for column in columns]:
         return [(index, index) for index in range(len(string))]
     counts = Counter(symbols)
-    best = [_Chain(0, -1, -1, None)] * (len(columns) + 1)  # the best chain that ends before each column
+    best: list[_Chain] = [(0, -1, -1, None)] * (len(columns) + 1)  # the best chain that ends before each column
     for index, symbol in enumerate(symbols):
         options = places.get(symbol, [])
         in_doubt = len(options) > 1 or counts[symbol] > 1
-        chains = [
-            _Chain(
-                best[at].score + _MATCH + (columns[at].likeness(string[index], pieces) if in_doubt else 100),
-                at,
-                index,
-                best[at],
-            )
-            for at in options
-        ]
         reached = 0
-        for chain in chains:
+        for at, before in [(at, best[at]) for at in options]:
+            if before[0] + _MATCH + 100 <= max(reached, best[at + 1][0]):
+                continue  # it cannot win, however alike they are
+            score = before[0] + _MATCH + (columns[at].likeness(string[index], pieces) if in_doubt else 100)
             # On a tie the earlier piece wins, and then the earlier column.
-            if chain.score > reached:
-                reached = chain.score
-                end = bisect_left(best, chain.score, chain.column + 1, key=_SCORE)
-                best[chain.column + 1 : end] = [chain] * (end - chain.column - 1)
-    pairs, chain = [], best[-1]
-    while chain.before is not None:
-        pairs.append((chain.column, chain.position))
-        chain = chain.before
+            if score > reached:
+                reached = score
+                end = bisect_left(best, score, at + 1, key=_SCORE)
+                best[at + 1 : end] = [(score, at, index, before)] * (end - at - 1)
+    pairs = []
+    _, at, index, chain = best[-1]
+    while chain is not None:
+        pairs.append((at, index))
+        _, at, index, chain = chain
     return pairs[::-1]

@@ -26,6 +26,7 @@ class Pieces(list[Piece]):
     def __init__(self) -> None:
         super().__init__()
         self._numbers: dict[Piece, int] = {}
+        self._overlaps: dict[tuple[int, int], tuple[int, int]] = {}
         self.in_record = False  # whether the strings are parts of the records of a list
         self.weights: dict[int, dict[str, int]] = {}  # for each symbol, the traits that count in the cost
 
@@ -34,6 +35,17 @@ class Pieces(list[Piece]):
         if number == len(self):
             self.append(piece)
         return number
+
+    def overlap(self, a: int, b: int) -> tuple[int, int]:
+        """How many traits both pieces have, and how many either has. A run has those of its first square."""
+        if (found := self._overlaps.get((a, b))) is None:
+            ours, theirs = (self._traits(self[number]) for number in (a, b))
+            both = len(ours & theirs)
+            found = self._overlaps[a, b] = both, len(ours) + len(theirs) - both
+        return found
+
+    def _traits(self, piece: Piece) -> frozenset[str]:
+        return piece.traits.union(*(self[each].traits for each in piece.squares[0])) if piece.squares else piece.traits
 
     def symbols(self, string: String) -> list[int]:
         return [self[number].symbol for number in string]

@@ -55,6 +55,8 @@ def _has_records_in_lines(parent: Node) -> bool:
 
 def _has_chain(parent: Node) -> bool:
     for child in parent.children:
+        if len(child.children) < 2 or child.children[-1].tag != child.tag:
+            continue
         chain = [child]
         while len(chain) <= RECORDS and chain[-1].children and unclosed(chain[-1].dom):
             chain.append(chain[-1].children[-1])

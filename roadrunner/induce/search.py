@@ -71,6 +71,8 @@ class _Search:
         self._observe = observe
         self._steps = 0
         self._solved: dict[frozenset[tuple[String, int]], tuple[_Solution, list[Trial]]] = {}
+        self._costs: dict[frozenset[tuple[String, int]], float] = {}
+        self._column_costs: dict[frozenset[tuple[int, int]], float] = {}
 
     def lay_out(self, sample: Sample) -> Layout:
         folded = {string: string for string in sample}
@@ -122,6 +124,11 @@ class _Search:
         """The cost with no further iterators at this level."""
         longest = max(sample, key=len)
         self._steps += len(sample) * (1 + min(len(longest), LONGEST_COSTED)) ** 2
+        if (key := frozenset(sample.items())) not in self._costs:
+            self._costs[key] = self._lined_up_cost(sample, longest)
+        return self._costs[key]
+
+    def _lined_up_cost(self, sample: Sample, longest: String) -> float:
         if len(longest) > LONGEST_COSTED:
             columns = [Column(self.pieces[number].symbol) for number in longest]
             for column, number in zip(columns, longest, strict=True):
@@ -132,10 +139,14 @@ class _Search:
         return sum(map(self._column_cost, columns)) + presence_cost(columns, sample.total())
 
     def _column_cost(self, column: Column) -> float:
-        if column.symbol >= 0:
-            return cost.content_cost(column, self.pieces)
-        body, _ = self._solve(_thinned(column.squares(self.pieces)))
-        return body.bits + cost.repeat_cost(column, self.pieces)
+        """Most columns stay the same from one candidate to the next."""
+        if (key := frozenset(column.members.items())) not in self._column_costs:
+            if column.symbol >= 0:
+                self._column_costs[key] = cost.content_cost(column, self.pieces)
+            else:
+                body, _ = self._solve(_thinned(column.squares(self.pieces)))
+                self._column_costs[key] = body.bits + cost.repeat_cost(column, self.pieces)
+        return self._column_costs[key]
 
 
 def _apply(sample: Sample, moves: dict[String, String]) -> Sample:
