@@ -144,7 +144,7 @@ def left_open(schema: Schema, nested: bool, language: str) -> Iterator[str]:
 def with_currencies(schema: Schema) -> Schema:
     """With `NAME_currency` after each price, unless the user has chosen a column `currency` for that."""
     main = schema.table()
-    own = [ref for ref in main.columns if ref.field == CURRENCY and schema.field(ref).chosen]
+    own = [ref for ref in main.columns if ref.field == CURRENCY and _is_the_users(schema.field(ref))]
     prices = [Ref(table.name, field.name) for table in schema.tables for field in table.fields if _is_price(field)]
     first = next((ref for ref in main.columns if ref in prices and _is_single(schema, main, ref)), None)
     if own and first and schema.field(own[0]).is_unfound:
@@ -157,6 +157,10 @@ def with_currencies(schema: Schema) -> Schema:
         if not (own and ref in main.columns) and all(each.name != name for each in schema.table(ref.table).fields):
             schema = _with_currency(schema, ref, name)
     return schema
+
+
+def _is_the_users(field: Field) -> bool:
+    return field.chosen or field.is_mended
 
 
 def _is_price(field: Field) -> bool:

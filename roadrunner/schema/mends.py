@@ -12,13 +12,13 @@ def with_constant(schema: Schema, name: str, text: str) -> Schema:
     """It is a field of the page, and so stands in each row."""
     if not text.strip():
         raise RoadrunnerError(f"the value for {name} is empty; give one, as in --set {name}=Nord")
-    field = Field(name, (Source(PAGE, CONSTANT + text),), chosen=True, examples=(text,))
+    field = Field(name, (Source(PAGE, CONSTANT + text),), examples=(text,))
     return _with_column(schema, schema.tables[0], replace(field, reading=choose_reading([text], name)))
 
 
 def with_selector(schema: Schema, name: str, selector: str) -> Schema:
     main = schema.table()
-    return _with_column(schema, main, Field(name, (Source(main.repeat, SELECT + selector.strip()),), chosen=True))
+    return _with_column(schema, main, Field(name, (Source(main.repeat, SELECT + selector.strip()),)))
 
 
 def _with_column(schema: Schema, home: Table, field: Field) -> Schema:
@@ -31,6 +31,8 @@ def _with_column(schema: Schema, home: Table, field: Field) -> Schema:
         raise RoadrunnerError(f"{field.name!r} is the name of a list; choose another, or rename the list first")
     main, new = schema.table(), Ref(home.name, field.name)
     columns = dict(zip(schema.headers(main), main.columns, strict=True))
+    # Chosen only among chosen columns, since `--like` takes those alone if there are any.
+    field = replace(field, chosen=any(schema.field(ref).chosen for ref in main.columns))
     if old := columns.get(field.name):
         field = replace(field, required=schema.field(old).required, optional=schema.field(old).optional)
     for ref in dict.fromkeys(filter(None, (old, new, Ref(main.name, field.name)))):
@@ -64,7 +66,9 @@ def with_pattern(schema: Schema, ref: Ref, pattern: str) -> Schema:
         inner = ", ".join(f"{old.name}.{each.name}" for each in schema.table(old.name).fields if not each.is_list)
         raise RoadrunnerError(f"{old.name} is a list; match a field in it: {inner}")
     cuts = tuple(cut._replace(pattern=pattern) for cut in old.cuts)
-    new = replace(old, cut=old.cut._replace(pattern=pattern), cuts=cuts, chosen=True)
+    # A list's cell holds its items' whole text, unless a field in it is chosen.
+    is_in_list = table not in schema.lineage(schema.table())
+    new = replace(old, cut=old.cut._replace(pattern=pattern), cuts=cuts, chosen=old.chosen or is_in_list)
     if fault := mending_fault(new):
         raise RoadrunnerError(fault)
     if old.reading != TEXT and old.examples:

@@ -108,6 +108,12 @@ def test_mends_outlive_an_update():
     assert wider.grammar != wrapper.grammar and rows(wider, SHOP) == rows(wrapper, SHOP)
 
 
+def test_a_mended_wrapper_still_lends_all_its_columns():
+    mended = wrapper_of(SHOP).edit(set={"dealer": "Nord"}, match={"weight": r"\d+"})
+    with pytest.warns(RoadrunnerWarning):
+        assert roadrunner.infer(SHOP, like=mended).columns() == mended.columns()
+
+
 def test_a_selector_that_finds_nothing_is_reported():
     with pytest.warns(RoadrunnerWarning, match="no row has ref"):
         list(wrapper_of(SHOP).edit(add={"ref": ".nowhere"}).rows(SHOP))
