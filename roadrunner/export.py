@@ -14,6 +14,7 @@ from roadrunner.io.layouts import Layout
 from roadrunner.io.outputs import (
     BINARY_FORMATS,
     CONTAINER_FORMATS,
+    FORMATS,
     choose_format,
     output_paths,
     record_writer,
@@ -52,7 +53,10 @@ class Target:
         for is_wrong, message in (*self._rules_of_files(request), *self._rules_of_databases()):
             if is_wrong:
                 raise RoadrunnerError(message)
-        choose_format(self.changes, None)
+        try:
+            choose_format(self.changes, None)
+        except RoadrunnerError:
+            raise RoadrunnerError(f"--changes takes a file that ends in one of .{', .'.join(FORMATS)}, or -") from None
 
     def _rules_of_files(self, request: Request) -> list[tuple[object, str]]:
         output, format = self.output, self.format

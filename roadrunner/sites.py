@@ -126,7 +126,9 @@ class _Dispatch:
                 return max(fitting, key=lambda each: (bool(each[1].data), each[1].fit, len(self.texts[each[0]])))
             failed += tried
         if not failed:
-            return 0, Result(source.name, 0.0, "no wrapper fits it; if it is of a new site or template, infer one")
+            return 0, Result(
+                source.name, 0.0, "no wrapper fits it: its menus and labels are not theirs; infer one for it"
+            )
         at, result = failed[0]
         return at, result._replace(error=f"no wrapper fits it; the nearest is {self.names[at]}: {result.error}")
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 from roadrunner import wrapper_file
 from roadrunner.batch import Extracts, Job, Result, Run
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
-from roadrunner.extract.extractor import Extracted, Extractor, Style, column_types
+from roadrunner.extract.extractor import Extractor, Style, column_types
 from roadrunner.extract.fill import Columns
 from roadrunner.extraction import PAIRS, RECORDS, ROWS, Extraction, Part, Request
 from roadrunner.grammar.places import places_of
@@ -311,7 +310,7 @@ class Wrapper(Tabular):
 
             schema = in_language(schema)
             types = column_types(schema, schema.table())
-            notes = list(left_open(schema, form == RECORDS, self._schema.tables[0].language))
+            notes = list(left_open(schema, form == RECORDS))
         types = [
             "" if schema.field(ref).is_unfound else kind
             for ref, kind in zip(schema.table().columns, types, strict=True)
@@ -348,7 +347,9 @@ class Wrapper(Tabular):
 
             return PairFinder(self._grammar, self._schema)
         if style.typed and self._schema.tables[0].language:
-            return _ByLanguage(self._schema, compiled)
+            from roadrunner.extract.by_language import ByLanguage
+
+            return ByLanguage(self._schema, compiled)
         return compiled(self._schema)
 
     def _once(self, key: object, make: Callable[[], T]) -> T:
@@ -358,21 +359,6 @@ class Wrapper(Tabular):
                 self._made = {}
             made = self._made[key] = make()
         return made
-
-
-class _ByLanguage:
-    """Reads the numbers and dates of each page as its own `lang` writes them."""
-
-    def __init__(self, schema: Schema, compiled: Callable[[Schema], Extractor]) -> None:
-        from roadrunner.schema.column_types import in_language
-        from roadrunner.schema.locales import language_of
-
-        self._language_of = language_of
-        self._extractor_for = lru_cache(_KEPT)(lambda language: compiled(in_language(schema, language)))
-        self._extractor_for(schema.tables[0].language)
-
-    def extract(self, page: Page) -> Extracted:
-        return self._extractor_for(self._language_of(page.root)).extract(page)
 
 
 def _reasons(field: Field) -> list[str]:

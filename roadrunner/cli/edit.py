@@ -1,6 +1,6 @@
 """`edit` and `pick`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from roadrunner.cli.options import PATH, find_sources, names, reading_options, w
 
 if TYPE_CHECKING:
     from roadrunner.page.parser import Parsing
+    from roadrunner.wrapper import Wrapper
 
 TYPE_HELP = "What --typed makes of a field: text, integer, decimal, price, date or datetime."
 ADD_HELP = "Make a column from a CSS selector or an XPath, within the row."
@@ -52,16 +53,19 @@ def edit(wrapper_path: Path, merge: tuple[str, ...], output: Path | None, **othe
     before = load(wrapper_path)
     wrapper = before.edit(merge=merged, **given)
     wrapper.save(output or wrapper_path)
-    for name in [*given.get("set", ()), *given.get("add", ())]:
-        if name in before.columns():
-            say(f"note: this takes the place of the earlier {name}")
+    for name in filter(before.columns().__contains__, [*given.get("set", ()), *given.get("add", ())]):
+        say(f"note: this takes the place of the earlier {name}")
+    _show_matches(wrapper, given.get("match", ()))
+    say(f"wrote {output or wrapper_path}: {wrapper.main_table} has {', '.join(wrapper.columns())}")
+
+
+def _show_matches(wrapper: "Wrapper", names: Collection[str]) -> None:
     schema = wrapper._schema
     for field in map(schema.field, schema.table().columns):
-        if field.name in given.get("match", ()) and field.examples:
-            example = next(iter(field.shown_examples), None)
-            none = f"note: the pattern finds nothing in the examples of {field.name}, such as {field.examples[0]!r}"
-            say(f"{field.name} now has values such as {example!r}" if example else none)
-    say(f"wrote {output or wrapper_path}: {wrapper.main_table} has {', '.join(wrapper.columns())}")
+        if field.name in names and field.shown_examples:
+            say(f"{field.name} now has values such as {field.shown_examples[0]!r}")
+        elif field.name in names and field.examples:
+            say(f"note: the pattern finds nothing in the examples of {field.name}, such as {field.examples[0]!r}")
 
 
 @click.command()

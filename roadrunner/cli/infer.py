@@ -95,9 +95,10 @@ def run(pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
     from roadrunner.tabular import Tabular
 
     output, lesson, voice = Output(options), _lesson(options), Messages()
+    files = [output.target.output, output.target.changes_file]
     for path in options["like"]:
-        refuse_to_replace(path, [output.target.output, output.target.changes_file])
-    sources = find_sources(pages, how, [output.target.output])
+        refuse_to_replace(path, files)
+    sources = find_sources(pages, how, files)
     first = list(sources if any(map(names_a_pipe, pages)) else islice(sources, REMEMBERED + 1))
     extractor: Tabular
     if options["all_classes"]:

@@ -63,11 +63,7 @@ class Output:
             say("warning: in Parquet, a value that stays text is null in its column; leave out --typed to keep it")
         summary = counted(extraction.pages - extraction.skipped, "page")
         if form == ROWS:
-            schema = parts[0].schema if len(parts) == 1 else None
-            unit = (
-                "" if not schema else f", one a record of {schema.main}," if schema.table().parent else ", one a page,"
-            )
-            summary = f"{counted(extraction.rows, 'row')}{unit} from {summary}"
+            summary = f"{counted(extraction.rows, 'row')} from {summary}"
         if len(parts) > 1:
             summary += f" ({', '.join(f'{part.name}: {part.run.pages - part.run.skipped:,}' for part in parts)})"
         others = {"had no records": sum(part.run.without_records for part in parts), "skipped": extraction.skipped}

@@ -155,7 +155,7 @@ class KeyedTable:
         if count := self._faults["same"]:
             self._note(f"{names} is repeated in {count:,} of the rows, with the same values; each is kept once")
         if not_among(_sites_kept(self._path, self._keeping, sites), sites) and not self._keeping.append:
-            self._warn("no page is from one of the table's sites; if you have given it up, run once with --append")
+            self._warn("the table has rows of a site that gave no page; if that is meant, run once with --append")
 
     def merge(self, is_complete: bool, lost: Sequence[str], write_changes: WriteChanges | None) -> dict[str, int]:
         """Counts the rows that are new, changed and gone. Empty cells of the `lost` columns overwrite nothing."""

@@ -203,16 +203,19 @@ class _Delimited:
         if self._guard_formulas and _SUSPECT_START.search(whole):
             cells = ["'" + cell if _is_formula(cell) else cell for cell in cells]
         if '"' in whole or "\n" in whole or "\r" in whole:
-            cells = [
-                '"' + cell.replace('"', '""') + '"'
-                if delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell
-                else cell
-                for cell in cells
-            ]
+            cells = [_quoted(cell, delimiter) for cell in cells]
         elif delimiter in whole:
             cells = [f'"{cell}"' if delimiter in cell else cell for cell in cells]
         # Readers skip a blank line, which would lose a row of one empty cell.
         return (delimiter.join(cells) or '""') + "\n"
+
+
+def _quoted(cell: str, delimiter: str) -> str:
+    return (
+        '"' + cell.replace('"', '""') + '"'
+        if delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell
+        else cell
+    )
 
 
 def _is_formula(cell: str) -> bool:

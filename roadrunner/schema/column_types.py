@@ -7,6 +7,7 @@ from dataclasses import replace
 from roadrunner.errors import RoadrunnerError
 from roadrunner.page.currencies import SIGNS
 from roadrunner.schema import readings
+from roadrunner.schema.dates import has_english_month
 from roadrunner.schema.locales import Conventions, conventions, of_language
 from roadrunner.schema.model import Field, Ref, Schema, Table
 from roadrunner.schema.readings import ANY, COMMA, CURRENCY, INTEGERS, OPEN, POINT, TEXT, UNMARKED, parts_of
@@ -125,42 +126,37 @@ def type_name(schema: Schema, field: Field) -> str:
     return readings.type_of(reading or TEXT)
 
 
-def left_open(schema: Schema, nested: bool, language: str) -> Iterator[str]:
+def left_open(schema: Schema, nested: bool) -> Iterator[str]:
     """For each field of the output that may have a type and stays text: why, and what settles it."""
     main = schema.table()
     columns = [schema.field(ref) for ref in main.columns if _is_single(schema, main, ref)]
     for field in [field for table in schema.shown_tables() for field in table.fields] if nested else columns:
         kind, form, _ = parts_of(field.reading or "")
-        # On an English page, words beside a day and a year that are no English month are no date.
-        if field.shown and kind == OPEN and not (form == "named" and language.lower().startswith("en")):
+        # No locale makes a date of `Updated May 5, 2024`.
+        is_phrase = form == "named" and all(map(has_english_month, field.shown_examples))
+        if field.shown and kind == OPEN and not is_phrase:
             values = f"values such as {field.shown_examples[0]!r}" if field.shown_examples else "its values"
             cause, locales = {
                 "named": ("may be dates with months of another language", "de"),
                 "date": ("are dates in more than one order or calendar", "en_US, en_GB or th"),
             }.get(form, ("can be read in two ways", "de or en"))
-            yield f"{field.name} stays text, as {values} {cause}; --locale settles that, such as {locales}"
+            yield f"{field.name} stays text, as {values} {cause}; give the site's --locale, such as {locales}"
 
 
 def with_currencies(schema: Schema) -> Schema:
     """With `NAME_currency` after each price, unless the user has chosen a column `currency` for that."""
     main = schema.table()
-    own = [ref for ref in main.columns if ref.field == CURRENCY and _is_the_users(schema.field(ref))]
-    prices = [Ref(table.name, field.name) for table in schema.tables for field in table.fields if _is_price(field)]
-    first = next((ref for ref in main.columns if ref in prices and _is_single(schema, main, ref)), None)
-    if own and first and schema.field(own[0]).is_unfound:
-        fields = tuple(field for field in schema.tables[0].fields if field.name != CURRENCY)
-        schema = _with_currency(schema.with_table(replace(schema.tables[0], fields=fields)), first, CURRENCY)
-        columns = tuple(Ref(first.table, CURRENCY) if ref == own[0] else ref for ref in main.columns)
-        return schema.with_table(replace(schema.table(), columns=columns))
-    for ref in prices:
-        name = f"{ref.field}_currency"
-        if not (own and ref in main.columns) and all(each.name != name for each in schema.table(ref.table).fields):
-            schema = _with_currency(schema, ref, name)
+    is_given = any(ref.field == CURRENCY and _is_the_users(schema.field(ref)) for ref in main.columns)
+    for table in schema.tables:
+        for field in filter(_is_price, table.fields):
+            price, name = Ref(table.name, field.name), f"{field.name}_currency"
+            if not (is_given and price in main.columns) and all(each.name != name for each in table.fields):
+                schema = _with_currency(schema, price, name)
     return schema
 
 
 def _is_the_users(field: Field) -> bool:
-    return field.chosen or field.is_mended
+    return (field.chosen or field.is_mended) and not field.is_unfound
 
 
 def _is_price(field: Field) -> bool:
@@ -176,8 +172,7 @@ def _with_currency(schema: Schema, price: Ref, name: str) -> Schema:
     old = schema.field(price)
     new = Field(name, old.sources, old.cut, old.shown, reading=CURRENCY, first=old.first, optional=True, cuts=old.cuts)
     home = schema.table(price.table)
-    kept = [field for field in home.fields if field.name != name]
-    fields = [each for field in kept for each in ((field, new) if field.name == old.name else (field,))]
+    fields = [each for field in home.fields for each in ((field, new) if field.name == old.name else (field,))]
     schema = schema.with_table(replace(home, fields=tuple(fields)))
     for table in schema.tables:
         if price in table.columns and _is_single(schema, table, price):

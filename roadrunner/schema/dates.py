@@ -60,6 +60,10 @@ def needs_locale(texts: Sequence[str]) -> str | None:
     return "named" if all(map(_among_words, texts)) else None
 
 
+def has_english_month(text: str) -> bool:
+    return not _MONTHS.keys().isdisjoint(re.findall(r"[^\W\d]+", text.lower()))
+
+
 def date_in(text: str, order: str, locale: str = "") -> datetime.date | None:
     """`locale` adds its names of months, and its count of years."""
     parts = (_with_months_of(locale, text) if locale and order == "named" else None) or _parts(text, order)

@@ -26,6 +26,10 @@ def find(schema: Schema, name: str) -> Ref:
         found = [ref for ref in found if ref.table in near] or found
     if len(found) > 1:
         raise RoadrunnerError(f"several tables have a field {name!r}; say {' or '.join(map('.'.join, found))}")
+    if not found and name.removesuffix("_currency") in columns:
+        raise RoadrunnerError(
+            f"{name} comes only with --typed, beside a price; `edit --type NAME=decimal` leaves it out"
+        )
     if not found:
         from difflib import get_close_matches
 
@@ -119,31 +123,30 @@ def _merged(schema: Schema, refs: Sequence[Ref]) -> Schema:
     names = " and ".join(field.name for field in fields)
     if len({ref.table for ref in refs}) > 1 or any(field.is_list for field in fields):
         raise RoadrunnerError(f"{names} are not plain fields of one table, so they cannot be merged; see `show --all`")
-    parts = dict.fromkeys(part for field in fields for part in field.parts)
-    cuts = tuple(cut for _, cut in parts)
-    readings = {field.reading for field in fields}
-    examples = chain.from_iterable(zip_longest(*(field.examples for field in fields)))
-    examples_kept = tuple(dict.fromkeys(example for example in examples if example))
-    schema = _changing(
-        schema,
-        refs[:1],
-        sources=tuple(source for source, _ in parts),
-        cut=cuts[0],
-        cuts=cuts if len(set(cuts)) > 1 else (),
-        shown=True,
-        chosen=True,
-        core=any(field.core for field in fields),
-        required=any(field.required for field in fields),
-        # The sample does not tell how often they stood together, so the share may be higher.
-        filled=max(field.filled for field in fields),
-        examples=examples_kept[: max(len(field.examples) for field in fields)],
-        reading=readings.pop() if len(readings) == 1 else None,
-    )
+    schema = _changing(schema, refs[:1], shown=True, chosen=True, **_in_common(fields))
     tables = [
         replace(table, columns=tuple(dict.fromkeys(refs[0] if ref in refs else ref for ref in table.columns)))
         for table in schema.tables
     ]
     return _changing(replace(schema, tables=tuple(tables)), refs[1:], shown=False, chosen=False, core=False)
+
+
+def _in_common(fields: Sequence[Field]) -> dict[str, Any]:
+    """The attributes of a field that reads what all of these do."""
+    sources, cuts = zip(*dict.fromkeys(part for field in fields for part in field.parts), strict=True)
+    readings = {field.reading for field in fields}
+    examples = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*(field.examples for field in fields)))))
+    return {
+        "sources": sources,
+        "cut": cuts[0],
+        "cuts": cuts if len(set(cuts)) > 1 else (),
+        "core": any(field.core for field in fields),
+        "required": any(field.required for field in fields),
+        # The sample does not tell how often they stood together, so the share may be higher.
+        "filled": max(field.filled for field in fields),
+        "examples": tuple(examples)[: max(len(field.examples) for field in fields)],
+        "reading": readings.pop() if len(readings) == 1 else None,
+    }
 
 
 def _changing(schema: Schema, refs: Iterable[Ref], **changes: Any) -> Schema:

@@ -1,5 +1,6 @@
 """The regular expressions of `edit --match`. A wrapper may come from anyone, so their time and size are limited."""
 
+import time
 from functools import lru_cache
 from math import prod
 
@@ -7,13 +8,13 @@ import regex
 
 from roadrunner.errors import RoadrunnerError
 
-# A sound pattern takes microseconds. One that backtracks this long on a value will do so on others, so the run stops.
-_SECONDS_A_VALUE = 1.0
+# A sound pattern takes microseconds. One that backtracks stops the run: when it has spent this reserve, to which each
+# value adds a little.
+_RESERVE_SECONDS, _SECONDS_A_VALUE = 1.0, 0.01
 # The compiler writes out each counted repeat, so nested counts multiply.
 _MOST_REPEATS = 100_000
 
 
-@lru_cache(maxsize=64)
 def compiled(pattern: str) -> regex.Pattern[str]:
     counts = regex.findall(r"(\))?\s*\{\s*(\d{1,12})", pattern)
     of_groups = prod(int(count) or 1 for group, count in counts if group)
@@ -27,13 +28,27 @@ def compiled(pattern: str) -> regex.Pattern[str]:
         ) from None
 
 
+class _Matcher:
+    def __init__(self, pattern: str) -> None:
+        self._expression, self._reserve = compiled(pattern), _RESERVE_SECONDS
+
+    def __call__(self, text: str) -> str:
+        start, reserve = time.thread_time(), min(self._reserve + _SECONDS_A_VALUE, _RESERVE_SECONDS)
+        try:
+            found = self._expression.search(text, timeout=reserve)
+        except (TimeoutError, MemoryError):
+            self._reserve = _RESERVE_SECONDS
+            raise RoadrunnerError(
+                f"the pattern '{self._expression.pattern}' takes too long on values such as {text[:40]!r};"
+                " set a simpler one with `roadrunner edit --match`"
+            ) from None
+        self._reserve = max(0.0, reserve - (time.thread_time() - start))
+        return (found and found[min(1, self._expression.groups)]) or ""
+
+
+_matcher = lru_cache(maxsize=64)(_Matcher)
+
+
 def matched(pattern: str, text: str) -> str:
     """The first group, or the whole match if the pattern has none. Empty if it does not match."""
-    expression = compiled(pattern)
-    try:
-        found = expression.search(text, timeout=_SECONDS_A_VALUE)
-    except (TimeoutError, MemoryError):
-        raise RoadrunnerError(
-            f"the pattern '{pattern}' takes too long on {text[:40]!r}; set a simpler one with `roadrunner edit --match`"
-        ) from None
-    return (found and found[min(1, expression.groups)]) or ""
+    return _matcher(pattern)(text)

@@ -137,11 +137,13 @@ def _style_of(numbers: Sequence[str], currency: str, noun: str) -> str | None:
         return None
     if not marks or len(fitting) == 1:
         return fitting[0] if marks else UNMARKED
-    # `1,234` may have three decimals. It has none beside a bare `987`, if it is a count or in dollars.
+    return {",": POINT, ".": COMMA}[marks] if _marks_thousands(marks, numbers, currency, noun) else marks
+
+
+def _marks_thousands(mark: str, numbers: Sequence[str], currency: str, noun: str) -> bool:
+    """`1,234` may have three decimals. It has none beside a bare `987`, if it is a count or in dollars."""
     has_hundreds = any(_pattern(r"[+-]?[0-9]{3}").fullmatch(number) for number in numbers)
-    if has_hundreds and (noun in _COUNT_WORDS or (marks == "," and currency in _POINT_CURRENCIES)):
-        return POINT if marks == "," else COMMA
-    return marks
+    return has_hundreds and (noun in _COUNT_WORDS or (mark == "," and currency in _POINT_CURRENCIES))
 
 
 def may_have_three_decimals(mark: str, currency: str, name: str) -> bool:
@@ -166,6 +168,7 @@ def is_reading(code: str) -> bool:
     return is_price and bool(_pattern(r"[^0-9:]{1,13}").fullmatch(rest))
 
 
+@cache
 def parts_of(reading: str) -> tuple[str, str, str]:
     """Its kind, its form, and its currency or locale."""
     kind, form, rest = [*reading.split(":", 2), "", ""][:3]
@@ -187,26 +190,31 @@ def read(reading: str, text: str) -> Value:
         return text
     if reading == CURRENCY:
         return currency if is_currency(currency := split_price(text)[0]) else None
-    kind, form, rest = parts_of(reading)
-    tidy = _tidy(text)
-    value: Value
-    if kind == "date":
-        value = dates.date_in(tidy, form, rest)
-    elif kind == "datetime":
-        instant = dates.split_instant(tidy)
-        day = instant and dates.date_in(instant[0], form, rest)
-        value = datetime.datetime.combine(day, instant[1]) if instant and day else None
-    elif kind == "price":
-        currency, number = split_price(tidy)
-        is_expected = currency == rest or (rest == ANY and (not currency or is_currency(currency)))
-        value = _number(form, number) if is_expected else None
-    else:
-        value = None if _is_address(tidy) else _number(_STYLES[reading], tidy)
-        if value is not None and kind == "integer":
-            value = None if _has_fraction(_STYLES[reading], tidy) else int(value)
+    value = (_read_date if reading.startswith("date") else _read_number)(reading, _tidy(text))
     if value is None:
         raise ValueError(f"{text!r} does not read as {reading}")
     return value
+
+
+def _read_date(reading: str, text: str) -> Value:
+    kind, order, locale = parts_of(reading)
+    if kind == "date":
+        return dates.date_in(text, order, locale)
+    instant = dates.split_instant(text)
+    day = instant and dates.date_in(instant[0], order, locale)
+    return datetime.datetime.combine(day, instant[1]) if instant and day else None
+
+
+def _read_number(reading: str, text: str) -> Value:
+    kind, style, expected = parts_of(reading)
+    if kind == "price":
+        currency, number = split_price(text)
+        is_expected = currency == expected or (expected == ANY and (not currency or is_currency(currency)))
+        return _number(style, number) if is_expected else None
+    value = None if _is_address(text) else _number(_STYLES[reading], text)
+    if value is None or kind == "decimal":
+        return value
+    return int(value) if value.as_tuple().exponent == 0 else None
 
 
 @cache

@@ -2,13 +2,14 @@
 
 import csv
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
 from functools import cache
 
 import pytest
-from command import run, write_pages
+from command import ROOT, run, write_pages
 from pages import NAMES, page
 
 import roadrunner
@@ -138,7 +139,7 @@ def test_a_run_that_fails_changes_nothing(feed):
     [
         (["--key", "link"], 1, "'link', which is no column"),
         (["--key", "url", "--ignore", "old"], 1, "'old', which is no column"),
-        (["--key", "url", "--changes", "c.txt"], 2, "names no format"),
+        (["--key", "url", "--changes", "c.txt"], 2, "--changes takes"),
         (["--key", "url", "--changes", "nowhere/c.csv"], 1, "Create its folder"),
         (["--key", "url", "--changes", "cars.db"], 2, "overwrite"),
         (["--key", "url", "--changes", "w.json"], 1, "also an input"),
@@ -188,7 +189,7 @@ def test_a_site_without_pages_is_not_gone(tmp_path):
     both = roadrunner.Wrappers({"nord": wrapper(), "sued": wrapper("Süd")})
     pages = [listing(without(1, 2, 3).values()), listing(without(4, 5, 6).values(), "Süd")]
     assert both.write(pages, tmp_path / "a.db", key="url")["new"] == 6
-    with pytest.warns(roadrunner.RoadrunnerWarning, match="one of the table's sites"):
+    with pytest.warns(roadrunner.RoadrunnerWarning, match="a site that gave no page"):
         counts = both.write(pages[:1], tmp_path / "a.db", key="url")
     assert (counts["gone"], counts["complete"]) == (0, False)
 
@@ -211,3 +212,17 @@ def test_changes_come_in_any_format_and_keep_their_types(tmp_path, format):
         read = {"parquet": pandas.read_parquet, "xlsx": pandas.read_excel, "tsv": pandas.read_table}[format]
         [found] = read(path)[["price", "_was_price"]].to_numpy().tolist()
     assert list(found) == [Decimal("5.25"), Decimal("39.5")]
+
+
+def test_a_database_of_the_release_takes_a_key_without_loss(feed, monkeypatch):
+    monkeypatch.chdir(ROOT / "tests/data/release-31ce1b1")
+    shutil.copy("feed.sqlite", feed.database)
+    before = feed.sql("SELECT * FROM plants")
+    command = ("extract", "guarded.json", "guarded.html", "-o", feed.database, "--db-table")
+    untouched = feed.database.read_bytes()
+    assert "--all-tables" in run(*command, "results", "--key", "title").err
+    assert "several rows with one title" in run(*command, "plants", "--key", "title").err
+    assert feed.database.read_bytes() == untouched
+    feed.sql("DELETE FROM plants WHERE rowid > 1")
+    assert run(*command, "plants", "--key", "title", "--changes", feed.changes_file).status == 0
+    assert [row[:-3] for row in feed.sql("SELECT * FROM plants")] == before[:1] and feed.changes == []

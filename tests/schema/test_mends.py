@@ -120,7 +120,7 @@ def test_a_selector_that_finds_nothing_is_reported():
 
 
 def test_a_pattern_cannot_hang_a_run(monkeypatch):
-    monkeypatch.setattr("roadrunner.schema.patterns._SECONDS_A_VALUE", 0.05)
+    monkeypatch.setattr("roadrunner.schema.patterns._RESERVE_SECONDS", 0.05)
     wrapper = learnt().edit(add={"ref": "p.code"}, match={"ref": r"(a|aa)+$"})
     with pytest.raises(RoadrunnerError, match="takes too long"):
         column(wrapper, "ref", cars([3, 7]).replace("Ref", "a" * 80))
