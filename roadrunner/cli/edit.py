@@ -42,7 +42,7 @@ def assignments(_context: click.Context, parameter: click.Parameter, values: Seq
 @click.option("--optional", metavar="A,B", multiple=True, callback=names, help="Never report these as missing.")
 @click.option("-o", "--output", type=PATH, metavar="WRAPPER", help="Write here.  [default: in place]")
 def edit(wrapper_path: Path, merge: tuple[str, ...], output: Path | None, **others: Any) -> None:
-    """Rename, choose, add, mend, type or require columns, or set the main table."""
+    """Rename, choose, add, mend or type a wrapper's columns."""
     from roadrunner.wrapper import load
 
     others |= {key: dict(others[key]) or None for key in ("rename", "types", "set", "add", "match")}

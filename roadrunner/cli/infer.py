@@ -84,8 +84,8 @@ def _learn_all(
 
 @click.command()
 @pages_argument
-@output_options
 @lesson_options
+@output_options
 @reading_options
 def run(pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
     """Infer a wrapper and extract a table, in one step."""

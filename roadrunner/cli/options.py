@@ -27,7 +27,8 @@ Command = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
 pages_argument = click.argument("pages", nargs=-1, required=True)
 wrapper_argument = click.argument("wrapper_path", metavar="WRAPPER", type=PATH)
-_MEGABYTES = click.FloatRange(0, 1e9, min_open=True)
+# A size that no disk reaches, and that still counts in bytes without overflow.
+_MOST_MEGABYTES = 1e9
 
 
 def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -62,9 +63,9 @@ def reading_options(command: Command) -> Command:
     @click.option("--url-column", metavar="NAME", help="Of JSON Lines or Parquet input.  [default: url]")
     @click.option("--html-column", metavar="NAME", help="Of JSON Lines or Parquet input.  [default: html]")
     @click.option("--parser", type=click.Choice(["lexbor", "html5lib"]), default="lexbor", help="The HTML parser.")
-    @click.option("--max-page-size", type=_MEGABYTES, metavar="MB", help="Skip larger pages.  [default: 32]")
+    @click.option("--max-page-size", type=float, metavar="MB", help="Skip larger pages.  [default: 32]")
     @click.option("--max-depth", type=click.IntRange(1), metavar="N", help="Skip deeper pages.  [default: 512]")
-    @click.option("--max-unpacked-size", type=_MEGABYTES, metavar="MB", help="Stop at archive bombs.  [default: 512]")
+    @click.option("--max-unpacked-size", type=float, metavar="MB", help="Stop at archive bombs.  [default: 512]")
     @wraps(command)
     def with_how(
         encoding: str | None,
@@ -79,7 +80,7 @@ def reading_options(command: Command) -> Command:
         from roadrunner.page.limits import MB, Limits
         from roadrunner.page.parser import Parsing
 
-        if any(size and math.isnan(size) for size in (max_page_size, max_unpacked_size)):
+        if not all(size is None or 0 < size <= _MOST_MEGABYTES for size in (max_page_size, max_unpacked_size)):
             raise click.UsageError("a size is a number of megabytes, such as 64")
         usual = Limits()
         limits = Limits(

@@ -49,7 +49,6 @@ def parquet_files(paths: Sequence[Path], layouts: Sequence[Layout]) -> Iterator[
         "text": arrow.string(),
         "integer": arrow.int64(),
         "decimal": arrow.decimal128(_DECIMAL_DIGITS, _DECIMAL_PLACES),
-        "float": arrow.float64(),
         "date": arrow.date32(),
         "datetime": arrow.timestamp("us", "UTC"),
     }
@@ -187,9 +186,7 @@ class _Sheet:
         # What Excel would round or misdate goes in as text, and so does a time with its zone.
         if type(cell) is datetime.date and cell >= _FIRST_EXCEL_DATE:
             self._sheet.write_datetime(self._row, column, cell, self._date_style)
-        elif isinstance(cell, float) or (
-            isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) <= _EXCEL_DIGITS
-        ):
+        elif isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) <= _EXCEL_DIGITS:
             self._sheet.write_number(self._row, column, cell)
         else:
             self._write_text(column, encodable(as_text(cell)))

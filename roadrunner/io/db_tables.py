@@ -14,7 +14,7 @@ from roadrunner.io.files import reporting
 from roadrunner.io.fingerprints import is_same_site
 from roadrunner.io.layouts import Layout, as_text, encodable
 
-_TYPES = {"integer": "INTEGER", "decimal": "NUMERIC", "float": "REAL"}
+_TYPES = {"integer": "INTEGER", "decimal": "NUMERIC"}
 # SQLite keeps this comment in the table's definition. It tells our tables, which a later run replaces, from the user's.
 _OUR_MARK = "/* written by roadrunner */"
 # What a later run must know of a table is a comment in an empty index with this prefix. Unlike the table's

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 
 class Layout(NamedTuple):
-    """One table. Each type is "text", "integer", "decimal", "float", "date" or "datetime"; any cell may be None."""
+    """One table. Each type is "text", "integer", "decimal", "date" or "datetime"; any cell may be None."""
 
     name: str
     columns: tuple[str, ...]

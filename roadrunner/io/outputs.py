@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.files import output_folder, reporting, whole_file, whole_files
@@ -35,14 +35,6 @@ _HARMLESS = re.compile(
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNSAFE_IN_FILE_NAME = re.compile(r'^\.|[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
-
-
-class TableWriter(Protocol):
-    def write(self, table: str, rows: Iterable[Sequence[object]]) -> None: ...
-
-
-class RecordWriter(Protocol):
-    def write(self, record: Mapping[str, Any]) -> None: ...
 
 
 def choose_format(path: Path | None, format: str | None) -> str:
@@ -84,7 +76,7 @@ def table_writer(
     guard_formulas: bool = True,
     sites: Sequence[Sequence[Sequence[str]]] = ((),),
     append: bool = False,
-) -> Iterator[TableWriter]:
+) -> Iterator[_Tables]:
     """Write flat tables to a file, to a folder with one file a table, or (`path` None) to standard output.
 
     `sites` and `append` are for a database.
@@ -114,10 +106,8 @@ def table_writer(
 
 
 @contextmanager
-def record_writer(path: Path | None, format: str) -> Iterator[RecordWriter]:
+def record_writer(path: Path | None, format: str) -> Iterator[_Records]:
     """Write nested records as JSON Lines, or as a JSON array with one record a line."""
-    if format not in ("json", "jsonl"):
-        raise ValueError(f"{format} cannot hold nested records")
     with ExitStack() as stack:
         records = _Records(_Text(None if path is None else stack.enter_context(whole_file(path))), format)
         yield records

@@ -97,6 +97,9 @@ def _other_words(locale: Any) -> frozenset[str]:
 
 
 def language_of(root: Any) -> str:
-    """The `lang` of a page's root element."""
+    """The `lang` of a page's root element, or else of its body."""
     attributes = root.attributes
-    return str(attributes.get("lang") or attributes.get("xml:lang") or "").strip()[:_LONGEST_TAG]
+    tag = attributes.get("lang") or attributes.get("xml:lang")
+    if not tag and (body := root.last_child) is not None and body.is_element_node:
+        tag = body.attributes.get("lang")
+    return str(tag or "").strip()[:_LONGEST_TAG]

@@ -25,8 +25,8 @@ from roadrunner.io.outputs import FORMATS, Layout, choose_format, record_writer,
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
-TYPED = Layout("books", ("title", "pages", "price", "_fit", "day"), ("text", "integer", "decimal", "float", "date"))
-TYPED_ROWS = [('Война, "и" мир', 1225, Decimal("9.90"), 0.5, date(2024, 2, 29)), ("00123", None, None, None, None)]
+TYPED = Layout("books", ("title", "pages", "price", "day"), ("text", "integer", "decimal", "date"))
+TYPED_ROWS = [('Война, "и" мир', 1225, Decimal("9.90"), date(2024, 2, 29)), ("00123", None, None, None)]
 TEXTS = Layout("texts", ("text",), ("text",))
 PARENTS = Layout("pages", ("_id", "name"), ("integer", "text"))
 CHILDREN = Layout("books", ("_id", "_parent_id", "title"), ("integer", "integer", "text"))
@@ -101,12 +101,12 @@ def test_unknown_formats(name, flag):
 def test_typed_cells(out):
     write(out, TYPED, iter(TYPED_ROWS))
     first, empty = {
-        ".csv": (("1225", "9.90", "0.5", "2024-02-29"), ""),
-        ".tsv": (("1225", "9.90", "0.5", "2024-02-29"), ""),
+        ".csv": (("1225", "9.90", "2024-02-29"), ""),
+        ".tsv": (("1225", "9.90", "2024-02-29"), ""),
         ".parquet": (TYPED_ROWS[0][1:], None),
-        ".xlsx": ((1225, 9.9, 0.5, datetime(2024, 2, 29)), None),
-    }.get(out.suffix, ((1225, 9.9, 0.5, "2024-02-29"), None))
-    assert read_back(out, "books") == [(TYPED_ROWS[0][0], *first), ("00123", *[empty] * 4)]
+        ".xlsx": ((1225, 9.9, datetime(2024, 2, 29)), None),
+    }.get(out.suffix, ((1225, 9.9, "2024-02-29"), None))
+    assert read_back(out, "books") == [(TYPED_ROWS[0][0], *first), ("00123", *[empty] * 3)]
     assert list(out.parent.iterdir()) == [out]
 
 
