@@ -11,6 +11,7 @@ from functools import cached_property
 from math import sqrt
 from typing import NamedTuple, Protocol
 
+from roadrunner.align.anchors import content_of
 from roadrunner.align.intruders import value_in
 from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, inside, only_text, walk
 from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, looks_generated, marks_of, text_of
@@ -37,6 +38,9 @@ RIVALRY = 150
 NODES_READ = 200
 # So many records of a list are read, which leaves room for what is inside them.
 LIKE_SIBLINGS_READ = 4
+
+# The surprise, in nats, of other words where the template has fixed ones.
+OTHER_TEXT = 3.0
 
 NO_RECORD = "[row=header]"  # stands among the marks of a table's headings and totals
 _KINDRED = (HEADINGS, {"b", "strong"}, {"i", "em"}, {"td", "th"}, {"ul", "ol"}, {"s", "del", "strike"})
@@ -96,6 +100,9 @@ class Likeness:
     def marks_of(self, attributes: Mapping[str, str | None]) -> frozenset[str]:
         return marks_of(attributes)
 
+    def content_of(self, element: Element, node: Dom) -> list[Dom]:
+        return content_of(element, node)
+
     @cached_property
     def slots_by_mark(self) -> Counter[str]:
         elements = {term.id: term for term in walk(self._root) if isinstance(term, Element)}
@@ -142,6 +149,8 @@ class Likeness:
         """Of a text as the value of a slot, if the slot needs no more than one string and its values are known."""
         if self._values is None or _strings_needed((slot,)) > 1:
             return None
+        if isinstance(slot, Element) and (lone := only_text(slot)) and lone.literal:
+            return 0.0 if text == lone.literal else OTHER_TEXT
         inner = (self._values.surprise(term.id, text) for term in walk(slot) if isinstance(term, Slot))
         return min((found for found in inner if found is not None), default=None)
 

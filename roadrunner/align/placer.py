@@ -5,7 +5,7 @@ outside of the children usually settles all of it, and then the result depends o
 read only where there is doubt, and the placement says which, so that it can be cached all the same.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import groupby, pairwise
 
@@ -42,10 +42,18 @@ _ENUMERATED = ("li", "p", "dd", "a")
 
 
 class Placer:
-    def __init__(self, element: Element, likeness: Likeness, new_labels: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self,
+        element: Element,
+        likeness: Likeness,
+        new_labels: Iterable[tuple[str, str]] = (),
+        wanted: Container[int] = (),
+    ) -> None:
+        """Values are consulted only for the slots that are `wanted`."""
         self.element, self.likeness = element, likeness
         self.automaton = Automaton(element.content)
         self.slots, self._repeats = self.automaton.slots, self.automaton.repeats
+        self._wanted = {at for at, slot in enumerate(self.slots) if slot.id in wanted}
         self._required = frozenset(self.automaton.required)
         self._afters = sorted({slot.after for slot in self.slots})
         self.tokenizer = Tokenizer(element, likeness, new_labels)
@@ -123,7 +131,7 @@ class Placer:
             self._align(placement)
         if len(placement.steps) == len(items) and not placement.missing and not doubtful:
             if not widening:
-                TieBreak(self.automaton, placement, partial(self._ask, nodes, placement)).settle()
+                TieBreak(self.automaton, placement, self._wanted, partial(self._ask, nodes, placement)).settle()
             return placement
         moved = {} if widening else self._moved(nodes, placement)
         if not widening:
@@ -131,7 +139,7 @@ class Placer:
         if self._add_near(nodes, placement, moved, widening) or moved or placement.bare:
             self._align(placement, moved)
         if not widening:
-            TieBreak(self.automaton, placement, partial(self._ask, nodes, placement)).settle()
+            TieBreak(self.automaton, placement, self._wanted, partial(self._ask, nodes, placement)).settle()
             self._add_further_parts(nodes, placement)
             self._settle_rivals(placement)
         return placement

@@ -57,7 +57,7 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
             found += [(child, None, 0) for child in range(start, stop) if is_open and tokens[child].tag != TEXT]
         elif (
             outside.get(index, 0) < PLAIN + RIVALRY * bool(missing)
-            and token.tag not in OPAQUE
+            and token.tag not in OPAQUE | {"head", "body"}
             and (index in steps or token.tag not in MARGINS)
         ):
             gains = placement.gains[index]
@@ -133,7 +133,6 @@ class Anchors:
     def __init__(self, root: Element, likeness: Likeness) -> None:
         self._root, self._likeness = root, likeness
         self._records: dict[int, Anchor | None] = {}
-        self._labels: dict[int, dict[tuple[str, str], Element]] = {}
 
     @cached_property
     def places(self) -> dict[int, Place]:
@@ -156,14 +155,13 @@ class Anchors:
 
     def labels_beside(self, element: Element) -> dict[tuple[str, str], Element]:
         """By tag and label, the facts in the blocks like this one. Each comes as its block with that fact alone."""
-        if element.id not in self._labels:
-            facts = self._labels[element.id] = {}
-            for block in blocks_beside(self.places[element.id], self.places):
-                slots = list(slots_of(block.content))
-                for head in (slot for slot in slots if slot.label):
-                    own = tuple(Option((slot,)) for slot in slots if head.label in (slot.label, slot.after))
-                    facts.setdefault((tag_of(head), head.label), replace(block, content=own))
-        return self._labels[element.id]
+        facts: dict[tuple[str, str], Element] = {}
+        for block in blocks_beside(self.places[element.id], self.places):
+            slots = list(slots_of(block.content))
+            for head in (slot for slot in slots if slot.label):
+                own = tuple(Option((slot,)) for slot in slots if head.label in (slot.label, slot.after))
+                facts.setdefault((tag_of(head), head.label), replace(block, content=own))
+        return facts
 
     def as_record(self, slot: Element) -> Anchor | None:
         if slot.id not in self._records:

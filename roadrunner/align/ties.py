@@ -11,6 +11,7 @@ from itertools import combinations
 from roadrunner.align.automaton import MISSING, Automaton, Step
 from roadrunner.align.likeness import PLAIN, RIVALRY
 from roadrunner.align.placement import UNKNOWN, Gains, Placement, Question
+from roadrunner.grammar.terms import Slot, Text, walk
 from roadrunner.page.kinds import FILLER
 
 # What a nat of surprise costs. It is counted in steps, and up to a most, so that like pages share a plan.
@@ -20,7 +21,9 @@ ODD, IF_UNKNOWN = 3 * A_NAT, A_NAT
 # One reading is chosen over another if it leads by so many points.
 CLEAR_LEAD = 2 * A_STEP
 # More bare siblings than this are paragraphs or cells, not facts, and would have too many readings.
-MOST_ALIKE = 8
+MOST_ALIKE, STRINGS_IN_A_FACT = 8, 2
+
+_ENUMERATED = ("a", "li", "dd")
 
 Reading = dict[int, int]  # the item in each position
 
@@ -29,12 +32,26 @@ def cost_of(surprise: float | None) -> int:
     return UNKNOWN if surprise is None else min(MOST, A_STEP * round(surprise * A_NAT / A_STEP))
 
 
+def _is_enumerated(placement: Placement, index: int) -> bool:
+    return placement.items[index].token.tag in _ENUMERATED
+
+
+def _kind_in(slot: Slot) -> tuple[str, frozenset[str]] | None:
+    """What the first string in a small slot is like."""
+    texts = [term for term in walk(slot) if isinstance(term, Text) and term.kind != FILLER]
+    return (texts[0].kind, texts[0].cues) if 0 < len(texts) <= STRINGS_IN_A_FACT else None
+
+
 class TieBreak:
-    def __init__(self, automaton: Automaton, placement: Placement, ask: Callable[[Question], Gains]) -> None:
-        self._automaton, self._placement, self._ask = automaton, placement, ask
+    def __init__(
+        self, automaton: Automaton, placement: Placement, wanted: set[int], ask: Callable[[Question], Gains]
+    ) -> None:
+        self._automaton, self._placement, self._wanted, self._ask = automaton, placement, wanted, ask
 
     def settle(self) -> None:
         for items, positions in list(self._runs_of_alike()):
+            if self._wanted.isdisjoint(positions):
+                continue
             if len(positions) > 1:
                 self._take_best(items, positions)
             elif len(items) == 2:
@@ -81,7 +98,8 @@ class TieBreak:
             if all(at in placement.gains[index] for index, at in zip(some_items, some_positions, strict=True))
         ]
         present = {placement.steps[index].position: index for index in items if index in placement.steps}
-        if len(readings) < 2 or present not in readings:
+        deviates = len(items) > len(positions) or not set(placement.missing).isdisjoint(positions)
+        if len(readings) < 2 or present not in readings or not (deviates or self._is_misplaced(present, positions)):
             return
         costs = {index: self._surprise(index, index, positions) for index in items}
 
@@ -91,10 +109,21 @@ class TieBreak:
             return worth - MISSING * sum(not self._automaton.may_lack(at) for at in positions if at not in reading)
 
         best = max(readings, key=points)
-        if len(items) > len(positions) or not set(placement.missing).isdisjoint(positions):
-            self._take(items, positions, [each for each in readings if points(each) > points(best) - CLEAR_LEAD])
-        elif points(best) >= points(present) + CLEAR_LEAD and any(costs[n][at] >= ODD for at, n in present.items()):
-            self._take(items, positions, [best])
+        good = [each for each in readings if points(each) > points(best) - CLEAR_LEAD]
+        if deviates or present not in good:
+            self._take(items, positions, good if deviates else [best])
+        # A further item or link that is like its neighbours is more of the same.
+        placement.refused -= {
+            n for n in items if len(good) == 1 and _is_enumerated(placement, n) and min(costs[n].values()) < ODD
+        }
+
+    def _is_misplaced(self, present: Reading, positions: list[int]) -> bool:
+        """Whether a required slot has an odd value, and an optional one for another kind of value is empty."""
+        slots, automaton = self._automaton.slots, self._automaton
+        kinds = {at: _kind_in(slots[at]) for at in positions}
+        others = {kinds[at] for at in positions if at not in present} - {None}
+        doubtful = [at for at in present if kinds[at] and not automaton.may_lack(at) and others - {kinds[at]}]
+        return any(self._surprise(present[at], present[at], [at])[at] >= ODD for at in doubtful)
 
     def _take_one(self, items: list[int], at: int) -> None:
         """Of two children for one slot, one is passed over if it is odd and the other is not.
@@ -102,7 +131,7 @@ class TieBreak:
         Two links, two items or two values with marks are more of the same. So are two paragraphs that read well as one.
         """
         tokens = [self._placement.items[index].token for index in items]
-        if any(token.marks or token.after or token.tag in ("a", "li", "dd") for token in tokens):
+        if any(token.marks or token.after or token.tag in _ENUMERATED for token in tokens):
             return
         if any(self._placement.gains[index].get(at, 0) < PLAIN // 2 for index in items):
             return

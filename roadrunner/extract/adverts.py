@@ -1,7 +1,7 @@
 """Advertisements in the very markup of a list's records. Only their values tell them."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, only_text
@@ -14,7 +14,7 @@ FEWEST_SIGNS = 2
 # In the sample, records are judged by the fields that this share of them have. At most the rest are advertisements.
 MOST_RECORDS = 0.65
 _DIGIT = re.compile(r"\d")
-_DISCLOSURE = r"(?i)\W*(?:ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publicit[éà]|publicidad|реклама)\W*"
+_DISCLOSURE = re.compile(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
 
 
 def is_figure(place: Place | None, source: Source) -> bool:
@@ -23,22 +23,25 @@ def is_figure(place: Place | None, source: Source) -> bool:
     return not source.read and isinstance(term, Text) and term.kind in ("price", "number", "date")
 
 
-def suspects_among(records: Sequence[RawRecord], usual: Set[Source], figures: Iterable[Source]) -> list[RawRecord]:
-    """The records that lack a usual value, or have words where a figure belongs. No others are looked at."""
-    suspects = [record for record in records if not record.keys() >= usual]
+def suspects_among(records: Sequence[RawRecord], usual: Set[Source], figures: Sequence[Source]) -> list[RawRecord]:
+    """The records that have no figure where one belongs, or, if none does, lack a usual value."""
     for source in figures:
-        suspects += [record for record in records if not _DIGIT.search(record.get(source, "0"))]
-    return suspects
+        records = [record for record in records if not _DIGIT.search(record.get(source, ""))]
+    return list(records) if figures else [record for record in records if not record.keys() >= usual]
 
 
-def is_advertisement(values: Sequence[tuple[str, float | None]]) -> bool:
-    """Given the text and the surprise of each usual value. Odd values alone drop no record unless there are three."""
-    known = [surprise for text, surprise in values if text and surprise is not None]
-    missing = sum(not text for text, _ in values)
-    odd = sum(surprise >= UNUSUAL for surprise in known)
-    if any(re.fullmatch(_DISCLOSURE, text) and surprise for text, surprise in values):
-        return missing + odd >= FEWEST_SIGNS
-    return len(known) + missing == len(values) and min(known, default=0) >= USUAL and odd + bool(missing) > FEWEST_SIGNS
+def is_advertisement(values: Mapping[Source, str], surprise: Callable[[Source, str], float | None]) -> bool:
+    """Given each usual value, or an empty text. Odd values alone drop no record unless there are three."""
+    present = {source: text for source, text in values.items() if text}
+    missing = len(values) - len(present)
+    is_disclosed = any(_DISCLOSURE.fullmatch(text) and surprise(source, text) for source, text in present.items())
+    odd = 0
+    for source, text in present.items():
+        own = surprise(source, text) or 0
+        if own < USUAL and not is_disclosed:
+            return False
+        odd += own >= UNUSUAL
+    return missing + odd >= FEWEST_SIGNS if is_disclosed else bool(missing) + odd > FEWEST_SIGNS
 
 
 def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequence[RawRecord]) -> bool:
@@ -71,7 +74,7 @@ def _by_values(table: Table, places: dict[int, Place], records: Sequence[RawReco
     return [
         record
         for record in suspects
-        if is_advertisement([(text := record.get(s, ""), profile.surprise(text)) for s, profile in profiles.items()])
+        if is_advertisement({s: record.get(s, "") for s in usual}, lambda source, text: profiles[source].surprise(text))
     ]
 
 

@@ -15,7 +15,7 @@ from roadrunner.grammar.terms import Element, inside, slots_of
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children, strings
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tree import RICH
-from roadrunner.schema.model import Field, RawRecord, Schema, Table
+from roadrunner.schema.model import RawRecord, Schema, Table
 
 # A child with no place is a lost record if it agrees this well with the records. Advertisements stay well below.
 LIKE_A_RECORD = 0.5
@@ -55,19 +55,16 @@ class Records:
             records = [record for outer in records for record in outer.get(repeat, ())]
         if not self.tables:
             return records, []
-        if suspects := suspects_among(records, self._usual_sources, self._figures):
-            for record in suspects:
-                if is_advertisement([self._evidence(field, record) for field in self._core]):
-                    record.clear()
-        elif self._core:
+        suspects = suspects_among(records, self._usual_sources, self._figures)
+        if self._core and not suspects:
             return records, []
+        for record in suspects:
+            sources = (next(filter(record.__contains__, field.sources), field.sources[0]) for field in self._core)
+            if is_advertisement({source: record.get(source, "") for source in sources}, self._values.surprise_in):
+                record.clear()
         rows = [row for row in records if (not row.keys().isdisjoint(self.sources) if self._core else row)]
         kept = set(map(id, rows))
         return rows, [record for record in records if record and id(record) not in kept]
-
-    def _evidence(self, field: Field, record: RawRecord) -> tuple[str, float | None]:
-        source = next((source for source in field.sources if source in record), None)
-        return (record[source], self._values.surprise_in(source, record[source])) if source else ("", None)
 
     def core_share(self, rows: Sequence[RawRecord]) -> float:
         partial = [row.keys() for row in rows if not row.keys() >= self._usual_sources]

@@ -42,6 +42,12 @@ class Strays:
     def near_lists(self) -> list[Anchor]:
         return [each for each in self._anchors if each.repeats and each.levels <= LIST_REACH]
 
+    @cached_property
+    def _labels_beside(self) -> dict[tuple[str, str], Element]:
+        """None for the block that stands for one moved fact, which must not send its strays on again."""
+        is_whole = self._finder.places[self._element.id].term == self._element
+        return self._finder.labels_beside(self._element) if is_whole else {}
+
     def read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
         found = self._finder.find(self.near_lists, [nodes[start]]).found
         for table in {table for anchor in self.near_lists for table in self._tables_to(anchor)[:1]}:
@@ -65,14 +71,14 @@ class Strays:
         if regions := [first for first, _ in strays if first.is_element_node]:
             regions = self._without_nested(regions, walk)
             tied += self._read_lost(self._anchors, regions, None, record, walk)
-        if plan.strays and self._finder.labels_beside(self._element):
+        if plan.strays and self._labels_beside:
             self._read_labelled(parent, nodes, plan, record, walk)
         still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
         walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied, record))
 
     def _read_labelled(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
         """Reads the labels that the sample had in another block, as when facts flow over two columns."""
-        labels = self._finder.labels_beside(self._element)
+        labels = self._labels_beside
         unplaced = {at for start, stop in plan.strays for at in range(start, stop)}
         for start in sorted(unplaced):
             tag, lead = nodes[start].tag or "", lead_of(nodes[start])

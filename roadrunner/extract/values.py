@@ -1,7 +1,7 @@
 """What the sample's values were like, by slot. Profiles are read only when a page gives cause to ask."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from roadrunner.schema.model import Cut, Field, Schema, Source
@@ -10,10 +10,14 @@ from roadrunner.schema.splits import part_of
 if TYPE_CHECKING:
     from roadrunner.schema.profiles import Profile
 
+# A placeholder such as "N/A" comes again and again.
+VALUES_REMEMBERED = 256
+
 
 class Values:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
+        self.surprise_in = lru_cache(VALUES_REMEMBERED)(self._surprise_in)
         self._profiles: dict[Source, dict[Cut, Profile]] = {}
 
     @cached_property
@@ -36,7 +40,7 @@ class Values:
     def surprise(self, slot: int, text: str) -> float | None:
         return self.surprise_in(Source(slot), text)
 
-    def surprise_in(self, source: Source, text: str) -> float | None:
+    def _surprise_in(self, source: Source, text: str) -> float | None:
         """None if nothing is known of the source's values."""
         each = [profile.surprise(cut.apply(text) or text) for cut, profile in self.profiles(source).items()]
         return sum(each) / len(each) if each else None

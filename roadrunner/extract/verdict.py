@@ -20,7 +20,7 @@ from roadrunner.grammar.terms import Element, Slot, walk
 from roadrunner.page.dom import Dom, strings
 from roadrunner.page.parser import Page
 from roadrunner.page.signs import SHELL, is_script_shell, looks_like_refusal, says_no_results
-from roadrunner.schema.model import RawRecord, Schema
+from roadrunner.schema.model import RawRecord, Schema, Source, Table
 
 if TYPE_CHECKING:
     from roadrunner.extract.survey import Surveyor
@@ -48,11 +48,13 @@ class Verdict(NamedTuple):
 class Examiner:
     """Gives the verdict on a walk that has read `sources`, `tables` and `item_texts`."""
 
-    def __init__(self, root: Element, schema: Schema) -> None:
-        self._root, self._schema, self._places = root, schema, places_of(root)
+    def __init__(self, root: Element, schema: Schema, written: Table | None = None) -> None:
+        """`written` is the table whose columns are the output, if that is not all that is shown."""
+        self._root, self._places = root, places_of(root)
         self.values = Values(schema)
+        self._written = _written(schema, written)
         self._records = records = Records(markup_part(root), schema, self._places, self.values)
-        self._rewordings = Rewordings(markup_part(root), self.values)
+        self._rewordings = Rewordings(markup_part(root), self.values, self._written)
         self._endings = Endings(markup_part(root), schema, self._places)
         self.sources, self.tables, self.item_texts = records.sources, records.tables, records.item_texts
         self._table = table = records.table
@@ -146,16 +148,26 @@ class Examiner:
         for deviation in walked.deviations:
             for slot in deviation.tied:
                 yield from (f"{name}: {TIED}" for name in self._fields_in(slot))
-            for slots, label in self._rewordings.in_(deviation):
-                names = (name for slot in slots for name in self._fields_in(slot))
-                yield from (f"{name}: its label may now be {label!r}, so it is left empty; {WIDEN}" for name in names)
+            for name, label in self._rewordings.in_(deviation) if deviation.unplaced else ():
+                yield f"{name}: its label may now be {label!r}, so it is left empty; {WIDEN}"
         if lost := self._records.lost(walked, left_out) + doubted:
             yield f"{self._table.name}: {lost:,} like its records gave no row; {WIDEN}"
 
-    def _fields_in(self, slot: Slot) -> Iterator[str]:
+    def _fields_in(self, slot: Slot) -> list[str]:
         inner = {term.id for term in walk(slot) if isinstance(term, Slot)}
-        for table in self._schema.shown_tables():
-            yield from (f.name for f in table.fields if f.shown and any(source.slot in inner for source in f.sources))
+        return [name for source, name in self._written.items() if source.slot in inner]
+
+
+def _written(schema: Schema, table: Table | None) -> dict[Source, str]:
+    """The name under which each source goes into the output. A list in one cell gives its own name to its fields."""
+    if table is None:
+        fields = [(field, field.name) for each in schema.shown_tables() for field in each.fields if field.shown]
+    else:
+        fields = list(zip(map(schema.field, table.columns), schema.headers(table), strict=True))
+        fields += [
+            (inner, name) for field, name in fields if field.is_list for inner in schema.table(field.name).fields
+        ]
+    return {source: name for field, name in fields for source in field.sources}
 
 
 def _unfit(fit: float, root: Dom, detail: str) -> Verdict:

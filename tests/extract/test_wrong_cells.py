@@ -312,7 +312,7 @@ def test_icons_are_labels(fact):
 
 def test_every_table_gives_its_items():
     def flat(n):
-        rooms = "".join(f"<li><b>Room {n}{at}</b> <i>{n + at} m²</i>" for at in range(3)) * (n % 4 == 0)
+        rooms = "".join(f"<li><b>Room {n}{at}</b> <i>{n + at} m²</i>" for at in range(2 + n % 3)) * (n % 4 == 0)
         return each(CARD, [n]).replace("</article>", f"<ul>{rooms}</ul></article>" if rooms else "</article>")
 
     def tips(n):
@@ -321,7 +321,16 @@ def test_every_table_gives_its_items():
 
     pages = [framed("".join(map(flat, range(n, n + 9))) + tips(n) + flat(n + 9)) for n in (0, 10, 20)]
     wrapper = roadrunner.infer(pages)
-    for table in wrapper.tables[1:]:
-        found = rows(wrapper, pages, table=table)
-        assert found and all(row[0] for row in found)
-    assert any(len(rows(wrapper, pages, table=table)) == 24 for table in wrapper.tables)
+    tables = [rows(wrapper, pages, table=table) for table in wrapper.tables[1:]]
+    assert len(tables) > 1 and all(found and all(row[0] for row in found) for found in tables)
+
+
+def test_a_label_in_new_markup_is_not_passed_from_block_to_block():
+    def book(n, extra=""):
+        blocks = (
+            f'<div class="b{at}x{"y" * at}"><p class="own">Weight: {n + at} g</p>{extra}</div>' for at in range(3)
+        )
+        return framed(f"<h1>{NAMES[n]}</h1>{''.join(blocks)}")
+
+    wrapper = roadrunner.infer(map(book, range(4)))
+    assert rows(wrapper, [book(7, '<p class="new">Weight: <img></p>' * 2)])[0][0] == NAMES[7]
