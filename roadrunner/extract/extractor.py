@@ -58,7 +58,7 @@ class Extractor:
 
     def __init__(self, root: Element, schema: Schema, style: Style, table: Table | None = None) -> None:
         self._schema, self._style = schema, style
-        self._examiner = examiner = Examiner(root, schema)
+        self._examiner = examiner = Examiner(root, schema, table)
         self.sources: list[Source] = list(examiner.sources)
         self._tables, self._item_texts = set(examiner.tables), set(examiner.item_texts)
         self._link_attributes: set[str] = set()  # those that are to be resolved

@@ -7,7 +7,7 @@ entered, and `visits` finds the slots of their children.
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, partial
 
-from roadrunner.align.anchors import Run, content_of, runs_of
+from roadrunner.align.anchors import Run, runs_of
 from roadrunner.align.intruders import without_former
 from roadrunner.align.likeness import Likeness, Surprises
 from roadrunner.align.placer import Placer
@@ -215,7 +215,7 @@ class Walker:
 
         def reshape_and_read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             walk.visited[identifier] = record
-            content = content_of(element, node := nodes[start])
+            content = self.likeness.content_of(element, node := nodes[start])
             shortcut_for(len(content), read_nodes)(node, content, record, walk)
 
         is_reshaped = element.tag == "table" or element.repairs or element.nested or element.anchors
@@ -237,7 +237,7 @@ class Walker:
         return any(map(self._is_wanted, term.body)) if isinstance(term, Option) else term.id in self.wanted
 
     def _visit(self, element: Element) -> Visit:
-        placer, strays = Placer(element, self.likeness), Strays(element, self.anchors, self)
+        placer, strays = Placer(element, self.likeness, wanted=self.wanted), Strays(element, self.anchors, self)
         return Visit(placer, strays, self.tables, self.item_texts, partial(self._action_for, placer, strays))
 
     def _action_for(self, placer: Placer, strays: Strays, step: Step) -> Action | int | None:
