@@ -28,30 +28,21 @@ if TYPE_CHECKING:
 def report(wrapper_path: Path, pages: tuple[str, ...], output: Path, sample: int | None, how: "Parsing") -> int:
     """Show pages beside their table, in one HTML file."""
     from roadrunner.io.files import whole_file
-    from roadrunner.report.document import build_report
+    from roadrunner.report.document import report_of
     from roadrunner.report.sample import SHOWN, Tally
     from roadrunner.wrapper import load
 
     refuse_to_replace(wrapper_path, [output])
-    wrapper, tally = load(wrapper_path), Tally()
-    sources = with_progress(find_sources(pages, how, [output]), "listing")
-    html = build_report(
-        wrapper._grammar,
-        wrapper._schema,
-        sources,
-        how,
-        wrapper_path=str(wrapper_path),
-        page_paths=pages,
-        sample=sample or SHOWN,
-        tally=tally,
-    )
+    wrapper, sources = load(wrapper_path), with_progress(find_sources(pages, how, [output]), "listing")
+    tally = Tally(wrapper._grammar, wrapper._schema, sources, how, sample or SHOWN)
+    html = report_of(wrapper._grammar, wrapper._schema, tally, how, str(wrapper_path), pages)
     with whole_file(output) as file:
         file.write(html.encode())
     for encoding, name in tally.guessed.items():
         guessed(encoding, name)
-    bad = [page for page in tally.checked if page.error]
-    for page in bad:
-        say(f"{page.name}: {page.error}")
+    faults = [f"{page.name}: {fault}" for page in tally.checked for fault in (page.error, *page.problems) if fault]
+    for fault in (*faults, *tally.problems):
+        say(fault)
     checked = f", of which {len(tally.checked):,} were checked" if len(tally.checked) < tally.found else ""
     say(f"wrote {output}: it shows {len(tally.shown):,} of {counted(tally.found, 'page')}{checked}")
-    return SOME_PAGES_SKIPPED if bad else 0
+    return SOME_PAGES_SKIPPED if faults or tally.problems else 0

@@ -5,9 +5,8 @@ const HINT = "Point at a value to find it in the table; click to choose it. Keys
 // How long the button says that it has copied, in milliseconds.
 const CONFIRMING = 1500;
 
-// Each table keeps its own choice while another is in view.
-const choices = new Map(data.tables.map(({ name }) => [name, new Choice(name)]));
-const state = { page: null, choice: choices.get(data.main) };
+// `press` chooses what is marked, whether the pointer or a key has marked it.
+const state = { page: null, choice: null, press: null };
 let frame;
 
 const actions = {
@@ -16,6 +15,7 @@ const actions = {
     const isHere = cell?.page === state.page;
     light(cell?.values ?? [], [], isHere);
     tell(cell?.offer, cell?.values, cell?.page);
+    state.press = cell?.text ? () => actions.press(cell) : null;
     if (isHere) frame.reveal();
   },
   // A cell that joins a column of a list stands for no one row of it.
@@ -23,6 +23,11 @@ const actions = {
     if (record.table === offer.table) state.choice.click(offer, record);
     else state.choice.toggle(offer);
     changed(true);
+  },
+  pressMarked() {
+    const { press } = state;
+    press?.();
+    return Boolean(press);
   },
   pressColumn(offer) {
     state.choice.toggle(offer);
@@ -32,6 +37,7 @@ const actions = {
     const values = offer ? valuesAt(offer, state.page.records[0]) : [];
     light(values);
     tell(offer, values, state.page);
+    state.press = offer && (() => actions.pressColumn(offer));
     frame.reveal();
   },
   takeAllRows(table) {
@@ -40,9 +46,6 @@ const actions = {
     byId("take-all").focus();
   },
   carryTo(table) {
-    const choice = choices.get(table);
-    Object.assign(choice, { columns: state.choice.columns, patterns: state.choice.patterns });
-    state.choice.clear();
     showTable(table);
     byId("table").focus();
   },
@@ -54,7 +57,9 @@ const pageActions = {
     light(values, others.flat());
     tell(targets[0]?.offer, values, state.page);
     for (const each of [found, recordList, preview]) each.reveal();
+    state.press = targets.length ? () => pageActions.press(targets) : null;
   },
+  pressMarked: actions.pressMarked,
   press(targets) {
     drawTargets(byId("here"), targets, state.choice, { point: pageActions.point, pressColumn: actions.pressColumn });
     if (targets.length) actions.press(targets[0]);
@@ -89,8 +94,8 @@ function tell(offer, values, page) {
 function sought() {
   const plain = (text) => text.toLowerCase().replaceAll("_", " ");
   const words = plain(byId("filter").value).trim();
-  const has = ({ name, offer }) =>
-    [name, textAt(offer, state.page.records[0])].some((text) => plain(text).includes(words));
+  const textsOf = (offer) => (offer.texts ??= plain(data.pages.map((page) => textAt(offer, page.records[0])).join("\n")));
+  const has = ({ name, offer }) => plain(name).includes(words) || textsOf(offer).includes(words);
   return words ? has : null;
 }
 
@@ -100,14 +105,12 @@ function drawFound(isNewPage = false) {
   const columns = saved.columns.map((column, at) => ({ ...column, hue: hueOf(at) }));
   const view = { ...saved, visible: columns.filter(isSought ?? Boolean) };
   // A click in the grid turns the page, and the cell under the pointer must stay.
-  if (isNewPage && found.view && (!isSought || byId("rows").contains(document.activeElement))) found.turn(state.page);
+  if (isNewPage && found.view) found.turn(state.page);
   else found.draw(view, state.page);
   found.mark(state.choice);
   recordList.draw(view, state.page);
   updateFields(byId("fields"), state.page, isSought);
-  const vacant = byId("rows").querySelectorAll(".vacant").length;
-  const width = (isSought ? `${found.heads.length} of ` : "") + counted(columns.length, "column");
-  byId("extent").textContent = `${found.extent} · ${width}${vacant ? `, ${vacant} empty on this page` : ""}`;
+  describe();
   byId("take-all").textContent = isSought ? `Take these ${found.heads.length}` : "Take all";
 }
 
@@ -115,11 +118,10 @@ function turn(page) {
   if (!page || page === state.page) return;
   state.page = page;
   Object.assign(byId("page"), { selectedIndex: data.pages.indexOf(page), title: page.path });
-  Object.assign(byId("fit"), {
-    textContent: `fit ${page.fit.toFixed(2)}`,
-    className: `badge ${page.fit < data.goodFit ? "bad" : "good"}`,
-  });
-  Object.assign(byId("problem"), { textContent: `This page gives no rows: ${page.error}`, hidden: !page.error });
+  const faults = page.error ? [`This page gives no rows: ${page.error}`] : page.problems;
+  Object.assign(byId("fit"), { textContent: `fit ${page.fit.toFixed(2)}`, className: `badge ${gradeOf(page)}` });
+  drawFaults(byId("problem"), faults);
+  state.press = null;
   byId("here").hidden = true;
   frame.show(page);
   frame.paint(state.choice);
@@ -127,12 +129,13 @@ function turn(page) {
   drawFound(true);
   preview.turn(page);
   describe();
+  remember();
 }
 
 const turnBy = (step) => turn(data.pages[data.pages.indexOf(state.page) + step]);
 
 function showTable(name) {
-  state.choice = choices.get(name);
+  state.choice.moveTo(name);
   byId("table").value = name;
   byId("here").hidden = true;
   drawFound();
@@ -146,15 +149,36 @@ function showFirstValue() {
   const first = frame.nodesOf(cells.flatMap((cell) => cell.values))[0];
   frame.document.defaultView.scrollTo(0, 0);
   frame.reveal(first ?? null, 1 / 2);
-  frame.cursor = Math.max(-1, frame.stops.indexOf(first) - 1);
+  frame.cursor = frame.stops.findIndex((stop) => first?.contains(stop));
 }
 
+// Every count of rows is that of the CSV file which the command makes.
 function describe() {
-  const { isEmpty, patterns, saved } = state.choice;
+  const { isEmpty, patterns, saved, view } = state.choice;
+  const [count, vacant] = [rowCount(view), byId("rows").querySelectorAll(".vacant").length];
+  const sample = data.pages.length < data.found ? ` from ${data.pages.length} of ${counted(data.found, "page")}` : "";
+  const total = counted(count, "row") + sample;
+  const extent = (grid) => (grid.isPartial ? `Only this page's rows are shown, of ${total}` : total);
+  const width = (sought() ? `${found.heads.length} of ` : "") + counted(saved.columns.length, "column");
+  byId("extent").textContent = `${extent(found)} · ${width}${vacant ? `, ${vacant} empty here` : ""}`;
   const advice = lineage(saved.table).length > 1 && !patterns.size ? " · click more rows for a pattern" : "";
   byId("about").textContent = isEmpty
     ? "is the whole table above. Click values or column heads to choose."
-    : preview.extent + advice;
+    : extent(preview) + advice;
+}
+
+function remember() {
+  const kept = JSON.stringify({ ...state.choice.toJSON(), page: data.pages.indexOf(state.page) });
+  history.replaceState(null, "", `#${encodeURIComponent(kept)}`);
+}
+
+function recalled() {
+  try {
+    const kept = JSON.parse(decodeURIComponent(location.hash.slice(1)));
+    return [Choice.from(kept), data.pages[kept.page]];
+  } catch {
+    return [new Choice(data.main)];
+  }
 }
 
 function changed(namesToo) {
@@ -176,6 +200,7 @@ function changed(namesToo) {
   byId("command").className = fault ? "fault" : "";
   byId("copy").disabled = Boolean(fault);
   frame.paint(choice);
+  remember();
 }
 
 async function copy() {
@@ -197,8 +222,7 @@ function setUpTabs() {
       Object.assign(tab, { ariaSelected: tab === chosen, tabIndex: tab === chosen ? 0 : -1 });
       byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
     }
-    byId("filter").hidden = byId("table").hidden = chosen.id === "pages-tab";
-    byId("extent").hidden = chosen.id !== "rows-tab";
+    byId("filter").hidden = byId("unit").hidden = chosen.id === "pages-tab";
   };
   tabs.forEach((tab, at) => {
     tab.onclick = tab.onfocus = () => open(tab);
@@ -208,32 +232,46 @@ function setUpTabs() {
 }
 
 function setUpSummary() {
-  const bad = data.checked.filter((page) => page.error).length;
+  const skipped = data.checked.filter((page) => page.error).length;
+  const damaged = data.checked.filter((page) => page.problems.length).length;
+  const faults = [
+    skipped && `${skipped} not fitting`,
+    damaged && `${damaged} with problems`,
+    data.problems.length && `${counted(data.problems.length, "column")} lost`,
+  ].filter(Boolean);
   const checked =
     data.checked.length < data.found ? `${data.checked.length.toLocaleString("en")} checked` : "all checked";
   const shown = data.pages.length < data.found ? `A sample of ${data.pages.length} of` : "All";
-  byId("summary").textContent =
-    `${shown} ${counted(data.found, "page")} · ${checked} · ${bad ? `${bad} not fitting` : "all fit"}`;
+  const verdict = make("span", { className: faults.length ? "cause" : "" }, faults.join(" · ") || "all fit");
+  byId("summary").append(`${shown} ${counted(data.found, "page")} · ${checked} · `, verdict);
+  drawFaults(byId("losses"), data.problems);
   byId("wrapper").textContent = data.wrapper;
   document.title = `${data.wrapper} · roadrunner report`;
-  if (bad) byId("pages-tab").append(make("span", { className: "badge bad" }, bad));
+  if (skipped + damaged) byId("pages-tab").append(make("span", { className: "badge bad" }, skipped + damaged));
 }
 
 function setUpTables() {
-  const option = ({ name }) => new Option(`${name} · ${counted(rowCount(savedView(name)), "row")}`, name);
-  const hidden = data.tables.filter((table) => !table.shown);
-  byId("table").append(...data.tables.filter((table) => table.shown && table.columns.length).map(option));
+  const itemsOf = (name) => fitting.flatMap((page) => groupsOf(page, name, savedView(name).columns).flat()).length;
+  const option = ({ name }) => new Option(`${name} · ${counted(itemsOf(name), "item")}`, name);
+  const hasItems = ({ name, columns }) => columns.length && itemsOf(name);
+  const offered = data.tables.filter((table) => table.name === state.choice.saved.table || hasItems(table));
+  const hidden = offered.filter((table) => !table.shown);
+  byId("table").append(...offered.filter((table) => table.shown).map(option));
   if (hidden.length) byId("table").append(make("optgroup", { label: "Hidden tables" }, ...hidden.map(option)));
   byId("table").onchange = (event) => showTable(event.target.value);
-  byId("table").value = data.main;
+  byId("table").value = state.choice.saved.table;
 }
 
 function start() {
+  const [choice, page] = recalled();
+  state.choice = choice;
   frame = new Frame(byId("frame"), pageActions);
   setUpTabs();
   setUpSummary();
   setUpTables();
-  for (const { name, error } of data.pages) byId("page").add(new Option(name + (error ? " (does not fit)" : "")));
+  for (const { name, error, problems } of data.pages) {
+    byId("page").add(new Option(name + (error ? " (does not fit)" : problems.length ? " (has problems)" : "")));
+  }
   byId("page").onchange = (event) => turn(data.pages[event.target.selectedIndex]);
   byId("previous").onclick = () => turnBy(-1);
   byId("next").onclick = () => turnBy(1);
@@ -256,7 +294,7 @@ function start() {
   }
   drawFields(byId("fields"), actions);
   drawPages(byId("pages"), turn);
-  turn(fitting[0] ?? data.pages[0]);
+  turn(page ?? fitting[0] ?? data.pages[0]);
   changed(true);
   tell(null);
   document.body.classList.add("ready");

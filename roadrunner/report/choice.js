@@ -1,4 +1,4 @@
-// What the user has chosen for one table: its columns, and patterns of rows.
+// What the user has chosen so far: a table, its columns, and patterns of rows.
 
 class Choice {
   constructor(table) {
@@ -11,6 +11,46 @@ class Choice {
     // By table: {take, column, page}. A pattern outlives the column and the page that it was clicked in.
     this.patterns = new Map();
     this.stray = null; // the table of the last clicks, if they form no pattern
+  }
+
+  // Another table gives the rows, and the columns stay. A list that now holds the rows gives way to its own columns.
+  moveTo(table) {
+    this.saved = savedView(table);
+    const holdsRows = ({ offer }) => offer.isList && lineage(table).includes(offer.name);
+    const lists = this.columns.filter(holdsRows);
+    this.columns = this.columns.filter((column) => !holdsRows(column));
+    for (const { offer } of lists) {
+      const own = savedView(offer.name).columns;
+      this.addAll(own.filter((column) => lineage(column.offer.table).includes(offer.name) && !holdsRows(column)));
+    }
+    this.stray = null;
+  }
+
+  // As plain data, which the report's address keeps over a reload.
+  toJSON() {
+    const pageAt = (page) => data.pages.indexOf(page);
+    const markAt = (record) => [pageAt(record.page), record.number];
+    return {
+      table: this.saved.table,
+      columns: this.columns.map(({ name, offer, marks }) => [name, offer.address, marks.map(markAt)]),
+      patterns: [...this.patterns].map(([table, { take, column, page }]) => {
+        return [table, take, this.columns.indexOf(column), pageAt(page)];
+      }),
+    };
+  }
+
+  // The report may have been written anew since, so what it lacks now is passed over.
+  static from({ table, columns = [], patterns = [] }) {
+    const choice = new Choice(tables.has(table) ? table : data.main);
+    for (const [name, address, marks] of columns) {
+      const offer = data.offers.find((each) => each.address === address);
+      const recordAt = ([page, number]) => data.pages[page]?.recordsOf.get(offer.table)[number - 1] ?? [];
+      if (offer) choice.columns.push({ name: String(name), offer, marks: marks.flatMap(recordAt) });
+    }
+    for (const [name, take, column, page] of patterns.filter(([name]) => tables.has(name))) {
+      choice.patterns.set(name, { take: take.map(Boolean), column: choice.columns[column], page: data.pages[page] });
+    }
+    return choice;
   }
 
   get isEmpty() {

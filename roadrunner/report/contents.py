@@ -7,9 +7,8 @@ from roadrunner.choose.offers import Catalogue, Offer
 from roadrunner.choose.rows import Row
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.parser import Page
-from roadrunner.report.copies import copies_of
 from roadrunner.report.page_copy import Copy, Span, is_copied
-from roadrunner.report.rows import Layout
+from roadrunner.report.rows import RowPlan
 from roadrunner.schema.edits import with_main
 from roadrunner.schema.model import ITEM_TEXT, WHOLE, Cut, Schema, Source, Table
 
@@ -21,7 +20,7 @@ def contents_of(grammar: Element, schema: Schema, pages: Sequence[Page]) -> dict
     catalogue = Catalogue(grammar, schema, pages)
     offers = [offer for offer in catalogue.offers if not offer.is_new or _new_name(offer)]
     numbers = {offer.address: number for number, offer in enumerate(offers)}
-    layout, copies = Layout(schema, offers), copies_of(catalogue, offers)
+    layout, copies = RowPlan(schema, offers), _copies(offers)
     shown = [_page(page, result.data, layout, copies) for page, result in zip(pages, catalogue.results, strict=True)]
     return {
         "main": schema.main,
@@ -30,6 +29,14 @@ def contents_of(grammar: Element, schema: Schema, pages: Sequence[Page]) -> dict
         "pages": shown,
         "conditions": list(layout.conditions),
     }
+
+
+def _copies(offers: Sequence[Offer]) -> dict[int, list[int]]:
+    """For each shown field, the hidden ones that give the same fact, all by their number."""
+    facts = [(offer.table, offer.field.same_as or offer.field.name) for offer in offers]
+    hidden = [number for number, offer in enumerate(offers) if not offer.field.shown]
+    shown = [number for number, offer in enumerate(offers) if offer.field.shown and not offer.is_new]
+    return {number: [other for other in hidden if facts[other] == facts[number]] for number in shown}
 
 
 def _new_name(offer: Offer) -> str | None:
@@ -89,7 +96,7 @@ class _Values:
         return nodes
 
 
-def _page(page: Page, top: Row, layout: Layout, copies: dict[int, list[int]]) -> dict[str, Any]:
+def _page(page: Page, top: Row, layout: RowPlan, copies: dict[int, list[int]]) -> dict[str, Any]:
     values, numbers = _Values(Copy(page.root)), {row: number for number, row in enumerate(top.family())}
 
     def own_values(row: Row) -> dict[int, list[int]]:

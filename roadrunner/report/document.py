@@ -7,70 +7,47 @@ from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
-from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.grammar.terms import Element
 from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.page.limits import MB
 from roadrunner.page.parser import Parsing
 from roadrunner.report.contents import contents_of
 from roadrunner.report.page_names import shortened, without_shared_folder
-from roadrunner.report.sample import GOOD_FIT, SHOWN, Tally, check_pages
+from roadrunner.report.sample import GOOD_FIT, SHOWN, Tally
 from roadrunner.schema.model import Schema
 
-_SCRIPTS = (
-    "model.js",
-    "patterns.js",
-    "choice.js",
-    "command.js",
-    "frame.js",
-    "grid.js",
-    "record.js",
-    "panels.js",
-    "app.js",
-)
+_SCRIPTS = ("model", "patterns", "choice", "command", "frame", "grid", "record", "panels", "app")
 # What the copied command says for a wrapper or pages that it has no path of.
 WRAPPER_STAND_IN, PAGE_STAND_IN, FOLDER_STAND_IN = "wrapper.json", "page.html", "pages"
 
 
 def build_report(
+    grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, *, sample: int = SHOWN
+) -> str:
+    return report_of(grammar, schema, Tally(grammar, schema, sources, how, sample), how)
+
+
+def report_of(
     grammar: Element,
     schema: Schema,
-    sources: Iterable[Input],
+    tally: Tally,
     how: Parsing,
-    *,
     wrapper_path: str = WRAPPER_STAND_IN,
     page_paths: Sequence[str] = (FOLDER_STAND_IN,),
-    sample: int = SHOWN,
-    tally: Tally | None = None,
 ) -> str:
-    """`tally` is filled with what happened to the pages."""
-    tally = tally or Tally()
-    check_pages(sources, Extractor(grammar, schema, Style(), schema.table()), how, sample, tally)
     data = contents_of(grammar, schema, [open_page(each.source, how) for each in tally.shown])
-    names = dict(zip(map(id, tally.checked), without_shared_folder([each.name for each in tally.checked]), strict=True))
-    short_names = shortened([names[id(each)] for each in tally.shown])
-    for page, each, short in zip(data["pages"], tally.shown, short_names, strict=True):
-        page |= {
-            "name": names[id(each)],
-            "shortName": short,
-            "fit": each.fit,
-            "error": each.error,
-            "path": _path(each.source),
-        }
-    shown = {id(each): number for number, each in enumerate(tally.shown)}
-    data |= {
-        "wrapper": wrapper_path,
-        "paths": page_paths,
-        "options": _options(how),
-        "found": tally.found,
-        "goodFit": GOOD_FIT,
-        "checked": [
-            {"name": names[id(each)], "fit": each.fit, "error": each.error, "page": shown.get(id(each))}
-            for each in sorted(tally.checked, key=lambda each: each.fit)
-        ],
-        "pageStyle": _asset("page.css"),
+    names = without_shared_folder([each.name for each in tally.checked])
+    checked = {
+        id(each): {"name": name, "fit": each.fit, "error": each.error, "problems": each.problems, "page": None}
+        for each, name in zip(tally.checked, names, strict=True)
     }
-    script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
+    short_names = shortened([str(checked[id(each)]["name"]) for each in tally.shown])
+    for number, (each, short) in enumerate(zip(tally.shown, short_names, strict=True)):
+        data["pages"][number] |= checked[id(each)] | {"shortName": short, "path": _path(each.source)}
+        checked[id(each)]["page"] = number
+    data |= {"wrapper": wrapper_path, "paths": page_paths, "options": _options(how), "pageStyle": _asset("page.css")}
+    data |= {"found": tally.found, "goodFit": GOOD_FIT, "problems": tally.problems, "checked": [*checked.values()]}
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     # With no `<` in it, nothing in the data can end its element. A file's name may hold what UTF-8 cannot.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return Template(_asset("report.html")).substitute(

@@ -8,17 +8,31 @@ const STOPS = "r-t, .picture";
 
 const hasPlace = (value) => Boolean(value.pieces?.length || value.elements?.length);
 
+// Only a pointer that moves counts. One that rests while keys scroll the page under it must not take the mark.
+function followPointer(holder, action) {
+  let last = null;
+  holder.addEventListener("mousemove", (event) => {
+    if (event.target !== last) action(event);
+    last = event.target;
+  });
+  for (const type of ["mouseleave", "keydown"]) holder.addEventListener(type, () => (last = null));
+}
+
 class Frame {
-  // `on` has `point(targets)` and `press(targets)`. A target is {offer, record}, and the likeliest comes first.
+  // `on` has `point(targets)`, `press(targets)` and `pressMarked()`. A target is {offer, record}, the likeliest first.
   constructor(iframe, on) {
     this.document = iframe.contentDocument;
     const body = this.document.body;
     this.document.head.append(Object.assign(this.document.createElement("style"), { textContent: data.pageStyle }));
     body.tabIndex = 0;
-    body.addEventListener("mouseover", (event) => on.point(this.targetsAt(event.target)));
+    followPointer(body, ({ target }) => {
+      if (target.matches(STOPS)) this.cursor = this.stops.indexOf(target);
+      on.point(this.targetsAt(target));
+    });
+    body.addEventListener("focus", () => body.matches(":hover") || on.point(this.targetsAt(this.stops[this.cursor])));
     body.addEventListener("mouseleave", () => on.point([]));
     body.addEventListener("click", (event) => {
-      this.cursor = this.stops.indexOf(event.target);
+      if (event.target.matches(STOPS)) this.cursor = this.stops.indexOf(event.target);
       on.press(this.targetsAt(event.target));
     });
     body.addEventListener("keydown", (event) => this.key(event, on));
@@ -90,10 +104,12 @@ class Frame {
         // A list that holds the rows in view is the table itself, not a value in it.
         if (offer.isList && lineage(this.choice.saved.table).includes(offer.name)) continue;
         if (isAround && !offer.isUrl && !isShown(offer)) continue;
+        // A click on words means the words, even if only the link around them is a column.
+        const isOther = at !== node && node.textContent !== "" && textAt(offer, record) !== node.textContent;
         const isPictureItself = at === node && offer.isUrl;
         const indirect = isPictureItself ? 0 : Boolean(offer.attribute) + offer.isUrl;
         const kind = [!this.choice.columnOf(offer), Boolean(offer.isList), !offer.shown, Boolean(offer.isNew)];
-        found.push({ offer, record, isAround, rank: [isAround, !isShown(offer), indirect, ...kind, size] });
+        found.push({ offer, record, isAround, rank: [isAround, isOther, !isShown(offer), indirect, ...kind, size] });
       }
     }
     found.sort((a, b) => a.rank.map((each, at) => each - b.rank[at]).find(Boolean) ?? 0);
@@ -158,8 +174,9 @@ class Frame {
       if (this.stops[at]) this.cursor = at;
       on.point(this.targetsAt(this.stops[this.cursor]));
       this.reveal(this.stops[this.cursor]);
-    } else if (here.length && ["Enter", " "].includes(event.key)) on.press(here);
-    else return;
+    } else if (["Enter", " "].includes(event.key)) {
+      if (!on.pressMarked()) on.point(here);
+    } else return;
     event.preventDefault();
   }
 }

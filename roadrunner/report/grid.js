@@ -3,6 +3,8 @@
 // A browser lays out this many cells at once without a pause. Beyond, pages are drawn as they are turned to.
 const MOST_CELLS = 12000;
 
+const NO_MATCH = "No column has that in its name or values. Hidden fields are under Fields.";
+
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
@@ -27,11 +29,11 @@ function visibleRows(page, view) {
 }
 
 class Grid {
-  // `on` has `point(cell)`, `press(cell)`, `turn(page)` and, if columns can be chosen, `pressColumn(offer)`.
+  // `on` has `point(cell)`, `turn(page)` and, if it is for choosing, `press(cell)`, `pressColumn` and `pressMarked`.
   constructor(holder, on) {
     Object.assign(this, { holder, on, cells: [] });
     const cellOf = (event) => event.target.closest("td, th");
-    holder.addEventListener("mouseover", (event) => on.point(cellOf(event)?.cell ?? null));
+    followPointer(holder, (event) => on.point(cellOf(event)?.cell ?? null));
     holder.addEventListener("mouseleave", () => on.point(null));
     holder.addEventListener("focusin", (event) => this.enter(cellOf(event)));
     holder.addEventListener("click", (event) => this.press(cellOf(event)));
@@ -42,7 +44,7 @@ class Grid {
     this.count = rowCount(view);
     const columns = view.visible ?? view.columns;
     this.isPartial = this.count * columns.length > MOST_CELLS;
-    Object.assign(this, { view, cells: [], drawn: 0 });
+    Object.assign(this, { view, cells: [] });
     const head = make("tr", {}, make("th", { className: "source", tabIndex: 0 }, "page"));
     this.stop = head.firstChild;
     for (const column of columns) {
@@ -57,10 +59,9 @@ class Grid {
         const own = cells.map((cell) => gridCell("td", cell.text, { cell }));
         body.append(make("tr", { records }, source, ...own));
         this.cells.push(...own);
-        this.drawn++;
       }
     }
-    const lack = !this.count ? "No rows." : !columns.length ? "No column has that in its name or on this page." : "";
+    const lack = !this.count ? "No rows." : !columns.length ? NO_MATCH : "";
     this.holder.replaceChildren(table, lack && make("p", { className: "note" }, lack));
     table.hidden = !columns.length;
     this.page = current;
@@ -81,13 +82,6 @@ class Grid {
 
   get heads() {
     return this.holder.querySelectorAll("thead th:not(.source)");
-  }
-
-  // How many rows there are, and whether those are all.
-  get extent() {
-    const sample = data.pages.length < data.found ? ` from ${data.pages.length} of ${counted(data.found, "page")}` : "";
-    const total = counted(this.count, "row") + sample;
-    return this.isPartial ? `Only this page's rows are shown: ${this.drawn.toLocaleString("en")} of ${total}` : total;
   }
 
   // Shows the chosen columns, the clicked cells, and the rows that a pattern leaves out.
@@ -150,8 +144,9 @@ class Grid {
       const next = rows[to[0]]?.cells[to[1]];
       next?.focus({ preventScroll: true });
       if (next) this.reveal(next);
-    } else if (["Enter", " "].includes(event.key)) this.press(element);
-    else return;
+    } else if (["Enter", " "].includes(event.key)) {
+      if (!this.on.pressMarked?.()) this.press(element);
+    } else return;
     event.preventDefault();
   }
 }

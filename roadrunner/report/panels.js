@@ -75,20 +75,29 @@ function drawFields(holder, on) {
   );
 }
 
+const gradeOf = ({ fit, error, problems }) => (error || problems.length || fit < data.goodFit ? "bad" : "good");
+
+function drawFaults(holder, faults) {
+  holder.replaceChildren(...faults.map((fault) => make("p", {}, fault)));
+}
+
 function drawPages(holder, turn) {
   holder.append(
-    make("p", { className: "note" }, `The ${counted(data.checked.length, "page")} checked, the worst fit first.`),
+    make("p", { className: "note" }, `The ${counted(data.checked.length, "page")} checked, the worst first.`),
   );
-  for (const { name, fit, error, page } of data.checked) {
+  const worseFirst = (a, b) => (gradeOf(b) === "bad") - (gradeOf(a) === "bad") || a.fit - b.fit;
+  for (const checked of [...data.checked].sort(worseFirst)) {
+    const { name, fit, page } = checked;
+    const error = checked.error ?? checked.problems.join("; ");
     const properties = { className: "name", title: name };
     const label =
       page === null
         ? make("span", properties)
         : make("button", { ...properties, onclick: () => turn(data.pages[page]) });
     label.append(name);
-    const cause = make("span", { className: error ? "cause" : "detail" }, error ?? (page === null ? "not shown" : ""));
+    const cause = make("span", { className: error ? "cause" : "detail" }, error || (page === null ? "not shown" : ""));
     const number = make("span", { className: "number" }, fit.toFixed(2));
-    holder.append(make("div", { className: "line" }, label, meter(fit, fit < data.goodFit), number, cause));
+    holder.append(make("div", { className: "line" }, label, meter(fit, gradeOf(checked) === "bad"), number, cause));
   }
 }
 
@@ -147,11 +156,13 @@ function drawNames(holder, choice, changed) {
     const input = make("input", {
       value: column.name,
       ariaLabel: `Name for ${column.offer.address}`,
+      size: Math.max(4, column.name.length),
       spellcheck: false,
       column,
     });
     input.oninput = () => {
       column.name = input.value;
+      input.size = Math.max(4, column.name.length);
       changed(false);
     };
     const left = act("‹", "Move left", () => choice.move(column, -1));

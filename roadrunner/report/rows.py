@@ -12,15 +12,16 @@ from typing import Any
 
 from roadrunner.choose.offers import Offer
 from roadrunner.choose.rows import Row
+from roadrunner.extract.records import is_rare
 from roadrunner.schema.model import Schema
 
 Cells = dict[int, list[int]]  # the numbers of values, by the number of their offer
 Entry = dict[str, Any]
 
 
-class Layout:
+class RowPlan:
     def __init__(self, schema: Schema, offers: Sequence[Offer]) -> None:
-        self._offers = offers
+        self._schema, self._offers = schema, offers
         self._lineages = {table.name: [each.name for each in schema.lineage(table)] for table in schema.tables}
         self.offers_of = {
             name: [(number, offer) for number, offer in enumerate(offers) if offer.table == name]
@@ -53,6 +54,8 @@ class Layout:
             for name, items in record.lists.items():
                 # Where its list is empty, a record still gets a row in the tables under it, if a column describes it.
                 for table in [table for table, lineage in self._lineages.items() if above and name in lineage]:
+                    if is_rare(self._schema, self._schema.lineage(self._schema.table(table))[len(chain) :]):
+                        continue
                     when = self._condition(self._offers_at(table, len(above)))
                     rows[table].append({"records": chain, "when": when, "unless": [numbers[each] for each in items]})
                 for item in items:

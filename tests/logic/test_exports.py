@@ -86,7 +86,8 @@ def test_a_record_without_core_fields_is_no_row():
 
 @pytest.mark.parametrize("export", ["datalog", "automaton"])
 def test_what_is_left_to_do_has_a_note(export):
-    head = '<meta name="shelf" content="Shelf {0}"><script type="application/ld+json">{{"@type": "Book", "sku": "T-{0}"}}</script>'
+    head = '<meta name="shelf" content="Shelf {0}">'
+    head += '<script type="application/ld+json">{{"@type": "Book", "sku": "T-{0}"}}</script>'
     state = '<script type="application/json" id="state">{{"tree": {{"keeper": "Keeper {}", "age": {}}}}}</script>'
     pages = [page(f"<h1>Wood NT-{n}00</h1>" + state.format(NAMES[n], n + 40), head.format(n)) for n in range(1, 5)]
     examples = {"code": "NT-100", "sku": "T-1", "keeper": "Keeper Birch", "shelf": "Shelf 1"}

@@ -39,7 +39,7 @@ def template(chance, depth, key="k"):
 
     def write(chance, words):
         html = f'<h4 class="{key}">{next(words)}</h4>'
-        for name, form, share in (part for part in parts if chance.random() < part[2]):
+        for name, form, _ in (part for part in parts if chance.random() < part[2]):
             if isinstance(form, str):
                 html += form.format(next(words), next(words), key=name)
             else:

@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 from pages import NAMES, each, page
-from reports import Report, prepare
+from reports import Report, csv_of, prepare
 
 from roadrunner.report.page_names import natural_key, shortened, without_shared_folder
 
@@ -58,15 +58,55 @@ def test_the_heads_of_an_inner_table_give_its_rows(sayings):
     sayings.assert_command_gives_what_is_shown()
 
 
-def test_take_all_gives_the_table_in_view_and_each_table_keeps_its_choice(sayings):
-    sayings.click("Poet Red Ivy")
-    first = sayings.command
+def test_take_all_gives_the_table_in_view(sayings):
     sayings.tab.select_option("#table", sayings.inner)
     sayings.press("Take all")
     assert (sayings.heads(), sayings.rows()) == (sayings.heads("#rows"), sayings.rows("#rows"))
     sayings.assert_command_gives_what_is_shown()
+
+
+def test_the_choice_outlives_another_table(sayings):
+    sayings.click("Poet Red Ivy", "rain")
+    first, heads = sayings.command, sayings.heads()
+    sayings.tab.get_by_label("A row for each").select_option(sayings.inner)
+    assert sayings.rows()[1][:2] == ["Poet Red Juniper", "rain"] and sayings.heads()[0] == heads[0]
+    sayings.assert_command_gives_what_is_shown()
     sayings.tab.select_option("#table", sayings.outer)
-    assert sayings.command == first
+    assert sayings.rows()[2][:2] == ["Poet Red Kapok", "salt | time"] and "--main" not in first + sayings.command
+    sayings.assert_command_gives_what_is_shown()
+
+
+def test_rows_are_counted_as_in_the_csv(sayings):
+    def counts():
+        shown = [sayings.text(each) for each in ("#extent", "#about")]
+        return {int(text.split()[0]) for text in shown if text[0].isdigit()}
+
+    sayings.tab.select_option("#table", sayings.inner)
+    assert "25 items" in sayings.text("#table option:checked")
+    assert counts() == {len(csv_of(sayings.command, sayings.folder)) - 1}
+    sayings.click("rain")
+    assert counts() == {len(csv_of(sayings.command, sayings.folder)) - 1} == {25}
+    sayings.click("Poet Red Ivy")  # a saying without tags now has a row too
+    assert counts() == {len(csv_of(sayings.command, sayings.folder)) - 1} == {30}
+
+
+def test_a_list_that_few_records_have_gives_only_its_items(tab, tmp_path):
+    def rarely(n):
+        return (
+            saying(n).replace('<div class="tags">', "<!--").replace("</div></div>", "--></div>")
+            if n % 8 != 3
+            else saying(n)
+        )
+
+    wrapper = prepare(tmp_path, site(lambda at: "".join(map(rarely, range(12 * at, 12 * at + 12)))))
+    report = Report(tab, tmp_path)
+    inner = tab.evaluate("data.tables.find(table => table.lineage.length === 3).name")
+    tab.select_option("#table", inner)
+    report.assert_shows(wrapper, "#rows", inner)
+    report.click("Poet Red Ivy")
+    report.tab.locator("#rows td", has_text="moss").first.click()
+    assert len(report.rows()) == 15 and report.text("#about").startswith("15 rows")
+    report.assert_command_gives_what_is_shown()
 
 
 def test_a_joined_column_can_become_rows(sayings):
@@ -187,7 +227,7 @@ def test_columns_that_are_empty_on_the_page_in_view_are_marked(wide):
     wide.tab.click("#next")
     assert (wide.texts("#rows .vacant"), field.text_content()) == (["alder"], "empty on this page")
     assert wide.texts("#record .vacant .name") == ["alder"]
-    assert "1 empty on this page" in wide.text("#extent")
+    assert "1 empty here" in wide.text("#extent")
 
 
 def test_the_filter_finds_a_column_by_name_or_value(wide):
@@ -287,7 +327,7 @@ def test_it_says_when_only_some_rows_are_shown(tab, tmp_path):
     prepare(tmp_path, site(table, count=4))
     assert Report(tab, tmp_path, "pages", "--sample", 2).text("#extent").startswith("800 rows from 2 of 4 pages")
     report = Report(tab, tmp_path)
-    assert report.text("#extent").startswith("Only this page's rows are shown: 400 of 1,600 rows")
+    assert report.text("#extent").startswith("Only this page's rows are shown, of 1,600 rows")
     tab.click("#next")
     assert report.rows("#rows")[0][0].endswith(" 400")
 

@@ -35,3 +35,6 @@ def test_clicks_give_a_command_that_makes_the_table_shown(firefox, tmp_path):
     rows = firefox.execute_script(f"return ({CELLS})([...document.querySelectorAll('#preview tbody tr')])")
     assert rows[:2] == [["NT-7401", "$20.95"], ["NT-3203", "$27.00"]]
     assert csv_of(firefox.find_element("id", "command").get_property("textContent"), tmp_path)[1:] == rows
+    firefox.refresh()
+    firefox.find_element("css selector", ".ready")
+    assert firefox.execute_script(f"return ({CELLS})([...document.querySelectorAll('#preview tbody tr')])") == rows

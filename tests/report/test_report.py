@@ -127,7 +127,7 @@ def test_it_works_by_keyboard(shop):
 
     shop.tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
     shop.tab.focus("#next")
-    press("Tab", "ArrowDown", "ArrowRight", "Enter")
+    press("Tab", "ArrowRight", "Enter")
     assert shop.rows()[0] == ["NT-6800"]
     press("]")
     assert shop.tab.input_value("#page").endswith("page-2.html")
