@@ -94,7 +94,8 @@ function tell(offer, values, page) {
 function sought() {
   const plain = (text) => text.toLowerCase().replaceAll("_", " ");
   const words = plain(byId("filter").value).trim();
-  const textsOf = (offer) => (offer.texts ??= plain(data.pages.map((page) => textAt(offer, page.records[0])).join("\n")));
+  const textsOf = (offer) =>
+    (offer.texts ??= plain(data.pages.map(({ records }) => textAt(offer, records[0])).join("\n")));
   const has = ({ name, offer }) => plain(name).includes(words) || textsOf(offer).includes(words);
   return words ? has : null;
 }

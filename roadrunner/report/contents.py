@@ -35,7 +35,7 @@ def _copies(offers: Sequence[Offer]) -> dict[int, list[int]]:
     """For each shown field, the hidden ones that give the same fact, all by their number."""
     facts = [(offer.table, offer.field.same_as or offer.field.name) for offer in offers]
     hidden = [number for number, offer in enumerate(offers) if not offer.field.shown]
-    shown = [number for number, offer in enumerate(offers) if offer.field.shown and not offer.is_new]
+    shown = [number for number, offer in enumerate(offers) if offer.field.shown and not offer.field.is_list]
     return {number: [other for other in hidden if facts[other] == facts[number]] for number in shown}
 
 

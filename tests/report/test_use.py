@@ -5,7 +5,7 @@ from command import run
 from pages import NAMES, each, page
 from reports import Report, prepare
 
-STORY = '<li><h3><a href="/story/{n}" data-id="s{n}7">The {name} story</a></h3><p class=by>Poet {name}</p><b>${n}.50</b></li>'
+STORY = '<li><h3><a href="/story/{n}">The {name} story</a></h3><p class=by>Poet {name}</p><b>${n}.50</b></li>'
 # The controls and cells that cannot be scrolled wholly into view, or that something else then covers.
 OUT_OF_REACH = """() => [...document.querySelectorAll("button, select, input, summary, td, thead th:not(.source)")]
   .filter((each) => each.checkVisibility())
