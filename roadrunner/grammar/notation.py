@@ -6,7 +6,7 @@ from roadrunner.grammar.terms import Element, Option, Term, Text, inside
 
 # A term that fits in this many characters is printed on one line.
 _LINE = 100
-_VOID = frozenset(("area", "br", "col", "embed", "hr", "img", "input", "meta", "source", "track", "wbr"))
+VOID = frozenset(("area", "br", "col", "embed", "hr", "img", "input", "meta", "source", "track", "wbr"))
 
 
 def one_line(term: Term) -> str:
@@ -37,4 +37,4 @@ def _ends(term: Term) -> tuple[str, str]:
         return "(", ")?" if isinstance(term, Option) else ")+"
     marks = "".join(sorted(term.marks))
     start = " ".join((term.tag + marks, *(f"{name}=#PCDATA" for name in term.attributes)))
-    return (f"<{start}/>", "") if term.tag in _VOID else (f"<{start}>", f"</{term.tag}>")
+    return (f"<{start}/>", "") if term.tag in VOID else (f"<{start}>", f"</{term.tag}>")

@@ -28,12 +28,13 @@ def describe(
     for row, string in zip(symbols, strings, strict=True):
         for symbol, member in zip(row, string, strict=True):
             names.setdefault(symbol, _name(member.token))
+    names |= {-1 - symbol: f"({name} …)+" for symbol, name in names.items()}
 
     def spell(string: String) -> str:
         words = []
         for symbol, run in groupby(pieces.symbols(string)):
             times = len(list(run))
-            words.append((names[symbol] if symbol >= 0 else f"({names[-1 - symbol]} …)+") + f"×{times}" * (times > 1))
+            words.append(names[symbol] + f"×{times}" * (times > 1))
         return " ".join(words[:_TOKENS_SHOWN]) + " …" * (len(words) > _TOKENS_SHOWN) or "(nothing)"
 
     def observe(sample: Sample, trials: list[Trial]) -> None:

@@ -12,6 +12,7 @@ from itertools import chain, groupby, pairwise
 from math import fsum, log2
 from typing import TypeVar
 
+from roadrunner.grammar.notation import VOID
 from roadrunner.induce.optionals import EVIDENCE, Column, line_up, presence_cost
 from roadrunner.induce.pieces import Piece, Pieces
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -23,7 +24,7 @@ STRINGS_OF_A_FACT, FACTS_IN_A_ROW = 2, 12
 POSITION, SAME_LENGTH = 4, 2
 # Values of one sort are facts only if nearly all samples, and so many, have the same number of them.
 NEARLY_ALL, FEWEST_SAMPLES = 0.95, 3
-_LINK = "@"
+_LINK, _EMPTY = "@", "-"
 _FIRST_STEP = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*([A-Za-z_.-]+)[/?]")
 
 _T = TypeVar("_T")
@@ -50,7 +51,9 @@ def sort_of_text(text: str, landmarks: Container[str]) -> str:
 
 
 def sort_of(node: Node, landmarks: Container[str]) -> str:
-    """What sort of value an element holds. Empty if it holds none, or too much to be one fact."""
+    """What sort of value an element holds. "" if it holds only markup, or too much to be one fact."""
+    if not node.shape and node.tag not in VOID:
+        return _EMPTY
     if not 0 < node.strings <= STRINGS_OF_A_FACT + 1:
         return ""
     if link := lone_link(node):
@@ -62,34 +65,42 @@ def sort_of(node: Node, landmarks: Container[str]) -> str:
 
 
 def holds_facts(column: Column, pieces: Pieces) -> bool:
-    """Whether the runs of an iterator are rows of facts, or have such rows between headings."""
+    """Whether the runs of an iterator are rows of facts, or have such rows between other elements."""
     anchor = -1 - column.symbol
-    whole: Counter[Row] = Counter()
-    parts: Counter[Row] = Counter()
+    rows: Counter[Row] = Counter()
+    is_broken = False
     for number, weight in column.members.items():
-        squares = [[pieces[each] for each in square if not pieces[each].filler] for square in pieces[number].squares]
-        items = list(chain(*squares))
-        if not items or not all(piece.sort and not piece.labelled for piece in items if piece.symbol == anchor):
-            return False
-        steady = set.intersection(*({piece.symbol for piece in square} for square in squares if square))
-        sorts = ([piece.sort or _LINK for piece in square if piece.symbol in steady] for square in squares if square)
-        whole[tuple(map(" ".join, sorts))] += weight
-        for is_item, run in groupby(items, lambda piece: piece.symbol == anchor):
+        run = [pieces[each] for square in pieces[number].squares for each in square]
+        items = [piece for piece in run if piece.symbol == anchor or not piece.filler]
+        for is_item, group in groupby(items, lambda piece: piece.symbol == anchor):
             if is_item:
-                parts[tuple(piece.sort for piece in run)] += weight
-    if all(whole) and _are_facts(frozenset(whole.items())):
-        return True
-    return parts.total() > whole.total() and len(set(chain(*parts))) > 1 and _are_facts(frozenset(parts.items()))
+                rows[tuple("" if piece.labelled or piece.sort == FILLER else piece.sort for piece in group)] += weight
+            is_broken |= not is_item
+    if is_broken and len(set(chain(*rows))) < 2:
+        return False  # an advertisement after every third item does not make the three a row
+    return _are_facts(_without_gaps(rows))
+
+
+def _without_gaps(rows: Counter[Row]) -> frozenset[tuple[Row, int]]:
+    """An empty value is of the sort that its position has in another row. No rows are left if it has none."""
+    usual = {at: sort for row in sorted(rows, key=rows.__getitem__) for at, sort in enumerate(row) if sort != _EMPTY}
+    filled = _tally(
+        (tuple(usual.get(at, "") if sort == _EMPTY else sort for at, sort in enumerate(row)), times)
+        for row, times in rows.items()
+    )
+    return frozenset(filled.items() if all(row and all(row) for row in filled) else ())
 
 
 @lru_cache(maxsize=1024)
 def _are_facts(rows: frozenset[tuple[Row, int]]) -> bool:
     """Whether the rows, each with its count, take fewer bits as facts than as a list."""
     total = sum(times for _, times in rows)
+    if total < 2:
+        return False
     lengths = _tally((len(row), times) for row, times in rows)
     sorts = _tally((sort, times) for row, times in rows for sort in row)
     is_fixed = max(lengths.values()) >= NEARLY_ALL * total
-    if total < 2 or not 1 < max(lengths) <= FACTS_IN_A_ROW:
+    if not 1 < max(lengths) <= FACTS_IN_A_ROW:
         return False
     if len(sorts) == 1 and (not is_fixed or total < FEWEST_SAMPLES or _LINK in min(sorts)):
         return False  # a few links are as often the top of a list
@@ -98,9 +109,16 @@ def _are_facts(rows: frozenset[tuple[Row, int]]) -> bool:
     positions, _ = line_up(Counter(strings), pieces)
     if any(a.symbol == b.symbol and max(a.count, b.count) < total for a, b in pairwise(positions)):
         return False  # the end of a list
+    if _is_cycle([position.symbol for position in positions]):
+        return False
     a_row = sorts.total() / total * _entropy(sorts.values()) + _entropy(lengths.values()) + SAME_LENGTH * is_fixed
     as_list = POSITION + len(sorts) + min(total, EVIDENCE) * a_row
     return POSITION * len(positions) + presence_cost(positions, total) < as_list
+
+
+def _is_cycle(sorts: list[int]) -> bool:
+    """Sorts that take turns, as names and prices may, are those of a list's records."""
+    return len(set(sorts)) > 1 and any(sorts[size:] == sorts[:-size] for size in range(2, len(sorts) // 2 + 1))
 
 
 def _tally(pairs: Iterable[tuple[_T, int]]) -> Counter[_T]:

@@ -203,17 +203,16 @@ class Matcher:
             elif column not in made:
                 twins = filling.twins(column, columns)
                 members = [member for twin in twins for member in filling.members[twin]]
-                made.update(dict.fromkeys(twins, self._builds(members, own_label)))
+                is_one_build = len({member.build for member in members}) == 1
+                terms = (self._slot(members, own_label),) if is_one_build else self._builds(members)
+                made.update(dict.fromkeys(twins, terms))
         parts = [(made[column], filling.presence[column]) for column in columns]
         return _with_options(parts, filling.samples[id(layout)])
 
-    def _builds(self, members: Sequence[Member], own_label: str) -> Terms:
-        """The slot of these members, or an optional for each build that they come in."""
+    def _builds(self, members: Sequence[Member]) -> Terms:
+        """An optional for each build that the records come in."""
         builds = sorted({member.build for member in members})
-        slots = [self._slot([member for member in members if member.build == build], own_label) for build in builds]
-        if len(slots) == 1:
-            return (slots[0],)
-        usual, *others = (slot for slot in slots if isinstance(slot, Element))
+        usual, *others = (self.element([each.node for each in members if each.build == build]) for build in builds)
         return tuple(Option((build,)) for build in with_shared_slots(usual, others))
 
     def _slot(self, members: Sequence[Member], own_label: str) -> Slot:

@@ -21,6 +21,8 @@ STEADY = 0.8
 IN_STEP = 0.6
 # The values of different labels have less in common than this share of what the values of one label have.
 ALIKE = 0.85
+# One label may have this many wordings.
+FEW_WORDINGS = 4
 # Samples that are compared. More would say the same.
 SAMPLES_COMPARED = 30
 
@@ -42,7 +44,9 @@ def are_values(rows: Sequence[Led], places: int) -> bool:
     if len(support) < 2 or places < 2:
         return False
     is_steady = max(support.values()) >= STEADY * len(orders) * places / len({row.place for row in rows})
-    may_be_rare = 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
+    # A colon vouches for rare labels, unless they head lists, or are many that take turns in one position.
+    take_turns = len(support) > FEW_WORDINGS and max(map(len, orders)) == 1
+    may_be_rare = not take_turns and 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
     return (not (is_steady or may_be_rare) or _is_disordered(orders)) and not tell_their_values(rows)
 
 

@@ -145,7 +145,11 @@ class _Search:
                 self._column_costs[key] = cost.content_cost(column, self.pieces)
             else:
                 body, _ = self._solve(_thinned(column.squares(self.pieces)))
-                self._column_costs[key] = body.bits + cost.repeat_cost(column, self.pieces)
+                # A list that is cut into equal stretches is no list of lists.
+                is_cut = any(square.anchor == -1 - column.symbol for square in body.squares)
+                self._column_costs[key] = body.bits + (
+                    cost.NO_LIST if is_cut else cost.repeat_cost(column, self.pieces)
+                )
         return self._column_costs[key]
 
 

@@ -13,6 +13,8 @@ ANCHORS = 4
 LONGEST_LEAD = 3
 # A square may hold its anchor up to this many times, as when each record is three `tr`.
 LONGEST_STRIDE = 4
+# What stands before less than this share of the anchors is rare.
+RARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ def candidates(sample: Sample, pieces: Pieces) -> Iterator[Square]:
     for anchor, _ in repeats.most_common(ANCHORS):
         having = [symbols for symbols in strings if anchor in symbols]
         between = {symbol for symbols in having for gap in _gaps(symbols, anchor) for symbol in gap}
-        leads = Counter(_lead(symbols, anchor, between) for symbols in having)
+        starters = between and between - _rare_blocks(sample, anchor, pieces)
+        leads = Counter(_lead(symbols, anchor, starters) for symbols in having)
         lead = max(leads, key=lambda each: (bool(each), leads[each]))
         for strict in (False, True) if between else (False,):
             yield from (Square(anchor, lead[:length], strict=strict) for length in range(len(lead) + 1))
@@ -42,6 +45,13 @@ def candidates(sample: Sample, pieces: Pieces) -> Iterator[Square]:
         for stride in range(2, LONGEST_STRIDE + 1):
             if max(counts) >= 2 * stride and all(count % stride in (0, stride - 1) for count in counts):
                 yield Square(anchor, stride=stride)
+
+
+def _rare_blocks(sample: Sample, anchor: int, pieces: Pieces) -> set[int]:
+    """Large blocks that are far fewer than the anchors. They may interrupt a list, but do not start its items."""
+    counts = Counter(pieces[number].symbol for string in sample for number in string)
+    large = {pieces[number].symbol for string in sample for number in string if pieces[number].bulk}
+    return {symbol for symbol in large if counts[symbol] < RARE * counts[anchor]}
 
 
 def _gaps(symbols: list[int], anchor: int) -> list[list[int]]:

@@ -158,6 +158,8 @@ def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     if a.marks == b.marks:
         if not together or tag in ("td", "th") or shape >= SHAPE_WITH_SAME_MARKS:
             return True
+        if not b.shape and a.takes_turns_with(b):
+            return True  # its value is empty
         if a.marks and a.shape and b.shape and (a.shape <= b.shape or b.shape <= a.shape):
             return True
         return tag not in INLINE and tag != TEXT and _is_line(a.shape) and _is_line(b.shape)

@@ -135,3 +135,9 @@ def test_the_header_and_footer_around_a_list_are_no_list_themselves():
         return f"{pager}<div><p></p><ul>{cards}</ul></div>{pager}"
 
     assert grammar_of(body(NAMES[:4]), body(NAMES[4:9]), body(NAMES[9:12])).count(")+") == 1
+
+
+def test_an_empty_value_keeps_its_position():
+    values = [(NAMES[n], NAMES[n + 12] * (n != 2), NAMES[n + 24] * (n != 4)) for n in range(7)]
+    found = cells([page("<p>" + " / ".join(f"<span>{value}</span>" for value in own) + "</p>") for own in values])
+    assert found == [[value or None for value in column] for column in zip(*values, strict=True)]
