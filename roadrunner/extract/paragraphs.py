@@ -5,11 +5,23 @@ or hidden, is left out here too.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from roadrunner.page.dom import HEADINGS, INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom, string_at
+from roadrunner.page.digits import RAISED, respelled
+from roadrunner.page.dom import (
+    HEADINGS,
+    INLINE,
+    TEXT,
+    Dom,
+    is_amid_words,
+    is_unseen,
+    siblings,
+    string_at,
+    text_of,
+    visible,
+)
+from roadrunner.page.folds import unfolded_copy
 
 _EMPHASES = {"b": "strong", "strong": "strong", "i": "em", "em": "em", "code": "code"}
 _EMPHASES |= {"s": "del", "del": "del", "strike": "del", "sub": "sub", "sup": "sup"}
@@ -33,7 +45,7 @@ class Look(NamedTuple):
     emphases: tuple[str, ...] = ()
 
 
-class Place(NamedTuple):
+class Setting(NamedTuple):
     boxes: tuple[Box, ...] = ()
     kind: str = "p"  # or a heading's tag, or `pre`
     look: Look = Look()
@@ -46,14 +58,14 @@ class Paragraph(NamedTuple):
 
 
 # A string with its place. With no place, a paragraph ends.
-_Piece = tuple[str, Place | None]
+_Piece = tuple[str, Setting | None]
 _END: _Piece = ("", None)
 
 
 def paragraphs_of(value: str, runs: Sequence[tuple[Dom, Dom]], separator: str | None = None) -> list[Paragraph]:
     """`runs` are the siblings that the value was read from; with a `separator`, it joins the items of a list."""
     pieces = list(_pieces(runs, is_list=separator is not None))
-    kept = _within(value, pieces) or _along(value, pieces, ["|", separator or "|"]) or [(value, Place())]
+    kept = _within(value, pieces) or _along(value, pieces, ["|", separator or "|"]) or [(value, Setting())]
     paragraphs: list[Paragraph] = []
     is_open = False
     for text, place in kept:
@@ -68,33 +80,42 @@ def paragraphs_of(value: str, runs: Sequence[tuple[Dom, Dom]], separator: str | 
 
 
 def _pieces(runs: Sequence[tuple[Dom, Dom]], is_list: bool) -> Iterator[_Piece]:
-    numbers: Counter[int] = Counter()
+    numbers: dict[int, int] = {}
     for first, last in runs:
-        nodes = [first]
-        while nodes[-1].mem_id != last.mem_id and (following := nodes[-1].next) is not None:
-            nodes.append(following)
-        if len(runs) == len(nodes) == 1 and not is_list and first.tag not in (TEXT, "ul", "ol", "pre"):
-            nodes = list(first.iter(include_text=True))  # The element is the field, not a part of its value.
-        # A stack, not recursion: pages may nest deeper than Python does.
-        stack: list[tuple[Iterator[Dom], Place, _Piece]] = [(iter(nodes), Place(), (" ", Place()))]
-        while stack:
-            siblings, place, closing = stack[-1]
-            node = next(siblings, None)
-            if node is None:
-                stack.pop()
-                yield closing
-            elif (tag := node.tag or "") == TEXT:
-                text = string_at(node) if node.mem_id == last.mem_id else node.text_content or ""
-                yield text if place.kind == "pre" else re.sub(r"\s+", " ", text), place
-            elif tag == "br":
-                yield "\n", place
-            elif tag not in NOT_CONTENT and tag not in OPAQUE:
-                edge = ("", place) if tag in INLINE else (" ", place) if tag in _CELLS else _END
-                yield edge
-                stack.append((node.iter(include_text=True), _inside(node, tag, place, numbers), edge))
+        nodes = siblings(first, last)
+        if (whole := unfolded_copy(nodes)) is not None:
+            nodes = list(whole.iter(include_text=True))
+        if len(runs) == len(nodes) == 1 and not is_list and first.tag not in (TEXT, "ul", "ol", "pre", "select"):
+            nodes = list(nodes[0].iter(include_text=True))  # The element is the field, not a part of its value.
+        pieces = list(_pieces_of(nodes, last, numbers))
+        texts = respelled([text if place else " " for text, place in pieces])
+        yield from ((text, place) if place else _END for text, (_, place) in zip(texts, pieces, strict=True))
 
 
-def _inside(node: Dom, tag: str, place: Place, numbers: Counter[int]) -> Place:
+def _pieces_of(nodes: list[Dom], last: Dom, numbers: dict[int, int]) -> Iterator[_Piece]:
+    # A stack, not recursion: pages may nest deeper than Python does.
+    stack: list[tuple[Iterator[Dom], Setting, _Piece]] = [(iter(nodes), Setting(), (" ", Setting()))]
+    while stack:
+        rest, place, closing = stack[-1]
+        node = next(rest, None)
+        if node is None:
+            stack.pop()
+            yield closing
+        elif (tag := node.tag or "") == TEXT:
+            text = visible(string_at(node) if node.mem_id == last.mem_id else node.text_content or "")
+            yield text if place.kind == "pre" else re.sub(r"\s+", " ", text), place
+        elif tag == "br":
+            yield "\n", place
+        elif tag == "select":
+            yield f" {text_of(node)} ", place
+        elif not is_unseen(node):
+            is_inline = tag in INLINE or tag == "rb" or ("-" in tag and is_amid_words(node))
+            edge = ("", place) if is_inline else (" ", place) if tag in _CELLS else _END
+            yield (RAISED, place) if tag == "sup" else edge
+            stack.append((node.iter(include_text=True), _inside(node, tag, place, numbers), edge))
+
+
+def _inside(node: Dom, tag: str, place: Setting, numbers: dict[int, int]) -> Setting:
     look = place.look
     if tag == "a":
         return place._replace(look=look._replace(link=node.attributes.get("href")))
@@ -105,13 +126,28 @@ def _inside(node: Dom, tag: str, place: Place, numbers: Counter[int]) -> Place:
     if tag == "blockquote" and len(place.boxes) < _DEEPEST:
         return place._replace(boxes=(*place.boxes, Box(tag, node.mem_id)))
     if tag == "li" and len(place.boxes) < _DEEPEST and (parent := node.parent) is not None:
-        start, number = parent.attributes.get("start") or "", None
-        if parent.tag == "ol":
-            number = (int(start) if re.fullmatch("[0-9]{1,6}", start) else 1) + numbers[parent.mem_id]
-            numbers[parent.mem_id] += 1
+        if parent.tag == "ol" and node.mem_id not in numbers:
+            numbers.update(_numbers(parent))
+        number = numbers.get(node.mem_id)
         boxes = Box("ul" if number is None else "ol", parent.mem_id), Box(tag, node.mem_id, number)
         return place._replace(boxes=place.boxes + boxes)
     return place
+
+
+def _numbers(ordered: Dom) -> Iterator[tuple[int, int]]:
+    """Each item of a list, with the number that a browser shows."""
+
+    def given(node: Dom, name: str, default: int) -> int:
+        found = re.match(r"\s*([-+]?[0-9]{1,9})", node.attributes.get(name) or "")
+        return int(found[1]) if found else default
+
+    items = [child for child in ordered.iter() if child.tag == "li"]
+    step = -1 if "reversed" in ordered.attributes else 1
+    number = given(ordered, "start", 1 if step > 0 else len(items))
+    for item in items:
+        number = given(item, "value", number)
+        yield item.mem_id, number
+        number += step
 
 
 def _squeezed(text: str) -> str:

@@ -3,23 +3,18 @@
 import codecs
 import logging
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from roadrunner.errors import RoadrunnerError
+from roadrunner.errors import PageError, RoadrunnerError
 
 # Python's codecs of these names lack characters that browsers decode.
-_SUPERSETS = {
-    "gbk": "gb18030",
-    "euc-jp": "euc_jis_2004",
-    "iso-2022-jp": "iso2022_jp_ext",
-    "shift_jis": "cp932",
-    "euc-kr": "cp949",
-    "big5": "big5hkscs",
-}
-# Real UTF-16 has a mark, so that claim is false wherever it can be read. The others are rare on the web, and are
-# guessed for windows-1252 pages that have only a few symbols.
+_SUPERSETS = {"gbk": "gb18030", "euc-jp": "euc_jis_2004", "iso-2022-jp": "iso2022_jp_ext"}
+# These are rare on the web, and are guessed for windows-1252 pages that have only a few symbols.
 _NEVER = ("utf-16", "cp437", "cp850", "cp858", "iso8859-3", "maccyrillic", "macroman", "maclatin2", "hp-roman8")
+# Where a declaration is looked for. The standard asks for it in the first 1,024, but scripts often come before it.
+_HEAD_BYTES = 16 * 1024
 # UnicodeDammit logs that it replaced bytes, which Python would print among our messages.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
@@ -43,17 +38,42 @@ def decode(data: bytes, *, encoding: str | None = None, http_charset: str | None
 
     from bs4.dammit import UnicodeDammit
 
-    served = _web_name(http_charset) if http_charset else None
-    first = ["utf-8", python_codec(served)] if served else ["utf-8"]
-    found = UnicodeDammit(data, is_html=True, user_encodings=first, exclude_encodings=list(_NEVER))
+    claims: list[str] = []
+
+    def likely() -> Iterator[str]:
+        # Lazily, so that a page in UTF-8 is not searched for its declaration.
+        yield "utf-8"
+        claims.extend(filter(None, (_web_name(http_charset or ""), _declared(data))))
+        yield from map(python_codec, claims)
+
+    found = UnicodeDammit(data, user_encodings=likely(), exclude_encodings=list(_NEVER))
     marked = found.detector.sniffed_encoding
     label = marked or found.original_encoding or "utf-8"
     if label == found.original_encoding == "utf-8" and not found.contains_replacement_characters:
         return Decoded(data.removeprefix(codecs.BOM_UTF8), label, False)
-    name = _standard_name(label) or "windows-1252"
-    claims = filter(None, (served, found.declared_html_encoding, marked))
-    is_claimed = python_codec(name) in {python_codec(_standard_name(claim) or "") for claim in claims}
-    return Decoded(_as_utf8(data, name), name, not is_claimed)
+    name = {python_codec(claim): claim for claim in claims}.get(label) or _standard_name(label) or "windows-1252"
+    is_guessed = not marked and python_codec(name) not in map(python_codec, claims)
+    if is_guessed and "utf-8" in claims and _would_be_garbled(data):
+        raise PageError(
+            "the page says that it is UTF-8, but some of its bytes are not; fetch it again, or pass --encoding with"
+            " its real encoding (with utf-8, the broken bytes become \ufffd)"
+        )
+    return Decoded(_as_utf8(data, name), name, is_guessed)
+
+
+def _would_be_garbled(data: bytes) -> bool:
+    """Whether most of what is not ASCII is sound UTF-8. Legacy pages often claim UTF-8 too, but have next to none."""
+    text = data.decode(errors="replace")
+    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")
+
+
+def _declared(data: bytes) -> str | None:
+    from bs4.dammit import EncodingDetector
+
+    head = re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", data[:_HEAD_BYTES])
+    label = EncodingDetector.find_declared_encoding(head, is_html=True, search_entire_document=True)
+    # Real UTF-16 has a mark, so that claim is false wherever it can be read.
+    return None if not label or label.startswith("utf-16") else _standard_name(label)
 
 
 def codec_name(label: str) -> str:

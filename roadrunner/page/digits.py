@@ -22,11 +22,23 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def joined(parts: list[str]) -> str:
     """The strings of neighbouring nodes as one. `RAISED` is among them at the start of each `<sup>`."""
-    text = EDGE.join(parts)
+    return _unmarked(_respelled(EDGE.join(parts)))
+
+
+def respelled(parts: list[str]) -> list[str]:
+    """The same strings as they stand in `joined`. A figure goes whole into the first string that has a part of it."""
+    return _respelled(EDGE.join(parts)).replace(RAISED, "").split(EDGE)
+
+
+def _respelled(text: str) -> str:
     if _DIGITS_AT_EDGE.search(text):
         text = re.sub(_CENTS, _as_cents, text) if re.search(_MAY_BE_CENTS, text) else text
-        text = re.sub(_POWER, lambda found: found[1].translate(_SUPERSCRIPTS), text)
-    return _unmarked(text)
+        text = re.sub(_POWER, lambda found: found[1].translate(_SUPERSCRIPTS) + _edges(found[0]), text)
+    return text
+
+
+def _edges(text: str) -> str:
+    return EDGE * text.count(EDGE)
 
 
 def _unmarked(text: str) -> str:
@@ -38,4 +50,4 @@ def _as_cents(found: re.Match[str]) -> str:
     is_apart = between.isspace() and RAISED not in found[3]
     if is_apart or not any(is_currency(word) for part in (before, between, after) for word in part.split()):
         return found[0]
-    return f"{before}{whole}{',' if '.' in whole else '.'}{cents}{between.rstrip()}{after}"
+    return f"{found[1]}{whole}{',' if '.' in whole else '.'}{cents}{between.rstrip()}{_edges(found[3])}{found[5]}"

@@ -54,7 +54,11 @@ _LONGEST_KEY = 40
 def collapse(text: str) -> str:
     """Text as it looks: white space collapsed, and without the characters that only guide its layout."""
     text = " ".join(text.split())
-    return text if text.isascii() or text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+    return text if text.isascii() or text.isprintable() else " ".join(visible(text).split())
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def children(parent: Dom) -> list[Dom]:
@@ -96,11 +100,16 @@ def text_of(node: Dom) -> str:
     return text_between(node, node)
 
 
-def text_between(first: Dom, last: Dom, may_be_folded: bool = True) -> str:
-    """The visible text of a run of siblings. Blocks and line breaks part words; inline tags do not."""
+def siblings(first: Dom, last: Dom) -> list[Dom]:
     nodes, stop = [first], last.mem_id
     while nodes[-1].mem_id != stop and (following := nodes[-1].next) is not None:
         nodes.append(following)
+    return nodes
+
+
+def text_between(first: Dom, last: Dom, may_be_folded: bool = True) -> str:
+    """The visible text of a run of siblings. Blocks and line breaks part words; inline tags do not."""
+    nodes = [first] if first is last else siblings(first, last)
     parts, has_hidden = _gather(nodes)
     if last.is_text_node and parts:
         parts[-1] = string_at(last)

@@ -1,15 +1,16 @@
-"""Limits on a page's size and nesting, checked before the parser sees it.
+"""Limits on a page's size, nesting and attributes, checked before the parser sees it.
 
-An HTML parser searches its stack of open elements at most tags, so deep nesting takes quadratic time, and Lexbor
-cannot be interrupted. Measuring the depth costs more than a parse, so pages that cannot be slow are cleared first.
+Lexbor takes quadratic time on deep nesting and on many attributes, and cannot be interrupted. So a page that might be
+slow is first measured with turbohtml, whose parser is bounded: like a browser, it stops nesting at 512 levels.
 """
 
 import re
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.page.dom import Dom
-from roadrunner.page.nesting import EQUAL_FORMATTING, OpenElements
 
 MB = 1024 * 1024
 """The unit of sizes on the command line and in messages."""
@@ -21,6 +22,9 @@ DEFAULT_DEPTH = 512
 # Applies only to archives that also shrink far more than real pages do, so it need not grow with a crawl.
 DEFAULT_UNPACKED_BYTES = 512 * MB
 
+# Real elements have a few dozen.
+MOST_ATTRIBUTES = 1_000
+
 # However this many tags are arranged, Lexbor parses them in about half a second.
 _HARMLESS_TAGS = 2_000
 # This many take about a second at worst, as long as few of them are formatting elements.
@@ -29,10 +33,15 @@ _HARMLESS_PLAIN_TAGS = 22_000
 _HARMLESS_REOPENED = 1_000_000
 # Tags are counted in stretches of this size, small enough for a run of start tags to stand out.
 _STRETCH_BYTES = 8192
-# Links never pile up, and of equal elements only three do, so only those with attributes matter.
-_DISTINCT_FORMATTING = re.compile(
-    rb"<(?=[bcefinstuBCEFINSTU][\s/imotIMOT])"
-    rb"(?i:[bisu]|big|code|em|font|nobr|small|strike|strong|tt)[\s/][^<>]*+"
+# Of equal formatting elements, the HTML Standard has only three reopened. turbohtml reopens 16 of any at a time.
+_EQUAL_REOPENED, _MOST_REOPENED = 3, 16
+# Below this level turbohtml puts elements side by side. So many tags take turns in a pile of tables.
+_LAST_LEVEL, _TAGS_IN_TURN = 511, 4
+# Those that can pile up, which links cannot. Old pages leave hundreds open, so each counts as half a level.
+_FORMATTING = ("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
+_FORMATTING_TAG = rb"<(?=[bcefinstuBCEFINSTU][\s/>imotIMOT])(?i:%s)" % "|".join(_FORMATTING).encode()
+_CROWDED_TAG = (
+    rb"""<[^\s/>]++(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){%d}""" % MOST_ATTRIBUTES
 )
 
 
@@ -62,23 +71,26 @@ def check_size(size: int, limits: Limits) -> None:
 
 
 def check_page(utf8: bytes, limits: Limits) -> None:
-    """Raise PageError if the page is too big, or nested so deeply that parsing it would be slow."""
+    """Raise PageError if the page is too big, or if parsing it would be slow."""
     check_size(len(utf8), limits)
-    if _needs_scan(utf8, limits.depth):
-        OpenElements(limits.depth).scan(utf8)
+    if _may_be_slow(utf8, limits.depth):
+        _measure(utf8, limits.depth)
 
 
 def check_depth(root: Dom, utf8: bytes, limits: Limits) -> None:
     """Raise PageError for a page that was quick to parse, but is too deep all the same."""
-    # The selector only spares shallow pages the scan, so it need not grow with a raised limit.
-    if root.css_matches(">".join("*" * min(limits.depth + 1, DEFAULT_DEPTH))):
-        OpenElements(limits.depth).scan(utf8)
+    if root.css_matches(_deeper_than(limits.depth)):
+        _measure(utf8, limits.depth)
 
 
-def _needs_scan(utf8: bytes, depth: int) -> bool:
-    """Whether the page might be slow to parse, or shows plain signs of being too deep."""
+def _deeper_than(depth: int) -> str:
+    return ">".join("*" * (min(depth, _LAST_LEVEL) + 1))
+
+
+def _may_be_slow(utf8: bytes, depth: int) -> bool:
+    """Whether the page has very many tags, a dense run of start tags, or a very long tag."""
     steep = depth // 2
-    tags = 0
+    tags, was_in_text = 0, False
     for start in range(0, len(utf8), _STRETCH_BYTES):
         stretch = utf8[start : start + _STRETCH_BYTES]
         # replace() finds a rare byte about twice as fast as count().
@@ -86,7 +98,55 @@ def _needs_scan(utf8: bytes, depth: int) -> bool:
         tags += count
         if tags > _HARMLESS_PLAIN_TAGS or (count > steep and count - 2 * stretch.count(b"</") > steep):
             return True
-    if tags <= _HARMLESS_TAGS:
-        return False
-    formatting = _DISTINCT_FORMATTING.findall(utf8)
-    return tags * min(len(formatting), len(set(formatting)) * EQUAL_FORMATTING) > _HARMLESS_REOPENED
+        if not count and not was_in_text and re.compile(_CROWDED_TAG).match(utf8, utf8.rfind(b"<", 0, start)):
+            return True
+        was_in_text = not count
+    return tags > _HARMLESS_TAGS and tags * _most_open(utf8) > _HARMLESS_REOPENED
+
+
+def _most_open(utf8: bytes) -> int:
+    """How many formatting elements could be open at once, to be reopened in each new block."""
+    tags = re.findall(_FORMATTING_TAG + rb"[\s/][^<>]*+", utf8)
+    return min(len(tags), len(set(tags)) * _EQUAL_REOPENED)
+
+
+def _measure(utf8: bytes, limit: int) -> None:
+    import turbohtml
+
+    html = utf8.decode(errors="replace")
+    page = turbohtml.parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=False)
+    may_be_deep = page.select_one(_deeper_than(limit) + ", template")
+    if may_be_deep is not None and _is_too_deep(page.select_one("html"), limit):
+        raise PageError(f"the page is nested more than {limit} elements deep; raise --max-depth to read it")
+    if page.xpath(f"boolean(//*[count(@*) > {MOST_ATTRIBUTES}])"):
+        raise PageError(f"an element has more than {MOST_ATTRIBUTES:,} attributes; remove them, or leave the page out")
+    reopened = len(page.select(",".join(_FORMATTING))) - len(re.findall(_FORMATTING_TAG + rb"[\s/>]", utf8))
+    # Lexbor reopens them all.
+    reopened *= max(1, min(_most_open(utf8), 2 * limit) // _MOST_REOPENED)
+    if reopened > _HARMLESS_REOPENED * limit // DEFAULT_DEPTH + _EQUAL_REOPENED * html.count("<"):
+        raise PageError("the page's unclosed formatting tags nest over and over; raise --max-depth to read it")
+
+
+def _is_too_deep(root: Any, limit: int) -> bool:
+    """Of the elements on the last level, those that are like the ones above them would have nested."""
+    stack = [(root, 1, 1.0)]
+    while stack:
+        node, level, depth = stack.pop()
+        inner = [child for child in node.children if _tag(child) or child.children]
+        if level >= _LAST_LEVEL - 1 and len(inner) > 1:
+            above = {_tag(each) for each in (node, *islice(node.ancestors, _TAGS_IN_TURN))}
+            is_huge = len(inner) > _HARMLESS_PLAIN_TAGS
+            depth += sum(_levels(child) for child in inner if is_huge or _tag(child) in above)
+        if depth > limit:
+            return True
+        stack += [(child, level + 1, depth + _levels(child)) for child in inner]
+    return False
+
+
+def _tag(node: Any) -> str:
+    """Empty for a string, and for the fragment that holds a template's content."""
+    return getattr(node, "tag", "")
+
+
+def _levels(node: Any) -> float:
+    return 0.5 if _tag(node) in _FORMATTING else bool(_tag(node))

@@ -10,6 +10,7 @@ from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.page.charset import codec_name, decode
 from roadrunner.page.dom import Dom
 from roadrunner.page.limits import Limits, check_depth, check_page
+from roadrunner.page.tables import check_spans
 from roadrunner.page.urls import saved_from
 
 # Servers and caches add comments after the end of a page, in up to so many bytes.
@@ -78,7 +79,7 @@ def parse(
     *,
     quick: bool = False,
 ) -> Page:
-    """With `quick`, a page is refused for its depth only if that would stall the parser."""
+    """With `quick`, a page is refused for its depth or its spans only once they would stall the work."""
     guessed, encoding = None, "utf-8"
     if isinstance(html, str):
         utf8 = html.removeprefix("\ufeff").encode("utf-8", "replace")
@@ -99,6 +100,7 @@ def parse(
     assert tree.root is not None
     if not quick:
         check_depth(tree.root, utf8, how.limits)
+        check_spans(tree.root)
     return Page(tree.root, name, url or saved_from(utf8), guessed, _ending(utf8), encoding)
 
 

@@ -14,7 +14,7 @@ _WIDEST_TABLE = 200
 # What `rowspan=0` stands for: to the end of the row group.
 _ALL_ROWS = 65534
 # Spans may make a table this many cells, and this many more for each that is written. Real ones hardly double.
-_FREE_CELLS, _GROWTH = 5000, 20
+FREE_CELLS, _GROWTH = 5000, 20
 _CLOSERS = frozenset((")", "%", ")%", "%)"))
 _FIGURE = re.compile(r"\D{0,5}\d[\d.,' ]*\D{0,2}|[-–—]")
 
@@ -35,7 +35,7 @@ class Spans:
     def __init__(self) -> None:
         self._above: dict[int, tuple[Dom | None, int]] = {}  # by column: the cell that reaches down, and how far
         self._group = 0
-        self._room = _FREE_CELLS
+        self._room = FREE_CELLS
 
     def reach(self, row: Dom) -> bool:
         """Whether any cell reaches down into the row."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
-from roadrunner.page.spans import Spans, cells_of, join_figures, span_of
+from roadrunner.page.spans import FREE_CELLS, Spans, cells_of, join_figures, span_of
 
 # Set on the cells of a data table to their header, and on its rows to HEADER or RECORD.
 COLUMN = "data-roadrunner-column"
@@ -47,6 +47,14 @@ def square_up(table: Dom) -> None:
     for cells in records:
         for cell, name in zip(cells, names, strict=False):
             cell.attrs[COLUMN] = name
+
+
+def check_spans(root: Dom) -> None:
+    """Raise PageError now for a page that squaring up would refuse."""
+    for table in root.css("table"):
+        cells = table.css("[colspan], [rowspan]")
+        if sum(span_of(cell, "colspan") * span_of(cell, "rowspan") for cell in cells) > FREE_CELLS:
+            square_up(table.clone())
 
 
 def rows_of(table: Dom) -> list[Dom]:

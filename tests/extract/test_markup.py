@@ -39,10 +39,27 @@ CASES = {
         "Do:\n\n3. a\n   * b\n4. c",
         '<p>Do:</p><ol start="3"><li>a<ul><li>b</li></ul></li><li>c</li></ol>',
     ),
+    "a number": ("-5", "-5", "-5"),
+    "set numbers": (
+        "<ol><li>a<li value=7>b<li>c</ol>",
+        "1. a\n7. b\n8. c",
+        '<ol><li>a</li><li value="7">b</li><li>c</li></ol>',
+    ),
+    "a countdown": ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b", '<ol start="2"><li>a</li><li value="1">b</li></ol>'),
+    "raised digits": (
+        "<p>10<sup>6</sup> for $5<sup>99</sup><p><b>Buy</b>",
+        "10⁶ for $5.99\n\n**Buy**",
+        "<p>10⁶ for $5.99</p><p><strong>Buy</strong></p>",
+    ),
+    "what is not seen": (
+        "<p>Top&shy;f <ruby>駅<rt>えき</rt></ruby><p>a<x-hit>b</x-hit>",
+        "Topf 駅\n\nab",
+        "<p>Topf 駅</p><p>ab</p>",
+    ),
     "quote": ("<blockquote><p>a<p>b</blockquote>", "> a\n>\n> b", "<blockquote><p>a</p><p>b</p></blockquote>"),
     "code": ("<pre>if a:\n  b&lt;1</pre>", "```\nif a:\n  b<1\n```", "<pre>if a:\n  b&lt;1</pre>"),
     "text like markup": ("&lt;b&gt; *a* [x](y)", r"\<b> \*a\* \[x\](y)", "&lt;b&gt; *a* [x](y)"),
-    "text like a list": ("<p>1. a<p>- b<p>-5", "1\\. a\n\n\\- b\n\n-5", "<p>1. a</p><p>- b</p><p>-5</p>"),
+    "text like a list": ("<p>1. a<p>- b<p>-5", "1\\. a\n\n\\- b\n\n\\-5", "<p>1. a</p><p>- b</p><p>-5</p>"),
     "scripts": ('<a href=" java\nscript:x()">a</a><script>x()</script><img src=x onerror=x()>', "a", "a"),
 }
 

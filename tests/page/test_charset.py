@@ -1,10 +1,13 @@
 """Whatever a page was saved in, the same text comes out."""
 
 import codecs
+import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from packaging.requirements import Requirement
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.page.charset import codec_name, decode
@@ -42,10 +45,13 @@ DECLARED = {
     "latin1 means windows-1252": ("<meta charset=latin1>", FRENCH, "cp1252"),
     "gb2312 means gbk": ("<meta charset=gb2312>", CHINESE + "镕", "gbk"),
     "vendor characters": ("<meta charset=shift_jis>", JAPANESE + "①", "cp932"),
+    "more hangul": ("<meta charset=euc-kr>", "똠방각하 안내", "cp949"),
+    "hong kong characters": ("<meta charset=big5>", "香港 嘅 商品", "big5hkscs"),
     "rare symbols": ("<meta charset=latin1>", "Home ¦ Shop ¦ Help", "cp1252"),
     "half-width katakana": ("<meta charset=shift_jis>", "ｾｰﾙ ﾃﾞｼﾞﾀﾙｶﾒﾗ ﾊﾟｿｺﾝ", "cp932"),
     "hanja": ("<meta charset=euc-kr>", "大韓民國 憲法 第一條", "euc_kr"),
     "iso-8859-1 means windows-1252": ("<meta charset=iso-8859-1>", FRENCH, "cp1252"),
+    "after a comment": ("<!-- <meta charset=latin1> --><meta charset=windows-1251>", RUSSIAN, "cp1251"),
     "utf-8 that claims otherwise": ("<meta charset=windows-1251>", RUSSIAN, "utf-8"),
     "utf-8 that claims utf-16": ("<meta charset=utf-16>", FRENCH, "utf-8"),
 }
@@ -55,6 +61,14 @@ DECLARED = {
 def test_declarations(head, text, codec):
     decoded = decode(page(text, head).encode(codec))
     assert (decoded.utf8.decode(), decoded.guessed) == (page(text, head), False)
+
+
+@pytest.mark.parametrize(("head", "served"), [("<meta charset=utf-8>", None), ("", "utf-8")])
+def test_utf8_with_a_broken_byte_is_refused_until_the_user_says_what_it_is(head, served):
+    data = page(FRENCH, head).encode().replace(b" bon", b"\xe9bon")
+    with pytest.raises(PageError, match=r"says that it is UTF-8.*--encoding"):
+        decode(data, http_charset=served)
+    assert FRENCH.replace(" bon", "\ufffdbon") in decode(data, encoding="utf-8").utf8.decode()
 
 
 def test_xml_declaration():
@@ -120,3 +134,10 @@ def test_empty_pages(data):
 def test_any_bytes_give_utf8(start, rest):
     utf8 = decode(start + rest).utf8
     assert utf8.decode(errors="replace").encode() == utf8
+
+
+def test_the_lowest_releases_that_may_be_installed_decode_alike_and_work_with_numpy_2():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    needs = map(Requirement, project["dependencies"] + project["optional-dependencies"]["parquet"])
+    allowed = {need.name: need.specifier for need in needs}
+    assert "0.6.0" not in allowed["webencodings"] and "15.0.2" not in allowed["pyarrow"]

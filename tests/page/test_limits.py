@@ -3,11 +3,13 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pages import listing, page
 from selectolax.lexbor import LexborHTMLParser
 
+import roadrunner
 from roadrunner.errors import PageError
 from roadrunner.page.limits import MB, Limits, check_page
-from roadrunner.page.nesting import OpenElements
+from roadrunner.page.parser import Parsing, parse
 
 # More tags than are cleared without a scan.
 MANY = 25_000
@@ -41,6 +43,9 @@ TOO_DEEP = {
     "blocks in links": "<a><div></a>" * MANY,
     "blocks in forms": "<form><div></form>" * MANY,
     "cells with no table": "<td><div>" * MANY,
+    "templates": "<template>" * MANY,
+    "in a template": "<template>" + "<div>" * MANY,
+    "blocks after fonts": numbered("<font size={}>", 600) + "<div>" * MANY,
     "svg": "<svg>" + "<g>" * MANY,
     "a style in svg holds tags": "<svg><style>" + "<div>" * MANY,
     "formatting reopened over and over": "<p>" + numbered("<b id={}>", 400) + "<p>x" * MANY,
@@ -93,6 +98,24 @@ def test_depth_is_adjustable():
         check_page(b"<div>" * 20, Limits(depth=10))
 
 
+@pytest.mark.parametrize("attribute", [" a{}", " a{}=1", "\na{}='<'", ' a{}="b > c"'])
+def test_very_many_attributes_are_refused(attribute):
+    check_page(f"<p{numbered(attribute, 500)}><script>{'a < b c ' * 9}{'d ' * 20_000}</script>".encode(), Limits())
+    with pytest.raises(PageError, match="more than 1,000 attributes"):
+        check_page(f"<p>x<p{numbered(attribute, 80_000)}>".encode(), Limits())
+
+
+@pytest.mark.parametrize("span", ["rowspan=65534", "rowspan=0", "colspan=99999", "rowspan=9999 colspan=9999"])
+def test_spans_that_multiply_a_table_are_refused(span):
+    around = "<table><tr><th>Tree<th>Land<th>Count</tr>{}</table>"
+    pages = listing("<tr><td>{name}<td>Land {name}<td>{n}", around)
+    costly = page(around.format(f"<tr><td {span}>Oak<td {span}>Peru<td {span}>1" * 3000))
+    wrapper = roadrunner.infer(pages)
+    assert "over 20 times as large" in wrapper.extract(costly)["_error"]
+    with pytest.warns(roadrunner.RoadrunnerWarning, match="over 20 times as large"):
+        assert roadrunner.infer([*pages, costly]) == wrapper
+
+
 def test_size():
     check_page(b"x" * MB, Limits(page_bytes=MB))
     with pytest.raises(PageError, match="1 MB; raise --max-page-size"):
@@ -117,10 +140,10 @@ TAGS = st.builds(
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(TAGS, min_size=1, max_size=5))
-def test_scan_agrees_with_the_parser_on_what_piles_up(tags):
+def test_the_limit_agrees_with_the_parser_on_what_piles_up(tags):
     html = "".join(tags).encode() * 150
     try:
-        OpenElements(40).scan(html)
+        parse(html, Parsing(limits=Limits(depth=40)))
     except PageError:
         assert parsed_depth(html) > 30
     else:
