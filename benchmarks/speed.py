@@ -1,13 +1,13 @@
-"""Whole-process time and memory of the command, beside hand-written scrapers.
+"""The time that `roadrunner extract` takes, as a multiple of a hand-written lxml script's.
 
-    speed.py [SITE ...] [--repeat N] [--scale]
+    speed.py [SITE ...] [--repeat N] [--autoscraper PYTHON]
 
 A SITE is a folder with pages/ and xpaths.json: {"record": XPATH, "fields": {NAME: XPATH, ...}}, five fields. Without
 one, 2,000 book pages are generated. The wrapper is inferred from 20 pages, and its five fields are the columns that
-share the most words with the lxml script's; `agree` is that share. --scale adds more pages, jobs and records.
-Commands that are compared take turns, and each one's median run counts (of three, for the long ones). Not the best:
-on a machine whose speed drifts, a short run can be lucky throughout, and a long one cannot.
-Needs the `benchmarks` extra, and Unix.
+share the most words with the script's; `agree` is that share.
+
+Times are CPU time of the whole process, on one job. The commands take turns, and each one's median run counts.
+It runs on Unix only.
 """
 
 import argparse
@@ -26,10 +26,46 @@ from typing import NamedTuple
 
 import generated
 
-ROADRUNNER = [str(Path(sys.executable).with_name("roadrunner"))]
-PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
-# autoscraper is so slow that it gets so many pages, and its time is scaled up.
+ROADRUNNER = Path(sys.executable).with_name("roadrunner")
+# autoscraper is so slow that it gets only so many pages, and its time is scaled up.
 AUTOSCRAPER_PAGES = 10
+
+# The rivals are scripts of their own, so that they do not pay for this file's imports. Each defines `rows`.
+RIVAL = """
+import csv, json, os, sys
+spec_path, folder, output = sys.argv[1:4]
+spec = json.load(open(spec_path, encoding="utf-8"))
+{}
+with open(output, "w", encoding="utf-8", newline="") as file:
+    sheet = csv.writer(file)
+    sheet.writerow(["_source", *spec["fields"]])
+    for path in sorted(entry.path for entry in os.scandir(folder)):
+        sheet.writerows([path, *row] for row in rows(open(path, "rb").read()))
+"""
+LXML = """
+from lxml import etree
+parser, records = etree.HTMLParser(encoding="utf-8"), etree.XPath(spec["record"])
+fields = [etree.XPath(path, smart_strings=False) for path in spec["fields"].values()]
+def cell(nodes):
+    return " ".join(" ".join(node if isinstance(node, str) else "".join(node.itertext()) for node in nodes).split())
+def rows(data):
+    return [[cell(field(record)) for field in fields] for record in records(etree.fromstring(data, parser))]
+"""
+BARE_PARSER = """
+from selectolax.lexbor import LexborHTMLParser
+bytes(16 << 20)  # as in roadrunner: after this, glibc keeps freed memory for the next page
+def rows(data):
+    return [[LexborHTMLParser(data, options=1).root.tag]]
+"""
+AUTOSCRAPER = """
+from autoscraper import AutoScraper
+scraper, first = AutoScraper(), next(csv.DictReader(open(sys.argv[4], encoding="utf-8")))
+html = open(first.pop("_source"), encoding="utf-8", errors="replace").read()
+scraper.build(html=html, wanted_dict={name: [value] for name, value in first.items()})
+def rows(data):
+    found = scraper.get_result_similar(html=data.decode("utf-8", "replace"), group_by_alias=True)
+    return [[" | ".join(found.get(name, [])) for name in spec["fields"]]]
+"""
 
 
 class Cost(NamedTuple):
@@ -52,6 +88,12 @@ def race(commands: dict[str, list[object]], repeat: int) -> dict[str, Cost]:
     return {name: Cost(*map(median, zip(*(each[name] for each in rounds), strict=True))) for name in commands}
 
 
+def keep_bytecode(scratch: Path) -> None:
+    """An installed package has its bytecode, but a checkout may have been told not to write any."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+
+
 def linked(folder: Path, pages: list[Path]) -> Path:
     folder.mkdir()
     for number, page in enumerate(pages):
@@ -59,87 +101,51 @@ def linked(folder: Path, pages: list[Path]) -> Path:
     return folder
 
 
-def rows_of(path: Path) -> list[dict[str, str]]:
+def words_by_column(path: Path) -> dict[str, Counter[str]]:
     csv.field_size_limit(sys.maxsize)
     with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))[:2000]
+    return {name: Counter(word for row in rows for word in re.findall(r"\w+", row[name])) for name in list(rows[0])[1:]}
 
 
-def five_fields(theirs: Path, ours: Path) -> list[tuple[float, str]]:
+def nearest_columns(theirs: Path, ours: Path) -> list[tuple[float, str]]:
     """For each of the script's columns, the share of words that our nearest column has in common, and its name."""
-
-    def words(path: Path) -> dict[str, Counter[str]]:
-        rows = rows_of(path)[:2000]
-        return {name: Counter(w for row in rows for w in re.findall(r"\w+", row[name])) for name in list(rows[0])[1:]}
-
-    offered = words(ours)
+    offered = words_by_column(ours)
     return [
         max((2 * (own & wanted).total() / (own + wanted).total(), name) for name, own in offered.items())
-        for wanted in words(theirs).values()
+        for wanted in words_by_column(theirs).values()
     ]
 
 
-def autoscraper_cost(site: Path, files: list[Path], scratch: Path) -> float:
-    """It learns from the first page and the script's first row. Its start-up is counted once."""
-    row = rows_of(scratch / "lxml.csv")[0]
-    page, model = row.pop("_source"), scratch / "model.json"
-    wanted = {name: [value] for name, value in row.items()}
-    script = (
-        "import sys, autoscraper; scraper = autoscraper.AutoScraper();"
-        f"scraper.build(html=open(sys.argv[1], errors='replace').read(), wanted_dict={wanted!r});"
-        "scraper.save(sys.argv[2])"
-    )
-    run([sys.executable, "-c", script, page, model])
+def autoscraper_seconds(python: Path, site: Path, files: list[Path], scratch: Path) -> float:
+    """It learns from the script's first row. That and its start-up are not counted."""
+    command = [python, "-c", RIVAL.format(AUTOSCRAPER), site / "xpaths.json"]
     folders = linked(scratch / "none", []), linked(scratch / "few", files[:AUTOSCRAPER_PAGES])
-    start, few = (
-        run([*PEERS, "autoscraper", site / "xpaths.json", each, scratch / "a.csv", model]).cpu for each in folders
-    )
-    return start + (few - start) * len(files) / AUTOSCRAPER_PAGES
+    commands = {each.name: [*command, each, scratch / "auto.csv", scratch / "lxml.csv"] for each in folders}
+    none, few = race(commands, 3).values()
+    return (few.cpu - none.cpu) * len(files) / AUTOSCRAPER_PAGES
 
 
-def against_peers(site: Path, scratch: Path, repeat: int) -> dict[str, float]:
-    pages = site / "pages"
-    files = sorted(pages.iterdir())
-    run([*ROADRUNNER, "infer", *files[:: max(1, len(files) // 20)][:20], "-o", scratch / "w.json"])
-    extract = [*ROADRUNNER, "extract", scratch / "w.json", pages, "--jobs", 1, "-o", scratch / "ours.csv"]
-    commands = {
-        tool: [*PEERS, tool, site / "xpaths.json", pages, scratch / f"{tool}.csv"] for tool in ("lxml", "lexbor")
+def ratios_of(site: Path, scratch: Path, repeat: int, autoscraper: Path | None) -> dict[str, float]:
+    files = sorted((site / "pages").iterdir())
+    run([ROADRUNNER, "infer", *files[:: max(1, len(files) // 20)][:20], "-o", scratch / "w.json"])
+    extract = [ROADRUNNER, "extract", scratch / "w.json", site / "pages", "--jobs", 1, "-o", scratch / "ours.csv"]
+    commands: dict[str, list[object]] = {
+        name: [sys.executable, "-c", RIVAL.format(code), site / "xpaths.json", site / "pages", scratch / f"{name}.csv"]
+        for name, code in (("lxml", LXML), ("parser", BARE_PARSER))
     }
     run(commands["lxml"]), run(extract)
-    five = five_fields(scratch / "lxml.csv", scratch / "ours.csv")
-    commands |= {"five": [*extract, "--fields", ",".join(name for _, name in five)], "default": extract}
-    costs = {name: cost.cpu for name, cost in race(commands, repeat).items()}
-    costs["autoscraper"] = autoscraper_cost(site, files, scratch)
-    ratios = {name: cost / costs["lxml"] for name, cost in costs.items() if name != "lxml"}
+    five = nearest_columns(scratch / "lxml.csv", scratch / "ours.csv")
+    commands |= {"five": [*extract, "--fields", ",".join(dict.fromkeys(name for _, name in five))], "default": extract}
+    seconds = {name: cost.cpu for name, cost in race(commands, repeat).items()}
+    if autoscraper:
+        seconds["autoscraper"] = autoscraper_seconds(autoscraper, site, files, scratch)
+    script = seconds.pop("lxml")
+    ratios = {name: each / script for name, each in seconds.items()}
     figures = "  ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
     agree = fmean(share for share, _ in five)
-    print(f"{site.name:16} {len(files):5,} pages  lxml {costs['lxml']:.2f} s  {figures}  agree {agree:.2f}", flush=True)
+    print(f"{site.name:16} {len(files):5,} pages  lxml {script:.2f} s  {figures}  agree {agree:.2f}", flush=True)
     return ratios
-
-
-def growth(what: str, small: Path, large: Path, scratch: Path, repeat: int) -> None:
-    folders = {"small": small, "large": large}
-    infer = race({size: [*ROADRUNNER, "infer", each, "-o", scratch / size] for size, each in folders.items()}, repeat)
-    extract = race(
-        {size: [*ROADRUNNER, "extract", scratch / "small", each, "--jobs", 1] for size, each in folders.items()}, repeat
-    )
-    for name, costs in (("infer", infer), ("extract", extract)):
-        a, b = costs["small"], costs["large"]
-        memory = f"{a.megabytes:.0f} to {b.megabytes:.0f} MB"
-        print(f"{what}, {name}: {a.cpu:.2f} to {b.cpu:.2f} s ({b.cpu / a.cpu:.1f} times), {memory}")
-
-
-def at_scale(pages: Path, scratch: Path, repeat: int) -> None:
-    files = sorted(pages.iterdir())
-    many = linked(scratch / "many", files * 10)
-    growth(f"{len(files):,} to {10 * len(files):,} pages", pages, many, scratch, repeat)
-    extract = [*ROADRUNNER, "extract", scratch / "small", many, "--jobs"]
-    one, two = race({str(jobs): [*extract, jobs, "-o", scratch / f"{jobs}.csv"] for jobs in (1, 2)}, repeat).values()
-    is_same = (scratch / "1.csv").read_bytes() == (scratch / "2.csv").read_bytes()
-    print(f"--jobs 2 on {10 * len(files):,} pages: {one.wall / two.wall:.2f} times as fast, same bytes: {is_same}")
-    lists = [generated.write_lists(scratch / f"list{records}", records) for records in (2000, 20_000)]
-    growth("2,000 to 20,000 records a page", *lists, scratch, repeat)
-    print(f"--help: {race({'help': [*ROADRUNNER, '--help']}, repeat)['help'].cpu:.2f} s")
 
 
 def generated_site(folder: Path) -> Path:
@@ -155,18 +161,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sites", type=Path, nargs="*")
     parser.add_argument("--repeat", type=int, default=5)
-    parser.add_argument("--scale", action="store_true", help="also time the first site at scale")
+    parser.add_argument("--autoscraper", type=Path, metavar="PYTHON", help="an interpreter that can import it")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        # Installed packages have their bytecode; a checkout may be told not to write any.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+        keep_bytecode(scratch := Path(name))
         sites = args.sites or [generated_site(scratch / "books")]
-        ratios = [against_peers(site, Path(tempfile.mkdtemp(dir=scratch)), args.repeat) for site in sites]
+        ratios = [ratios_of(site, Path(tempfile.mkdtemp(dir=scratch)), args.repeat, args.autoscraper) for site in sites]
         print("geometric mean", *(f"{key} {geometric_mean(each[key] for each in ratios):.2f}" for key in ratios[0]))
-        if args.scale:
-            at_scale(sites[0] / "pages", scratch, min(3, args.repeat))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import Dom, children, marks_of
@@ -32,32 +33,34 @@ def _css_for_mark(mark: str) -> str:
     return f'[{name}{"*=" if piece != value else "~=" if name == "class" else "="}"{piece}"]'
 
 
+class _Query(NamedTuple):
+    css: str
+    marks: dict[str, set[str]]  # by tag, the marks of which a node needs one; the empty mark takes any node
+    finds_more: bool  # the selector asks for less than the names do
+
+
 @lru_cache(maxsize=1024)
-def _search_for(names: frozenset[str]) -> str:
-    parts = [
-        (name[: found.start()], [name[found.start() :]]) if (found := _MARK.search(name)) else (name, [])
-        for name in names
-    ]
-    return ",".join(sorted(css_for(tag, marks) for tag, marks in parts))
-
-
-def is_named(node: Dom, names: Collection[str]) -> bool:
-    """A name is a tag, alone or with one mark: `h1`, `div#story`."""
-    tag = node.tag or ""
-    return tag in names or any(tag + mark in names for mark in marks_of(node.attributes))
+def _query(names: frozenset[str]) -> _Query:
+    marks: dict[str, set[str]] = {}
+    for name in names:
+        tag = _MARK.split(name, 1)[0]
+        marks.setdefault(tag, set()).add(name[len(tag) :])
+    css = ",".join(sorted(css_for(tag, filter(None, [mark])) for tag, own in marks.items() for mark in own))
+    return _Query(css, marks, "*" in css or css.count("[") < sum(len(own - {""}) for own in marks.values()))
 
 
 def named_under(parent: Dom, names: frozenset[str]) -> list[Dom]:
-    css = _search_for(names)
+    """A name is a tag, alone or with one mark: `h1`, `div#story`."""
+    css, marks, finds_more = _query(names)
     found = {node.mem_id: node for node in parent.css(css)}
     found.pop(parent.mem_id, None)
-    return [node for node in found.values() if is_named(node, names)] if _finds_more(names, css) else [*found.values()]
-
-
-@lru_cache(maxsize=1024)
-def _finds_more(names: frozenset[str], css: str) -> bool:
-    """Whether the selector asks for less than the names do."""
-    return "*" in css or css.count("[") < sum(bool(_MARK.search(name)) for name in names)
+    if not finds_more:
+        return [*found.values()]
+    return [
+        node
+        for node in found.values()
+        if (own := marks.get(node.tag or "")) and ("" in own or not own.isdisjoint(marks_of(node.attributes)))
+    ]
 
 
 def looked_through(element: Element, parent: Dom) -> set[int]:

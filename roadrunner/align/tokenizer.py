@@ -1,10 +1,10 @@
 """The children of an element as tokens, with the marks and labels that its slots can tell apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from roadrunner.align.likeness import NO_RECORD, Likeness, tag_of
-from roadrunner.grammar.terms import Element, Text, slots_of
+from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text, slots_of
 from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, collapse, first_strings, string_at
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tables import COLUMN, HEADER
@@ -26,6 +26,8 @@ class Tokenizer:
         slots = list(slots_of(element.content))
         self._elements = [slot for slot in slots if isinstance(slot, Element)]
         self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}.union(new_labels)
+        repeated = () if self._labels else _repeated(element.content)
+        self._marked_records = {slot.id for slot in repeated if isinstance(slot, Element) and slot.marks}
         self._label_tags = {tag for tag, _ in self._labels}
         literals = [slot.literal for slot in slots if isinstance(slot, Text) and slot.literal]
         self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
@@ -104,8 +106,11 @@ class Tokenizer:
     def _by_marks(self, tag: str, marks: frozenset[str], header: str | None) -> _Known:
         if tag == "tr" and header == HEADER:
             marks |= {NO_RECORD}
-        token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         fitting = [slot for slot in self._elements if slot.tag == tag and slot.marks <= marks]
+        if len(fitting) == 1 and fitting[0].id in self._marked_records:
+            # A record's further classes, such as its categories, would make every list a new string of tokens.
+            marks = fitting[0].marks | {mark for mark in marks if mark == NO_RECORD or tag + mark in self._element.keeps}
+        token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         may_have_label = tag in self._label_tags and (
             not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
         )
@@ -114,3 +119,9 @@ class Tokenizer:
             labels = {(tag, label) for own, label in self._labels if own in _CELLS}
             token, may_have_label = labelled(token, header_lead(header), labels), False
         return token, not may_have_label and not token.text
+
+
+def _repeated(terms: Terms) -> Iterator[Slot]:
+    for term in terms:
+        if isinstance(term, Repeat | Option):
+            yield from slots_of(term.body) if isinstance(term, Repeat) else _repeated(term.body)

@@ -1,6 +1,6 @@
 """Compiles a wrapper, for one form of output, into something that turns pages into records or rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, cycle, islice
@@ -50,6 +50,8 @@ class _Context:
 
 _BULLETS = ("· ", "• ", "▢ ")
 _SEPARATORS = ("|", "·", "•", ",")
+# Stands for the row of an empty list.
+_BLANK: RawRecord = {}
 _Getter = Callable[[RawRecord, _Context], Any]
 
 
@@ -63,6 +65,7 @@ class Extractor:
         self._tables, self._item_texts = set(examiner.tables), set(examiner.item_texts)
         self._link_attributes: set[str] = set()  # those that are to be resolved
         self._places = places_of(root) if style.absolute_urls else {}
+        self._plain: dict[_Getter, Source] = {}  # the getters that give a source unchanged
         self._shape = self._flat(table) if table else self.shape_of(schema.tables[0])
         self._walker = Walker(
             root, self.sources, self._tables, self._item_texts, trace=style.located, values=examiner.values
@@ -112,7 +115,12 @@ class Extractor:
         parts, first = [(s, self._examiner.values.cutter(s, c)) for s, c in field.parts], field.first
         if len(sources) == 1 and cut == WHOLE and not (reading or absolute or may_link or first):
             source = sources[0]
-            return self._in_markup(lambda record, _: record.get(source), field, typed)
+
+            def as_it_stands(record: RawRecord, _: _Context) -> Any:
+                return record.get(source)
+
+            self._plain[as_it_stands] = source
+            return self._in_markup(as_it_stands, field, typed)
 
         def get(record: RawRecord, context: _Context) -> Any:
             for source, apply in parts:
@@ -193,16 +201,25 @@ class Extractor:
         # A record whose list is empty still gets a row, if the row would say something about it.
         described = {level for level, _ in cells if level and not is_rare(self._schema, lineage[level + 1 :])}
 
-        def chains(chain: list[RawRecord]) -> Iterator[list[RawRecord]]:
-            rows = levels[len(chain) - 1](chain[-1]) if len(chain) < len(lineage) else []
-            for row in rows:
-                yield from chains([*chain, row])
-            if not rows and (len(chain) == len(lineage) or len(chain) - 1 in described):
-                yield chain + [{}] * (len(lineage) - len(chain))
+        # Most cells are a source of the row's own record as it stands. Those are taken in one go.
+        sources: list[Any] = [self._plain.get(get) if level == len(levels) else None for level, get in cells]
+        others = [(at, level, get) for at, (level, get) in enumerate(cells) if sources[at] is None]
 
-        return lambda record, context: [
-            [get(chain[level], context) for level, get in cells] for chain in chains([record])
-        ]
+        def rows(record: RawRecord, context: _Context) -> list[list[Any]]:
+            chains: list[tuple[RawRecord, ...]] = [(record,)]
+            for level, rows_of in enumerate(levels):
+                chains = [(*chain, row) for chain in chains for row in rows_of(chain[-1]) or blanks(chain, level)]
+            made = []
+            for chain in chains:
+                made.append(row := [*map(chain[-1].get, sources)])
+                for at, level, get in others:
+                    row[at] = get(chain[level], context)
+            return made
+
+        def blanks(chain: Sequence[RawRecord], level: int) -> list[RawRecord]:
+            return [_BLANK] if level in described or chain[-1] is _BLANK else []
+
+        return rows
 
     def _cell(self, ref: Ref, lineage: Sequence[Table]) -> tuple[int, _Getter]:
         """The level of the row's lineage that a column starts from, and how to get its cell from there."""

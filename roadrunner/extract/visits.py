@@ -5,8 +5,8 @@ element's content. It is kept, so children like those seen before take no alignm
 shortcut. Either way the result is that of aligning them afresh.
 """
 
-from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import NamedTuple
 
 from roadrunner.align.anchors import opened
 from roadrunner.align.placement import Answer, Question
@@ -19,21 +19,25 @@ from roadrunner.extract.walk import Action, Walk
 from roadrunner.page.dom import Dom
 from roadrunner.schema.model import RawRecord
 
-# Plans kept for one element, and the most children that a kept plan may have: memory stays flat.
-PLANS_KEPT = 256
-CHILDREN_IN_KEPT_PLAN = 400
+# The plans kept for one element have so many children in all, so memory stays flat. A plan itself counts as a few.
+CHILDREN_KEPT, _A_PLAN = 30_000, 20
 # A shortcut costs about as much to make as it saves in so many uses.
 USES_BEFORE_SHORTCUT = 24
 # Those for the same number of children are tried in turn, so more of them would be slower than none.
 SHORTCUTS_OF_A_SIZE = 4
 
 
-@dataclass(slots=True)
 class _Prepared:
-    plan: Plan
-    tasks: list[Task]
-    is_exact: bool
-    uses: int = 0
+    def __init__(self, plan: Plan, tasks: list[Task]) -> None:
+        self.plan, self.tasks, self.uses = plan, tasks, 0
+        self.is_exact = not (plan.missing or plan.strays or plan.changed)
+
+
+class _Fork(NamedTuple):
+    """Where tokens do not settle the plan: the content to look at, and what follows from each answer."""
+
+    question: Question
+    branches: "dict[Hashable, _Fork | _Prepared]"
 
 
 class Visit:
@@ -47,8 +51,8 @@ class Visit:
     ) -> None:
         self._placer, self._tokenizer, self._strays = placer, placer.tokenizer, strays
         self._tables, self._item_texts, self._action_for = tables, item_texts, action_for
-        self._plans: dict[object, _Prepared] = {}
-        self._questions: dict[object, Question] = {}  # where tokens do not settle the plan, the content to look at
+        self._plans: dict[Hashable, _Fork | _Prepared] = {}  # by the children's tokens
+        self._size = 0
         self.shortcuts: dict[int, Reading] = {}  # by the number of children
         self._shortcuts_made: dict[int, int] = {}
 
@@ -71,7 +75,7 @@ class Visit:
         walk: Walk,
         long_way: Reading,
     ) -> None:
-        if prepared := self._plans.get(key):
+        if isinstance(prepared := self._plans.get(key), _Prepared):
             prepared.uses += 1
             if prepared.uses == USES_BEFORE_SHORTCUT and not prepared.plan.suspects:
                 self._add_shortcut(children, nodes, prepared, long_way)
@@ -115,25 +119,30 @@ class Visit:
         return nodes, prepared
 
     def _planned(self, nodes: Sequence[Dom], key: Hashable) -> _Prepared:
-        placer = self._placer
-        prepared = self._plans.get(key)
+        placer, found = self._placer, self._plans.get(key)
         answers: dict[Question, Answer] = {}
-        # What a placement asks next depends on the answers so far, so the plans of one key form a tree.
-        branch = key
-        while prepared is None and (question := self._questions.get(branch)):
-            answers[question] = placer.answer(nodes, question)
-            prepared = self._plans.get(branch := (branch, answers[question]))
-        if prepared is None:
-            tokens = list(map(placer.token, nodes))
-            placement = placer.place(nodes, tokens, known=answers)
-            plan = plan_of(placer, placement, tokens, self._tables, self._item_texts)
-            tasks = [(*step[:3], action) for step in plan.steps if (action := self._action_for(step))]
-            prepared = _Prepared(plan, tasks, not (plan.missing or plan.strays or plan.changed))
-            if len(nodes) <= CHILDREN_IN_KEPT_PLAN:
-                if len(self._plans) >= PLANS_KEPT:
-                    self._plans, self._questions = {}, {}
-                for question, answer in placement.answers.items():
-                    self._questions[key] = question
-                    key = (key, answer)
-                self._plans[key] = prepared
+        while isinstance(found, _Fork):
+            answers[found.question] = answer = placer.answer(nodes, found.question)
+            found = found.branches.get(answer)
+        if found:
+            return found
+        tokens = list(map(placer.token, nodes))
+        placement = placer.place(nodes, tokens, known=answers)
+        plan = plan_of(placer, placement, tokens, self._tables, self._item_texts)
+        tasks = [(*step[:3], action) for step in plan.steps if (action := self._action_for(step))]
+        prepared = _Prepared(plan, tasks)
+        self._keep(key, placement.answers, prepared, len(nodes) + _A_PLAN)
         return prepared
+
+    def _keep(self, key: Hashable, answers: Mapping[Question, Answer], prepared: _Prepared, size: int) -> None:
+        if size > CHILDREN_KEPT:
+            return
+        self._size += size
+        if self._size > CHILDREN_KEPT:
+            self._plans, self._size = {}, size
+        branches = self._plans
+        for question, answer in answers.items():
+            fork = branches.setdefault(key, _Fork(question, {}))
+            assert isinstance(fork, _Fork)
+            branches, key = fork.branches, answer
+        branches[key] = prepared

@@ -93,13 +93,10 @@ class Walker:
         )
 
     def walk(self, root: Dom) -> Walk:
-        walk = Walk(root)
-        walk.is_renamed = self._renaming is not None and self._renaming.has_happened(root)
-        read_root = (self._for_renamed if walk.is_renamed else self)._read_root
-        if self._selected:
-            self._selected.read(root, walk, lambda: read_root([root], 0, 1, walk.record, walk))
-        else:
-            read_root([root], 0, 1, walk.record, walk)
+        walk = self._walk_markup(root, self._read_root)
+        if walk.deviations and self._renaming and self._renaming.has_happened(root):
+            walk = self._walk_markup(root, self._for_renamed._read_root)
+            walk.is_renamed = True
         if self._embedded:
             self._embedded.read(root, walk.record)
         for read, sources in self._metadata:
@@ -109,6 +106,14 @@ class Walker:
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
         if self._added:
             read_added(self._added, [root], walk.record)
+        return walk
+
+    def _walk_markup(self, root: Dom, read_root: Action) -> Walk:
+        walk = Walk(root)
+        if self._selected:
+            self._selected.read(root, walk, lambda: read_root([root], 0, 1, walk.record, walk))
+        else:
+            read_root([root], 0, 1, walk.record, walk)
         return walk
 
     def store(self, record: RawRecord, source: Source, value: str, runs: list[Run], joint: str = AND) -> None:

@@ -87,7 +87,7 @@ def assert_both_ways_agree(wrapper, pages, count, monkeypatch):
     before = sum(shortcuts._maker.cache_info()[:2])
     quick = results(wrapper, pages)
     has_shortcuts = sum(shortcuts._maker.cache_info()[:2]) > before
-    monkeypatch.setattr(visits, "CHILDREN_IN_KEPT_PLAN", -1)
+    monkeypatch.setattr(visits, "CHILDREN_KEPT", 0)
     monkeypatch.setattr(
         visits.Visit, "read_children", lambda visit, node, _, *rest: visit.read_nodes(node, children(node), *rest)
     )
