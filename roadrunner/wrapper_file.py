@@ -1,7 +1,7 @@
 """The wrapper's file form: versioned JSON, one line a term or field. `docs/wrapper-files.md` describes it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from roadrunner.errors import WrapperError
@@ -62,23 +62,21 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
     try:
         if type(version) is not int or version < 1:
             raise ValueError(f"there is no format version {version!r}")
-        record = Record(document, "the file", "format version main tables grammar")
-        terms = record.items("grammar", dict)
-        grammar = from_records(_without_opens(terms) if version == 1 else terms)
-        schema = Schema(tuple(map(_table, record.items("tables", dict))), record.get("main", str))
-        check_schema(schema, grammar)
+        return _contents(Record(document, "the file", "format version main tables grammar"), version)
     except ValueError as error:
         raise WrapperError(f"{name} is damaged: {error}; {_REMEDY}") from None
-    if version < 3:
-        from roadrunner.schema.column_types import migrated
-
-        schema = migrated(schema)
-    return grammar, schema
 
 
-def _without_opens(terms: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Format 1 named the wrappers that some pages put around an element's content. Any such is now looked through."""
-    return [{key: value for key, value in term.items() if key != "opens"} for term in terms]
+def _contents(record: Record, version: int) -> tuple[Element, Schema]:
+    terms = record.items("grammar", dict)
+    if version < VERSION:
+        from roadrunner import migrations
+
+        terms = tuple(migrations.migrated_terms(terms, version))
+    grammar = from_records(terms)
+    schema = Schema(tuple(map(_table, record.items("tables", dict))), record.get("main", str))
+    check_schema(schema, grammar)
+    return grammar, migrations.migrated_schema(schema) if version < VERSION else schema
 
 
 def _plain_values(record: Record, data: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:

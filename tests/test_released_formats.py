@@ -16,6 +16,7 @@ from lxml import etree
 from pages import each, page, rows
 
 import roadrunner
+from roadrunner.page.dom import collapse
 
 DATA = Path(__file__).parent / "data"
 RELEASE_2 = DATA / "release-31ce1b1"
@@ -163,6 +164,14 @@ def test_the_frozen_files_use_all_of_their_format(folder, version, listed):
         if max(Counter(term["id"] for term in file["grammar"] if "id" in term).values()) > 1:
             used.add(("id", "in several places"))
     assert features_of_format(listed) - used == set()
+
+
+def test_a_released_file_with_invisible_characters_gives_its_cells_without_them():
+    folder = RELEASE_2 / "corrected"
+    done = run("extract", folder / "invisible.json", folder / "invisible.html")
+    _, released = (folder / "invisible.csv").read_text("utf-8").splitlines()
+    assert done.status == 0 and done.values == [[collapse(cell) for cell in released.split(",")[1:]]]
+    assert roadrunner.load(folder / "invisible.json").extract(folder / "invisible.html")["_fit"] == 1
 
 
 def cells_by_xpaths(xpaths, page):

@@ -83,9 +83,10 @@ class Tokenizer:
         return not node.is_text_node and self._remember((node.tag, *map(node.attributes.get, self.marking)))[1]
 
     def _string(self, node: Dom) -> Token:
-        if not self._strings and not self._has_labelled_strings:
-            return _PLAIN_STRINGS[text_class(string_at(node).strip())]
-        text = collapse(string_at(node))
+        text = string_at(node)
+        if text.isascii() and not self._strings and not self._has_labelled_strings:
+            return _PLAIN_STRINGS[text_class(text.strip())]
+        text = collapse(text)
         token = self._strings.get(text) or _PLAIN_STRINGS[text_class(text)]
         return self._labelled(token, string_lead(text)) if self._has_labelled_strings else token
 
@@ -109,7 +110,9 @@ class Tokenizer:
         fitting = [slot for slot in self._elements if slot.tag == tag and slot.marks <= marks]
         if len(fitting) == 1 and fitting[0].id in self._marked_records:
             # A record's further classes, such as its categories, would make every list a new string of tokens.
-            marks = fitting[0].marks | {mark for mark in marks if mark == NO_RECORD or tag + mark in self._element.keeps}
+            marks = fitting[0].marks | {
+                mark for mark in marks if mark == NO_RECORD or tag + mark in self._element.keeps
+            }
         token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         may_have_label = tag in self._label_tags and (
             not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
