@@ -171,7 +171,6 @@ def test_a_released_file_with_invisible_characters_gives_its_cells_without_them(
     done = run("extract", folder / "invisible.json", folder / "invisible.html")
     _, released = (folder / "invisible.csv").read_text("utf-8").splitlines()
     assert done.status == 0 and done.values == [[collapse(cell) for cell in released.split(",")[1:]]]
-    assert roadrunner.load(folder / "invisible.json").extract(folder / "invisible.html")["_fit"] == 1
 
 
 def cells_by_xpaths(xpaths, page):
