@@ -8,13 +8,23 @@ from roadrunner.errors import WrapperError
 from roadrunner.grammar.records import Record, from_records, to_records, without_defaults
 from roadrunner.grammar.terms import Element
 from roadrunner.schema.consistency import check_schema
-from roadrunner.schema.model import Cut, Field, Ref, Schema, Source, Table
+from roadrunner.schema.model import WHOLE, Cut, Field, Ref, Schema, Source, Table
 
 FORMAT = "roadrunner-wrapper"
 VERSION = 3
 _REMEDY = "restore the file, or infer the wrapper again"
 _FIELD_DEFAULTS = vars(Field(""))
 _TABLE_DEFAULTS = vars(Table("", 0, None, (), ()))
+_KEYS = {"format", "version", "main", "tables", "grammar"}
+
+
+def _without(defaults: Mapping[str, object], keys: str) -> dict[str, object]:
+    return {key: value for key, value in defaults.items() if key not in keys.split()}
+
+
+# The keys that need no code of their own.
+_PLAIN_OF_FIELD = _without(_FIELD_DEFAULTS, "name sources cut cuts reading")
+_PLAIN_OF_TABLE = _without(_TABLE_DEFAULTS, "name repeat parent fields columns take")
 
 
 def dumps(grammar: Element, schema: Schema) -> str:
@@ -30,8 +40,7 @@ def _line(value: object) -> str:
 
 def _table_text(table: Table) -> str:
     head = {"name": table.name, "repeat": table.repeat, "parent": table.parent, "core": table.core, "take": table.take}
-    head |= {key: value for key, value in vars(table).items() if value != _TABLE_DEFAULTS[key]}
-    head = {key: value for key, value in head.items() if key not in ("fields", "columns")}
+    head |= without_defaults({key: getattr(table, key) for key in _PLAIN_OF_TABLE}, _PLAIN_OF_TABLE)
     fields = ",\n".join("   " + _line(_field_record(field)) for field in table.fields)
     return f' {_line(head)[:-1]},\n  "columns": {_line(table.columns)},\n  "fields": [\n{fields}\n  ]}}'
 
@@ -62,7 +71,7 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
     try:
         if type(version) is not int or version < 1:
             raise ValueError(f"there is no format version {version!r}")
-        return _contents(Record(document, "the file", "format version main tables grammar"), version)
+        return _contents(Record(document, "the file", _KEYS), version)
     except ValueError as error:
         raise WrapperError(f"{name} is damaged: {error}; {_REMEDY}") from None
 
@@ -79,20 +88,8 @@ def _contents(record: Record, version: int) -> tuple[Element, Schema]:
     return grammar, migrations.migrated_schema(schema) if version < VERSION else schema
 
 
-def _plain_values(record: Record, data: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """The values of the keys whose default tells their type: a flag, a number, a string or a list of strings."""
-    values: dict[str, Any] = {}
-    for key in filter(data.__contains__, defaults):
-        kind = type(defaults[key])
-        if kind is tuple:
-            values[key] = record.items(key, str)
-        else:
-            values[key] = kind(record.get(key, int if kind is float and type(data[key]) is int else kind))
-    return values
-
-
 def _table(data: Mapping[str, Any]) -> Table:
-    record = Record(data, f"table {data.get('name')!r}", " ".join(_TABLE_DEFAULTS))
+    record = Record(data, f"table {data.get('name')!r}", _TABLE_DEFAULTS.keys())
     own: dict[str, Any] = {
         "name": record.get("name", str),
         "repeat": record.get("repeat", int),
@@ -101,7 +98,7 @@ def _table(data: Mapping[str, Any]) -> Table:
         "columns": tuple(Ref(*pair) for pair in _pairs(record, "columns", str)),
         "take": record.items("take", bool),
     }
-    return Table(**own, **_plain_values(record, data, {k: v for k, v in _TABLE_DEFAULTS.items() if k not in own}))
+    return Table(**own, **record.values(_PLAIN_OF_TABLE))
 
 
 def _pairs(record: Record, key: str, first: type) -> Iterator[list[Any]]:
@@ -112,20 +109,20 @@ def _pairs(record: Record, key: str, first: type) -> Iterator[list[Any]]:
 
 
 def _field(data: Mapping[str, Any]) -> Field:
-    record = Record(data, f"field {data.get('name')!r}", " ".join(_FIELD_DEFAULTS))
+    record = Record(data, f"field {data.get('name')!r}", _FIELD_DEFAULTS.keys())
     own: dict[str, Any] = {
         "name": record.get("name", str),
         "sources": tuple(Source(*pair) for pair in _pairs(record, "sources", int)),
-        "cut": _cut(record.get("cut", dict, {}), record.where),
+        "cut": _cut(record.get("cut", dict), record.where) if "cut" in data else WHOLE,
         "cuts": tuple(_cut(each, record.where) for each in record.items("cuts", dict)),
         "reading": record.get("reading", str, "") or None,
     }
-    return Field(**own, **_plain_values(record, data, {k: v for k, v in _FIELD_DEFAULTS.items() if k not in own}))
+    return Field(**own, **record.values(_PLAIN_OF_FIELD))
 
 
 def _cut(data: Mapping[str, Any], where: str) -> Cut:
-    record = Record(data, f"the cut of {where}", " ".join(Cut._fields))
-    cut = Cut(**_plain_values(record, data, Cut._field_defaults))
+    record = Record(data, f"the cut of {where}", Cut._field_defaults.keys())
+    cut = Cut(**record.values(Cut._field_defaults))
     if not all(cut.delimiters) or not 0 <= cut.part <= len(cut.delimiters):
         raise ValueError(f"{record.where} is impossible")
     return cut

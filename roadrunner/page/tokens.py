@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import dropwhile, islice
 from typing import Literal, NamedTuple
 
-from roadrunner.page.dom import INLINE, TEXT, Dom, first_strings, strings
+from roadrunner.page.dom import INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom, collapse, first_strings, strings
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tables import COLUMN
 
@@ -23,6 +23,9 @@ LONGEST_LABEL = 50
 _COLON = re.compile(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d))\s*")
 COLONS = (":", "：")
 _LETTER = re.compile(r"[^\W\d_]")
+_COLON_AND_WORD = re.compile(r"\s*[:：]\s*\w")
+_UNREAD = NOT_CONTENT | OPAQUE
+_WITHIN_A_STRING = NOT_CONTENT | {TEXT, "meta"}
 _LABEL_EDGE = " :：|•·*-–—,;"
 
 
@@ -71,23 +74,47 @@ def lead_of(node: Dom) -> Lead | None:
         return header_lead(header)
     if tag == "tr" and COLUMN in node.attributes:
         return None
-    texts = first_strings(node, 2)
-    if texts and ((not texts[0][0].isupper() and is_filler(texts[0])) or texts[-1] in COLONS):
-        texts = list(islice(dropwhile(lambda text: not text[0].isupper() and is_filler(text), strings(node)), 3))
-    first = texts[0] if texts else ""
-    if len(texts) > 1:
-        is_alone = texts[1] in COLONS and len(texts) == 2
-        rest = "colon alone" if is_alone else "colon" if texts[1][0] in COLONS else "more"
-    else:
-        beside = None if tag == TEXT else node.next
-        is_set_off = beside is not None and beside.is_text_node and (beside.text_content or "").lstrip()[:1] in COLONS
-        rest = "colon beside" if is_set_off else ""
-    return _lead(first[: 2 * LONGEST_LABEL], rest)
+    return _lead(*(_plain_start(node) or _start(node)))
 
 
 def string_lead(text: str) -> Lead | None:
     """The same for a string whose text is at hand."""
     return _lead(text[: 2 * LONGEST_LABEL], "") if text_class(text) == WORDS else None
+
+
+def _start(node: Dom) -> tuple[str, str]:
+    """A node's first string, after any bullets, and what follows it."""
+    texts = first_strings(node, 2)
+    if texts and (text_class(texts[0]) == FILLER or texts[-1] in COLONS):
+        texts = list(islice(dropwhile(lambda text: text_class(text) == FILLER, strings(node)), 3))
+    first = texts[0][: 2 * LONGEST_LABEL] if texts else ""
+    if len(texts) < 2:
+        return first, _beside(node)
+    is_alone = texts[1] in COLONS and len(texts) == 2
+    return first, "colon alone" if is_alone else "colon" if texts[1][0] in COLONS else "more"
+
+
+def _plain_start(node: Dom) -> tuple[str, str] | None:
+    """The same, much more quickly, in the usual case: no string is hidden or in pieces, and none is a bullet."""
+    first = ""
+    for each in node.traverse(True, True):
+        if (text := each.text_content) is None:
+            if each.tag in _UNREAD and each.text().strip():
+                return None
+        elif not first:
+            is_whole = (after := each.next) is None or after.tag not in _WITHIN_A_STRING
+            if not is_whole or text_class(first := collapse(text)[: 2 * LONGEST_LABEL]) != WORDS:
+                return None
+        elif (start := text.lstrip()[:1]) in COLONS:
+            return (first, "colon") if _COLON_AND_WORD.match(text) else None
+        else:
+            return (first, "more") if start and start.isprintable() else None
+    return first, _beside(node)
+
+
+def _beside(node: Dom) -> str:
+    beside = None if node.is_text_node else node.next
+    return "colon beside" if beside is not None and (beside.text_content or "").lstrip()[:1] in COLONS else ""
 
 
 @lru_cache(maxsize=1024)

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 import roadrunner
 from roadrunner.extract import shortcuts, visits
 from roadrunner.extract.extractor import Extractor, Style
+from roadrunner.page import tokens
 from roadrunner.page.dom import children
 from roadrunner.page.parser import Parsing, parse
 
@@ -118,3 +119,14 @@ def test_nothing_of_a_wrapper_or_a_page_is_code(tmp_path, monkeypatch):
     monkeypatch.setattr(shortcuts, "_maker", lambda count, lines: sources.extend(lines) or maker(count, lines))
     assert rows(roadrunner.load(path), pages)[-1] == ("Red Cedar", "$14.50")
     assert sources and not any(word in line for line in sources for word in ("import", "odd", "price"))
+
+
+def test_the_quick_way_to_a_label_finds_what_the_general_one_does():
+    chance = random.Random(0)
+    texts = ["Size", "size:", ":", ": 5", " ", "&nbsp;", "&lrm;", "•", "and", "$5", "尺寸", "：", "<!-- -->", "<br>"]
+    tags = ["{}", "{}", "<b>{}</b>", "<p><i>{}</i></p>", "<svg><title>{}</title></svg>", "<script>{}</script>"]
+    pieces = [chance.choice(tags).format(chance.choice(texts)) for _ in range(3000)]
+    items = [f"<li>{''.join(chance.sample(pieces, chance.randint(0, 4)))}</li>" for _ in pieces]
+    nodes = [node for item in LexborHTMLParser("".join(items)).css("li") for node in (item, *children(item))]
+    starts = [(quick, tokens._start(node)) for node in nodes if (quick := tokens._plain_start(node))]
+    assert len(starts) > 2000 and [quick for quick, _ in starts] == [general for _, general in starts]
