@@ -78,14 +78,14 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
 
 def _contents(record: Record, version: int) -> tuple[Element, Schema]:
     terms = record.items("grammar", dict)
-    if version < VERSION:
+    if version < 3:
         from roadrunner import migrations
 
         terms = tuple(migrations.migrated_terms(terms, version))
     grammar = from_records(terms)
     schema = Schema(tuple(map(_table, record.items("tables", dict))), record.get("main", str))
     check_schema(schema, grammar)
-    return grammar, migrations.migrated_schema(schema) if version < VERSION else schema
+    return grammar, migrations.migrated_schema(schema) if version < 3 else schema
 
 
 def _table(data: Mapping[str, Any]) -> Table:

@@ -13,6 +13,7 @@ The code is made of this file's own phrases and of numbers that count children. 
 handed over as a value, so nothing from a wrapper file or a page is ever code. Plans of one shape share their code.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -20,6 +21,7 @@ from typing import Any
 from roadrunner.align.tokenizer import Tokenizer
 from roadrunner.extract.walk import Action, Walk
 from roadrunner.page.dom import TEXT, Dom
+from roadrunner.page.tables import COLUMN
 from roadrunner.schema.model import RawRecord
 
 # Reads the children of a node into a record.
@@ -31,6 +33,7 @@ Task = tuple[int, int, int, Action | int]
 MOST_CHILDREN = 40
 # A shortcut that does not apply has read text for nothing, so it may do that for only so many children.
 MOST_READ = 6
+_NUMBER = re.compile(r"\d+")
 
 
 def shortcut(
@@ -90,9 +93,16 @@ class _Code:
         first = f"{name}.attrs" if is_sparse else f"{name}.attributes"
         holders = [f"(a := {first})", *"a" * (len(marking) - 1)]
         return " and ".join(
-            f"{holder}.get({self.name(each)}) == {self.name(values.get(each))}"
+            self._is_like(f"{holder}.get({self.name(each)})", values.get(each), each != COLUMN)
             for holder, each in zip(holders, marking, strict=True)
         )
+
+    def _is_like(self, expression: str, value: str | None, is_mark: bool) -> str:
+        """The numbers in marks do not count, and often differ from record to record."""
+        if not (is_mark and value and _NUMBER.search(value)):
+            return f"{expression} == {self.name(value)}"
+        levelled = f"{self.name(_NUMBER.sub)}('0', v) == {self.name(_NUMBER.sub('0', value))}"
+        return f"((v := {expression}) == {self.name(value)} or v and {levelled})"
 
     def lines(self, start: int, stop: int, depth: int, action: Action | int) -> list[str]:
         if not isinstance(action, int):

@@ -45,9 +45,8 @@ def retag(node, chance):
 
 def remark(node, chance):
     name = chance.choice(["class", "class", "id", "itemprop", "data-testid"])
-    node.attrs[name] = chance.choice(
-        ["", "other", f"{node.attributes.get(name)} odd", f"{node.attributes.get(name)} x"]
-    )
+    old = node.attributes.get(name)
+    node.attrs[name] = chance.choice(["", "other", f"{old} odd", f"{old} x", f"{old}7", "n1", "n22"])
 
 
 def reword(node, chance):
