@@ -4,10 +4,10 @@ The API is what `__all__` lists. All modules under this one are private.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from roadrunner.errors import PageError, RoadrunnerError, RoadrunnerWarning, WrapperError
 
+TYPE_CHECKING = False  # `typing` is slow to import, and until that is done the command cannot answer Ctrl-C
 if TYPE_CHECKING:
     from roadrunner.api import cluster, infer, infer_all, match, normalize, query
     from roadrunner.page.limits import Limits

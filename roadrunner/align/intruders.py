@@ -22,7 +22,9 @@ def value_in(node: Dom, slot: Element, surprise: Callable[[str, Slot], float | N
         return price
     parts = children(node) if slot.flow != "prose" and len(text) <= LONGEST_WITH_BADGE else []
     for edge, rest in ((parts[-1], parts[:-1]), (parts[0], parts[1:])) if len(parts) > 1 else ():
-        if _is_badge(edge, value := text_between(rest[0], rest[-1])) and any(part.tag == TEXT for part in rest):
+        if edge.tag == TEXT or not any(part.tag == TEXT for part in rest):
+            continue
+        if _is_badge(edge, value := text_between(rest[0], rest[-1])):
             with_it, without = surprise(text, slot), surprise(value, slot)
             if with_it is not None and without is not None and without <= with_it:
                 return value
@@ -31,7 +33,7 @@ def value_in(node: Dom, slot: Element, surprise: Callable[[str, Slot], float | N
 
 def _is_badge(node: Dom, rest: str) -> bool:
     """Whether an element is set off from the words beside it, by its class or by its capitals or figures."""
-    classes = "" if node.tag == TEXT else node.attributes.get("class")
+    classes = node.attributes.get("class")
     if not classes or _HIGHLIGHT.search(classes) or not 0 < len(text := text_of(node)) <= LONGEST_BADGE:
         return False
     if _BADGE.search(classes):

@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 from roadrunner.align.anchors import content_of
 from roadrunner.align.intruders import value_in
 from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, inside, only_text, walk
-from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, looks_generated, marks_of, text_of
+from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, collapse, looks_generated, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import Token
 from roadrunner.page.tree import text_traits
@@ -163,7 +163,7 @@ class Likeness:
         def read(node: Dom) -> str:
             child = node.first_child
             if child is not None and child.next is None and child.is_text_node and node.tag not in OPAQUE:
-                return " ".join((child.text_content or "").split())
+                return collapse(child.text_content or "")
             return value_in(node, slot, self.surprise)
 
         return read
