@@ -35,7 +35,7 @@ def test_a_heading_that_is_a_link_gives_its_text_and_offers_its_url(tab, tmp_pat
 
 def test_space_chooses_the_marked_value(shop):
     def marked_is_chosen():
-        [marked] = set(shop.frame.locator(".lit").all_text_contents())
+        [marked] = set(shop.tab.evaluate("frame.lit.map((node) => node.textContent)"))
         shop.tab.keyboard.press("Space")
         assert shop.texts("#rows .marked")[-1:] == [marked]
         shop.tab.keyboard.press("Space")
