@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms
-from roadrunner.page.dom import looks_generated
 from roadrunner.xpath.conditions import Condition, Wordings, name_test, on_children, on_marks, on_text
 from roadrunner.xpath.manners import LIVE, Manner
 
@@ -177,18 +176,11 @@ class Finder:
             return top, not above and (is_stepwise or top.tag == "tr") and top.tag != "html" and not self._is_open(top)
         way = [*above, top]
         clear = list(takewhile(lambda each: not any(self.is_under(rival, each) for rival in step.rivals), way))
-        anchors = [*labelled[: sum(each in clear for each in labelled)], *self._by_rarity(clear)] if may_skip else []
+        marked = [each for each in clear if each.marks]
+        anchors = [*labelled[: sum(each in clear for each in labelled)], *marked] if may_skip else []
         # Raw pages often lack the `tbody` that a browser supplies.
         upper = anchors[0] if anchors else way[bool(above) and way[0].tag == "tbody" and not way[0].marks]
         return upper, upper is way[0] and not self._is_open(upper)
-
-    def _by_rarity(self, elements: Sequence[Element]) -> list[Element]:
-        """Those with marks, and first those with a mark that no other element has."""
-
-        def is_common(element: Element) -> bool:
-            return not any(self._carriers[mark] == 1 and not looks_generated(mark) for mark in element.marks)
-
-        return sorted((each for each in elements if each.marks), key=is_common)
 
     def _labelled(self, element: Element) -> Sequence[Condition]:
         return () if self.manner is Manner.STEPWISE else self.labels.conditions(element)

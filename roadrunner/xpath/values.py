@@ -4,17 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from roadrunner.align.anchors import DEPTH
-from roadrunner.grammar.terms import Element, Slot, Text
+from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.attributes import BACKGROUND, LAZY, REAL
-from roadrunner.page.kinds import FILLER
 from roadrunner.page.metadata import META
 from roadrunner.schema.model import STRINGS, UNFOUND, Cut, Source
 from roadrunner.xpath.conditions import attribute, lowered, name_test, on_marks, quoted, texts_in
 from roadrunner.xpath.manners import Manner
 from roadrunner.xpath.paths import BY_PLACE, Finder, Standing, XPath, likely_position, position, standings
 
-# Neighbours that are cut from one side of a string; with more, the expression outgrows its use.
-MOST_NEIGHBOURS = 3
 # A suffix this long, such as a site's name, does not also stand inside the value.
 UNMISTAKABLE = 5
 STRING = "text()[normalize-space()]"
@@ -83,13 +80,10 @@ class Values:
     def _prose(self, slot: Element, path: str, doubt: str) -> Value:
         """An element's own strings, without the blocks that are other fields."""
         around = [each for each in standings(slot.content) if texts_in(each.slot)]
-        own = [at for at, (each, _, _) in enumerate(around) if isinstance(each, Text) and not each.label + each.after]
+        own = sum(isinstance(each, Text) and not each.label + each.after for each, _, _ in around)
         if self._finder.manner is Manner.NARROW:
             return Value(below(path, STRING), doubt)
-        if not own or len(own) == len(around):
-            return Value(path, doubt)
-        text = self._between(slot, path, around[: own[0]], around[own[-1] + 1 :])
-        return Value(path, doubt or (BLOCKS if not text or own[-1] - own[0] >= len(own) else ""), text)
+        return Value(path, doubt or BLOCKS * (0 < own < len(around)))
 
     def _string(self, slot: Text) -> Value:
         parent = self._finder.parent(slot)
@@ -98,18 +92,13 @@ class Values:
             each for each in standings(parent.content) if each.slot is slot or each.slot.id not in self._friends
         ]
         around = [each for each in siblings if texts_in(each.slot)]
-        at = next(at for at, each in enumerate(around) if each.slot.id == slot.id)
         manner = self._finder.manner
         if len(around) == 1 and not around[0].repeated and manner is not Manner.NARROW:
             return Value(path, doubt)
         step, unsure = self._text_node(slot, parent, siblings)
         node = below(path, step)
-        if manner is Manner.NARROW or (parent.flow == "none" and manner is not Manner.GUARDED):
-            return Value(node, doubt or unsure)
-        text = "" if around[at].repeated else self._between(parent, path, around[:at], around[at + 1 :], slot)
-        if not text and manner is Manner.GUARDED:
-            return Value(node, doubt or unsure, _across_comments(node))
-        return Value(node, doubt or ("" if text else unsure or MARKUP), text)
+        doubt = doubt or unsure or MARKUP * (parent.flow != "none")
+        return Value(node, doubt, _across_comments(node) if manner is Manner.GUARDED else "")
 
     def _text_node(self, slot: Text, parent: Element, siblings: Sequence[Standing]) -> XPath:
         labels = self._finder.labels
@@ -135,60 +124,10 @@ class Values:
         place = likely_position(slot, like)
         return XPath(f"{STRING}[{place}]" if place else STRING, BY_PLACE)
 
-    def _between(
-        self, parent: Element, path: str, before: Sequence[Standing], after: Sequence[Standing], own: Text | None = None
-    ) -> str:
-        """The element's string without the text of the children before and after, or nothing if that cannot be said."""
-        text = f"normalize-space({path})"
-        if own and (wording := self._finder.labels.wording(own)):
-            text, before = f"concat({quoted(wording)}, substring-after({text}, {quoted(wording)}))", []
-        heads = [at for at, each in enumerate(before) if each.once or (own and own.after == each.slot.label != "")]
-        before = before[max(heads, default=0) :]
-        after = after[: next((at + 1 for at, each in enumerate(after) if each.once), len(after))]
-        if max(len(before), len(after)) > MOST_NEIGHBOURS or any(each.repeated for each in before):
-            return ""
-        for at, (slot, _, _) in enumerate(before):
-            words = self._edge(before[at], -1) if heads and not at else None
-            if not (marker := quoted(words) if words else self._text_of(slot, parent, path)):
-                return ""
-            text = f"substring-after({text}, {marker})"
-        for neighbour in after:
-            text = text and self._before(text, neighbour, parent, path)
-        return text
-
-    def _before(self, text: str, neighbour: Standing, parent: Element, path: str) -> str:
-        if words := self._edge(neighbour, 0) or self._finder.labels.wording(neighbour.slot):
-            return up_to(text, words)
-        marker = self._text_of(neighbour.slot, parent, path)
-        if not neighbour.optional:
-            return marker and f"substring-before({text}, {marker})"
-        # A mark of our own ends the string where the neighbour is absent.
-        return marker and f'substring-before(concat({text}, "¶"), concat({marker}, substring("¶", 1, not({marker}))))'
-
-    def _edge(self, neighbour: Standing, end: int) -> str | None:
-        """An element that few samples had may seem constant, so it is known by its path, and not by its words."""
-        is_sure = isinstance(neighbour.slot, Text) or (neighbour.once and self._finder.manner is not Manner.GUARDED)
-        return _edge(neighbour.slot, end) if is_sure else None
-
-    def _text_of(self, slot: Slot, parent: Element, path: str) -> str:
-        if isinstance(slot, Text):
-            return ""
-        return f"normalize-space({below(path, self._finder.path(slot, parent).text)})"
-
 
 def _across_comments(string: str) -> str:
     first = string.replace(STRING, f"{STRING}[not({_LATER_PIECE})]")
     return f"normalize-space(concat({', '.join(first + _NEXT_PIECE * count for count in range(MOST_PIECES))}))"
-
-
-def _edge(slot: Slot, end: int) -> str | None:
-    """The template words that a slot always starts or ends with."""
-    while isinstance(slot, Element):
-        bearing = [each for each in standings(slot.content) if texts_in(each.slot)]
-        if not bearing or not bearing[end].once:
-            return None
-        slot = bearing[end].slot
-    return slot.literal if slot.kind != FILLER or slot.literal in (":", "：", "|") else None
 
 
 def up_to(text: str, delimiter: str) -> str:
