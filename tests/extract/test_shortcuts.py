@@ -107,6 +107,15 @@ def test_changed_pages_of_every_kind_of_wrapper(page, monkeypatch):
     assert_both_ways_agree(roadrunner.load(page.with_suffix(".json")), [page.read_text("utf-8")], 12, monkeypatch)
 
 
+def test_a_meta_tag_is_a_child_only_with_itemprop(monkeypatch):
+    monkeypatch.setattr(visits, "USES_BEFORE_SHORTCUT", 1)
+    pages = listing('<li><h3>{name}</h3><meta itemprop="sku" content="A{n}"><span class="price">${n}.50</span></li>')
+    wrapper = roadrunner.infer([pages[0].replace('itemprop="sku"', 'name="sku"', 1), *pages[1:]])
+    wrapper = wrapper.edit(keep=["sku"])
+    found = wrapper.rows([pages[1].replace('itemprop="sku"', 'name="sku"', 4)])
+    assert [row["sku"] for row in found] == [None, None, None, None, "A8", "A9"]
+
+
 def test_nothing_of_a_wrapper_or_a_page_is_code(tmp_path, monkeypatch):
     odd = "x'\\);__import__#{k0}"
     pages = listing('<li class="ODD"><x-odd class="ODD">{name}</x-odd><span class="price">${n}.50</span></li>')
