@@ -11,9 +11,9 @@ from itertools import chain
 from statistics import median
 
 from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, only_text
-from roadrunner.induce.anchors import RECORDS_OF_A_LIST
-from roadrunner.induce.facts import destination
+from roadrunner.induce.fact_rows import destination
 from roadrunner.induce.filling import Member
+from roadrunner.induce.split_blocks import RECORDS_OF_A_LIST
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tree import Node

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from math import fsum
 
-from roadrunner.induce.facts import holds_facts
-from roadrunner.induce.optionals import EVIDENCE, Column, entropy
+from roadrunner.induce.fact_rows import holds_facts
+from roadrunner.induce.optionals import EVIDENCE, Seat, entropy
 from roadrunner.induce.pieces import Piece, Pieces, Sample
 from roadrunner.page.tree import resemblance
 
@@ -72,21 +72,20 @@ def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
     return weights
 
 
-def content_cost(column: Column, pieces: Pieces) -> float:
-    """Listing the traits of what stands in a column, and saying for each member which of them it has."""
-    evidence, weights = min(column.count, EVIDENCE), pieces.weights[column.symbol]
-    counts = Counter((count, weights[trait]) for trait, count in column.tally(pieces).items() if trait in weights)
+def content_cost(seat: Seat, pieces: Pieces) -> float:
+    """Listing the traits of what stands in a seat, and saying for each member which of them it has."""
+    evidence, weights = min(seat.count, EVIDENCE), pieces.weights[seat.symbol]
+    counts = Counter((count, weights[trait]) for trait, count in seat.tally(pieces).items() if trait in weights)
     return TOKEN + fsum(
-        traits * (TOKEN + weight * evidence * entropy(count, column.count))
-        for (count, weight), traits in counts.items()
+        traits * (TOKEN + weight * evidence * entropy(count, seat.count)) for (count, weight), traits in counts.items()
     )
 
 
-def repeat_cost(column: Column, pieces: Pieces) -> float:
+def repeat_cost(seat: Seat, pieces: Pieces) -> float:
     """The iterator, and all that would be coincidence if its runs really were lists."""
     runs: _Runs = [
         ([[pieces[each] for each in square] for square in pieces[number].squares], weight)
-        for number, weight in column.members.items()
+        for number, weight in seat.members.items()
     ]
     lengths: Counter[int] = Counter()
     for squares, weight in runs:
@@ -95,19 +94,19 @@ def repeat_cost(column: Column, pieces: Pieces) -> float:
         return 0.0
     length, times = lengths.most_common(1)[0]
     first = runs[0][0][0]
-    are_cells = any(piece.cell for piece in first) and 2 * times > column.count
-    are_parts = pieces.in_record and length <= FIXED_PARTS and times >= max(MANY_RECORDS, ALL_RECORDS * column.count)
-    if are_cells or are_parts or holds_facts(column, pieces):
+    are_cells = any(piece.cell for piece in first) and 2 * times > seat.count
+    are_parts = pieces.in_record and length <= FIXED_PARTS and times >= max(MANY_RECORDS, ALL_RECORDS * seat.count)
+    if are_cells or are_parts or holds_facts(seat, pieces):
         return NO_LIST
-    if sum(weight for squares, weight in runs if _is_frame(squares)) >= STEADY * column.count:
+    if sum(weight for squares, weight in runs if _is_frame(squares)) >= STEADY * seat.count:
         return NO_LIST
-    evidence = min(column.count, EVIDENCE)
+    evidence = min(seat.count, EVIDENCE)
     # Whether there is more than one item is a choice in each sample, as an optional is.
-    bits = ITERATOR + evidence * entropy(lengths[1], column.count)
+    bits = ITERATOR + evidence * entropy(lengths[1], seat.count)
     is_enumeration = length > 2 and any(piece.filler and piece.traits for piece in first)
-    if 1 < length < PAGE_SIZE and times >= SAME_LENGTH * column.count and not is_enumeration:
+    if 1 < length < PAGE_SIZE and times >= SAME_LENGTH * seat.count and not is_enumeration:
         bits += COINCIDENCE * (evidence - 1)
-    bits += BURIED * (_buried(runs, column.count) / length + _are_lines(runs))
+    bits += BURIED * (_buried(runs, seat.count) / length + _are_lines(runs))
     return bits + COINCIDENCE * evidence * _has_groups(runs)
 
 

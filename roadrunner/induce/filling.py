@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from roadrunner.align.anchors import runs_of
-from roadrunner.induce.anchors import LIKE_RECORDS, Child
-from roadrunner.induce.optionals import Column
+from roadrunner.induce.optionals import Seat
 from roadrunner.induce.pieces import Pieces, String
-from roadrunner.induce.search import Layout
+from roadrunner.induce.search import Seating
+from roadrunner.induce.split_blocks import LIKE_RECORDS, Child
 from roadrunner.page.dom import TEXT, text_between
 from roadrunner.page.tokens import Item, Token
 from roadrunner.page.tree import RICH, Node, resemblance
@@ -45,82 +45,82 @@ def _text(nodes: Sequence[Node]) -> str:
 
 
 class Filling:
-    """The samples' members, dealt out to the columns of a layout."""
+    """The samples' members, dealt out to the seats of a seating."""
 
     def __init__(
-        self, pieces: Pieces, layout: Layout, numbered: Sequence[String], strings: Sequence[Sequence[Member]]
+        self, pieces: Pieces, seating: Seating, numbered: Sequence[String], strings: Sequence[Sequence[Member]]
     ) -> None:
-        self.pieces, self.layout, self._strings = pieces, layout, strings
-        self.members: dict[Column, list[Member]] = defaultdict(list)
-        self.presence: dict[Column, set[int]] = defaultdict(set)  # which of the layout's samples have the column
+        self.pieces, self.seating, self._strings = pieces, seating, strings
+        self.members: dict[Seat, list[Member]] = defaultdict(list)
+        self.presence: dict[Seat, set[int]] = defaultdict(set)  # which of the seating's samples have the seat
         self.samples: dict[int, set[int]] = defaultdict(set)
         for numbers, string in zip(numbered, strings, strict=True):
-            self._deal(layout, numbers, iter(string))
+            self._deal(seating, numbers, iter(string))
 
     def children(self) -> list[Child]:
-        columns = {id(member): column for column, members in self.members.items() for member in members}
-        outer = set(self.layout.columns)
+        seats = {id(member): seat for seat, members in self.members.items() for member in members}
+        outer = set(self.seating.seats)
         return [
-            Child(sample, columns[id(member)], columns[id(member)] not in outer, member.node)
+            Child(sample, seats[id(member)], seats[id(member)] not in outer, member.node)
             for sample, string in enumerate(self._strings)
             for member in string
             if member.token.tag != TEXT and not member.token.label and not member.token.after
         ]
 
-    def _deal(self, layout: Layout, string: String, members: Iterator[Member]) -> None:
-        samples = self.samples[id(layout)]
+    def _deal(self, seating: Seating, string: String, members: Iterator[Member]) -> None:
+        samples = self.samples[id(seating)]
         samples.add(sample := len(samples))
-        folded = layout.folded[string]
-        for column, number in zip(layout.paths[folded], folded, strict=True):
-            self.presence[column].add(sample)
-            if column not in layout.bodies:
-                self.members[column].append(next(members))
+        folded = seating.folded[string]
+        for seat, number in zip(seating.paths[folded], folded, strict=True):
+            self.presence[seat].add(sample)
+            if seat not in seating.bodies:
+                self.members[seat].append(next(members))
             for square in self.pieces[number].squares:
-                self._deal(layout.bodies[column], square, members)
+                self._deal(seating.bodies[seat], square, members)
 
-    def item_size(self, body: Layout) -> float:
+    def item_size(self, body: Seating) -> float:
         """The characters in an item of an iterator, on average, apart from those of lists beside its elements."""
-        members = [member for column in body.columns for member in self.members.get(column, ())]
+        members = [member for seat in body.seats for member in self.members.get(seat, ())]
         return sum(len(member.text) or member.node.size for member in members) / len(self.samples[id(body)])
 
-    def join_alternatives(self, layout: Layout) -> list[Column]:
-        """The layout's columns, where neighbours that are never filled together and hold the same are one."""
-        columns: list[Column] = []
-        for column in layout.columns:
-            if columns and self._are_alternatives(columns[-1], column):
-                self.members[columns[-1]] += self.members[column]
-                self.presence[columns[-1]] |= self.presence[column]
+    def join_alternatives(self, seating: Seating) -> list[Seat]:
+        """The seating's seats, where neighbours that are never filled together and hold the same are one."""
+        seats: list[Seat] = []
+        for seat in seating.seats:
+            if seats and self._are_alternatives(seats[-1], seat):
+                self.members[seats[-1]] += self.members[seat]
+                self.presence[seats[-1]] |= self.presence[seat]
             else:
-                columns.append(column)
-        return columns
+                seats.append(seat)
+        return seats
 
-    def _are_alternatives(self, a: Column, b: Column) -> bool:
+    def _are_alternatives(self, a: Seat, b: Seat) -> bool:
         if a.symbol < 0 or b.symbol < 0 or not self.presence[a].isdisjoint(self.presence[b]):
             return False
-        first, second = (self.members[column][0].token for column in (a, b))
+        first, second = (self.members[seat][0].token for seat in (a, b))
         if (first.tag, first.label, first.after) != (second.tag, second.label, second.after):
             return False
-        shapes = [{member.node.shape for member in self.members[column][:SHAPES_COMPARED]} for column in (a, b)]
+        shapes = [{member.node.shape for member in self.members[seat][:SHAPES_COMPARED]} for seat in (a, b)]
         return any(len(x) >= RICH and resemblance(x, y) >= LIKE_RECORDS for x in shapes[0] for y in shapes[1])
 
-    def twins(self, column: Column, columns: Sequence[Column]) -> list[Column]:
-        """The columns of a labelled row or a marked block that changes places: they are one slot."""
-        members = self.members[column]
+    def twins(self, seat: Seat, seats: Sequence[Seat]) -> list[Seat]:
+        """The seats of a labelled row or a marked block that changes places: they are one slot."""
+        members = self.members[seat]
         is_marked = members[0].token.tag != TEXT and frozenset.intersection(*(member.node.marks for member in members))
-        if not is_marked and not self.pieces[next(iter(column.members))].labelled:
-            return [column]
-        twins = [other for other in columns if other.symbol == column.symbol]
+        if not is_marked and not self.pieces[next(iter(seat.members))].labelled:
+            return [seat]
+        twins = [other for other in seats if other.symbol == seat.symbol]
         presences = [self.presence[twin] for twin in twins]
-        return twins if sum(map(len, presences)) == len(set().union(*presences)) else [column]
+        return twins if sum(map(len, presences)) == len(set().union(*presences)) else [seat]
 
     def is_irregular(self, samples: int) -> bool:
         sizes = {
-            column: sum(len(member.text) or member.node.size for member in members)
-            for column, members in self.members.items()
+            seat: sum(len(member.text) or member.node.size for member in members)
+            for seat, members in self.members.items()
         }
         rare = [
-            sizes[column]
-            for column, members in self.members.items()
-            if len(members) <= max(1, HARDLY_EVER * samples) and sizes[column] and not members[0].token.label
+            sizes[seat]
+            for seat, members in self.members.items()
+            if len(members) <= max(1, HARDLY_EVER * samples) and sizes[seat] and not members[0].token.label
         ]
         return len(rare) >= IRREGULAR_PLACES and sum(rare) >= IRREGULAR_SHARE * sum(sizes.values())

@@ -20,17 +20,17 @@ from itertools import count
 from statistics import fmean
 
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text
-from roadrunner.induce.anchors import lifted, nested_records, split_anchors, with_anchors
+from roadrunner.induce.broken_markup import needed_repairs
 from roadrunner.induce.builds import other_builds, with_shared_slots
 from roadrunner.induce.explanation import describe
-from roadrunner.induce.facts import destination, lone_link, sort_of, sort_of_text
+from roadrunner.induce.fact_rows import destination, lone_link, sort_of, sort_of_text
 from roadrunner.induce.filling import Filling, Member, members_of
 from roadrunner.induce.labels import find_labels, is_borrowed
-from roadrunner.induce.optionals import Column
+from roadrunner.induce.optionals import Seat
 from roadrunner.induce.pieces import Piece, Pieces, String
 from roadrunner.induce.prose import choose_flow, regular_blocks, without_highlights
-from roadrunner.induce.repairs import needed_repairs
-from roadrunner.induce.search import Layout, Unexplained, search
+from roadrunner.induce.search import Seating, Unexplained, search
+from roadrunner.induce.split_blocks import lifted, nested_records, split_anchors, with_anchors
 from roadrunner.induce.symbols import accidental_marks, name_symbols
 from roadrunner.page.attributes import varying_names
 from roadrunner.page.dom import INLINE, TEXT
@@ -122,7 +122,7 @@ class Matcher:
             self._say("irregular, so it is one text field")
             flow, keeps = "prose", regular_blocks(nodes) if flow != "prose" else frozenset()
             solved, own_label = self._solve(strings_of(nodes, labels if keeps else frozenset(), flow, keeps), flow), ""
-        return replace(element, content=self._terms(solved.layout, solved, own_label), flow=flow, keeps=keeps)
+        return replace(element, content=self._terms(solved.seating, solved, own_label), flow=flow, keeps=keeps)
 
     def _say(self, text: str) -> None:
         if self._explain:
@@ -131,7 +131,7 @@ class Matcher:
     def sequence(self, strings: Sequence[Sequence[Member]]) -> Terms:
         """The expression that covers these strings of siblings, however irregular they are."""
         solved = self._solve(strings, "none")
-        return self._terms(solved.layout, solved, "")
+        return self._terms(solved.seating, solved, "")
 
     def _solve(self, strings: Sequence[Sequence[Member]], flow: Flow, anchors: frozenset[str] = frozenset()) -> Filling:
         pieces = Pieces()
@@ -147,8 +147,8 @@ class Matcher:
             named = [[stand_ins.get(pair[0], pair) for pair in own] for own in named]
         numbered = self._numbered(named, pieces)
         observe = self._explain and describe(" > ".join(self._path), symbols, strings, pieces, self._explain)
-        layout = search(Counter(numbered), pieces, flow != "prose", observe if any(strings) else None)
-        return Filling(pieces, layout, numbered, strings)
+        seating = search(Counter(numbered), pieces, flow != "prose", observe if any(strings) else None)
+        return Filling(pieces, seating, numbered, strings)
 
     def _numbered(self, strings: Sequence[Sequence[tuple[int, Member]]], pieces: Pieces) -> list[String]:
         orders = {tuple(symbol for symbol, _ in string) for string in strings}
@@ -187,27 +187,27 @@ class Matcher:
         bulk = 1 << node.strings.bit_length() - 1 if node.strings >= BULKY and not is_text else 0
         return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler, sort, bulk)
 
-    def _terms(self, layout: Layout, filling: Filling, own_label: str) -> Terms:
-        made: dict[Column, Terms] = {}
-        columns = filling.join_alternatives(layout)
-        for column in columns:
-            if column in layout.bodies:
-                repeats = any(len(filling.pieces[number].squares) > 1 for number in column.members)
+    def _terms(self, seating: Seating, filling: Filling, own_label: str) -> Terms:
+        made: dict[Seat, Terms] = {}
+        seats = filling.join_alternatives(seating)
+        for seat in seats:
+            if seat in seating.bodies:
+                repeats = any(len(filling.pieces[number].squares) > 1 for number in seat.members)
                 identifier = next(self.ids) if repeats else 0
                 self._record_sizes.append(
-                    filling.item_size(layout.bodies[column]) if repeats else self._record_sizes[-1]
+                    filling.item_size(seating.bodies[seat]) if repeats else self._record_sizes[-1]
                 )
-                body = self._terms(layout.bodies[column], filling, own_label)
+                body = self._terms(seating.bodies[seat], filling, own_label)
                 self._record_sizes.pop()
-                made[column] = (Repeat(identifier, body),) if repeats else body
-            elif column not in made:
-                twins = filling.twins(column, columns)
+                made[seat] = (Repeat(identifier, body),) if repeats else body
+            elif seat not in made:
+                twins = filling.twins(seat, seats)
                 members = [member for twin in twins for member in filling.members[twin]]
                 is_one_build = len({member.build for member in members}) == 1
                 terms = (self._slot(members, own_label),) if is_one_build else self._builds(members)
                 made.update(dict.fromkeys(twins, terms))
-        parts = [(made[column], filling.presence[column]) for column in columns]
-        return _with_options(parts, filling.samples[id(layout)])
+        parts = [(made[seat], filling.presence[seat]) for seat in seats]
+        return _with_options(parts, filling.samples[id(seating)])
 
     def _builds(self, members: Sequence[Member]) -> Terms:
         """An optional for each build that the records come in."""

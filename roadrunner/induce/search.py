@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from roadrunner.induce import cost
-from roadrunner.induce.optionals import EVIDENCE, Column, line_up, presence_cost
+from roadrunner.induce.optionals import EVIDENCE, Seat, line_up, presence_cost
 from roadrunner.induce.pieces import Pieces, Sample, String
 from roadrunner.induce.squares import Square, candidates, fold
 
@@ -33,13 +33,13 @@ class Unexplained(Exception):
 
 
 @dataclass
-class Layout:
-    """A solution: its columns, where each string's pieces go, and the layout inside each iterator."""
+class Seating:
+    """A solution: its seats, where each string's pieces go, and the seating inside each iterator."""
 
-    columns: list[Column]
-    paths: dict[String, list[Column]]
+    seats: list[Seat]
+    paths: dict[String, list[Seat]]
     folded: dict[String, String]
-    bodies: dict[Column, "Layout"]
+    bodies: dict[Seat, "Seating"]
 
 
 class Trial(NamedTuple):
@@ -57,10 +57,10 @@ class _Solution(NamedTuple):
 
 def search(
     sample: Sample, pieces: Pieces, lists: bool, observe: Callable[[Sample, list[Trial]], None] | None = None
-) -> Layout:
+) -> Seating:
     """Without `lists`, or where nothing repeats, optionals are the only candidates."""
     if not lists or (not observe and all(len(set(pieces.symbols(string))) == len(string) for string in sample)):
-        return Layout(*line_up(sample, pieces), {string: string for string in sample}, {})
+        return Seating(*line_up(sample, pieces), {string: string for string in sample}, {})
     pieces.weights = cost.weigh_traits(sample, pieces)
     return _Search(pieces, observe).lay_out(sample)
 
@@ -72,9 +72,9 @@ class _Search:
         self._steps = 0
         self._solved: dict[frozenset[tuple[String, int]], tuple[_Solution, list[Trial]]] = {}
         self._costs: dict[frozenset[tuple[String, int]], float] = {}
-        self._column_costs: dict[frozenset[tuple[int, int]], float] = {}
+        self._seat_costs: dict[frozenset[tuple[int, int]], float] = {}
 
-    def lay_out(self, sample: Sample) -> Layout:
+    def lay_out(self, sample: Sample) -> Seating:
         folded = {string: string for string in sample}
         ranked = _thinned(sample)
         while True:
@@ -88,9 +88,9 @@ class _Search:
             sample, folded = _apply(sample, moves), {string: moves[now] for string, now in folded.items()}
         if len(sample) > 1 and max(map(len, sample)) > LONGEST_LINED_UP:
             raise Unexplained
-        columns, paths = line_up(sample, self.pieces)
-        bodies = {column: self.lay_out(column.squares(self.pieces)) for column in columns if column.symbol < 0}
-        return Layout(columns, paths, folded, bodies)
+        seats, paths = line_up(sample, self.pieces)
+        bodies = {seat: self.lay_out(seat.squares(self.pieces)) for seat in seats if seat.symbol < 0}
+        return Seating(seats, paths, folded, bodies)
 
     def _solve(self, sample: Sample) -> tuple[_Solution, list[Trial]]:
         key = frozenset(sample.items())
@@ -130,27 +130,25 @@ class _Search:
 
     def _lined_up_cost(self, sample: Sample, longest: String) -> float:
         if len(longest) > LONGEST_COSTED:
-            columns = [Column(self.pieces[number].symbol) for number in longest]
-            for column, number in zip(columns, longest, strict=True):
-                column.add(number, 1)
-            distinct = {column.symbol for column in columns}
-            return sum(map(self._column_cost, columns)) + 2 * EVIDENCE * (len(columns) - len(distinct))
-        columns, _ = line_up(sample, self.pieces)
-        return sum(map(self._column_cost, columns)) + presence_cost(columns, sample.total())
+            seats = [Seat(self.pieces[number].symbol) for number in longest]
+            for seat, number in zip(seats, longest, strict=True):
+                seat.add(number, 1)
+            distinct = {seat.symbol for seat in seats}
+            return sum(map(self._seat_cost, seats)) + 2 * EVIDENCE * (len(seats) - len(distinct))
+        seats, _ = line_up(sample, self.pieces)
+        return sum(map(self._seat_cost, seats)) + presence_cost(seats, sample.total())
 
-    def _column_cost(self, column: Column) -> float:
-        """Most columns stay the same from one candidate to the next."""
-        if (key := frozenset(column.members.items())) not in self._column_costs:
-            if column.symbol >= 0:
-                self._column_costs[key] = cost.content_cost(column, self.pieces)
+    def _seat_cost(self, seat: Seat) -> float:
+        """Most seats stay the same from one candidate to the next."""
+        if (key := frozenset(seat.members.items())) not in self._seat_costs:
+            if seat.symbol >= 0:
+                self._seat_costs[key] = cost.content_cost(seat, self.pieces)
             else:
-                body, _ = self._solve(_thinned(column.squares(self.pieces)))
+                body, _ = self._solve(_thinned(seat.squares(self.pieces)))
                 # A list that is cut into equal stretches is no list of lists.
-                is_cut = any(square.anchor == -1 - column.symbol for square in body.squares)
-                self._column_costs[key] = body.bits + (
-                    cost.NO_LIST if is_cut else cost.repeat_cost(column, self.pieces)
-                )
-        return self._column_costs[key]
+                is_cut = any(square.anchor == -1 - seat.symbol for square in body.squares)
+                self._seat_costs[key] = body.bits + (cost.NO_LIST if is_cut else cost.repeat_cost(seat, self.pieces))
+        return self._seat_costs[key]
 
 
 def _apply(sample: Sample, moves: dict[String, String]) -> Sample:

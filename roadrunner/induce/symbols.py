@@ -32,7 +32,7 @@ class _Group:
     marks: frozenset[str]
     shape: frozenset[str]
     members: list[tuple[int, int]]  # which string, and where in it
-    seats: set[tuple[int, int]] = field(default_factory=set)  # which sequence of tags, and where in it
+    spots: set[tuple[int, int]] = field(default_factory=set)  # which sequence of tags, and where in it
     nodes: list[Node] = field(default_factory=list)
     places: Counter[int] = field(init=False)
 
@@ -46,7 +46,7 @@ class _Group:
 
     def takes_turns_with(self, other: "_Group") -> bool:
         """As stripes do. A class that stands once a page, or alone in its parent, names a fact instead."""
-        return bool(other.seats) and other.seats <= self.seats and len(self.nodes) > len({n.page for n in self.nodes})
+        return bool(other.spots) and other.spots <= self.spots and len(self.nodes) > len({n.page for n in self.nodes})
 
     @property
     def repeats(self) -> bool:
@@ -133,7 +133,7 @@ def _split(
             if rivals:
                 host = max(rivals, key=lambda r: resemblance(r.shape, group.shape) + resemblance(r.marks, group.marks))
                 host.members += group.members
-                host.seats |= group.seats
+                host.spots |= group.spots
                 host.nodes += group.nodes
                 host.places.update(group.places)
             else:
@@ -168,7 +168,7 @@ def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     like_marks = shared >= LIKE_MARKS * fewer if fewer else tag in ("li", "tr", "td", "option") or not together
     rich = min(len(a.shape), len(b.shape)) >= RICH
     if not together:
-        # What takes turns in the same seats with the same content differs only in a stripe or a state.
+        # What takes turns in the same spots with the same content differs only in a stripe or a state.
         if a.takes_turns_with(b) and (tag in ("td", "th") or (a.shape == b.shape and a.kind == b.kind != "")):
             return True
         return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (

@@ -15,7 +15,6 @@ from roadrunner.align.likeness import PLAIN, Likeness, tag_of
 from roadrunner.align.placement import Placement
 from roadrunner.align.placer import Placer
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text, last_id, slots_of, walk
-from roadrunner.induce.anchors import as_read_by
 from roadrunner.induce.filling import Member, members_of
 from roadrunner.induce.matcher import (
     Matcher,
@@ -24,6 +23,7 @@ from roadrunner.induce.matcher import (
     variants_of,
     varying_attributes,
 )
+from roadrunner.induce.split_blocks import as_read_by
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import UNKNOWN_LABEL
 from roadrunner.page.tree import Node

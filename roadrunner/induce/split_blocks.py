@@ -32,8 +32,8 @@ class Child(NamedTuple):
     """A child of one sample, and where the search put it."""
 
     sample: int
-    column: Hashable
-    is_listed: bool  # the column is in an iterator
+    seat: Hashable
+    is_listed: bool  # the seat is in an iterator
     node: Node
 
 
@@ -46,13 +46,13 @@ def split_anchors(children: Sequence[Child], samples: int, accidents: frozenset[
     """The names of the outermost nodes that are one block or one list, but stand under different children."""
     step = 1 + samples // SAMPLES_SEARCHED
     children = [child for child in children if child.sample % step == 0 and child.node.size]
-    columns: dict[str, set[Hashable]] = defaultdict(set)
-    for column, marks, shape in {(each.column, each.node.marks, each.node.shape) for each in children}:
+    seats: dict[str, set[Hashable]] = defaultdict(set)
+    for seat, marks, shape in {(each.seat, each.node.marks, each.node.shape) for each in children}:
         for mark in (*marks, *shape):
             if mark[0] in ".#[" or mark.endswith(">h1"):
-                columns[mark if mark[0] in ".#[" else "h1"].add(column)
-    listed = {each.column for each in children if each.is_listed and each.node.strings >= STRINGS_OF_A_RECORD}
-    marks = frozenset(mark for mark, own in columns.items() if len(own) > 1 or own <= listed) - accidents
+                seats[mark if mark[0] in ".#[" else "h1"].add(seat)
+    listed = {each.seat for each in children if each.is_listed and each.node.strings >= STRINGS_OF_A_RECORD}
+    marks = frozenset(mark for mark, own in seats.items() if len(own) > 1 or own <= listed) - accidents
     found: dict[str, list[_Occurrence]] = defaultdict(list)
     for child in children if marks else ():
         for name, node in _named(child.node, marks):
@@ -88,7 +88,7 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
     if len(by_sample) < least:
         return False
     nodes = [each.node for each in found]
-    if len({each.child.column for each in found}) < 2:
+    if len({each.child.seat for each in found}) < 2:
         return _are_bundled(found) and _are_records(nodes, accidents)
     if len({node.digest for node in nodes}) == 1 or all(each.node is each.child.node for each in found):
         return False  # it is template, or there is nothing to look through
@@ -99,11 +99,11 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
     if median(map(len, by_sample.values())) < RECORDS_OF_A_LIST or not _are_records(nodes, accidents):
         return False
     # Containers that nearly every sample has side by side have a role each, such as results and recommendations.
-    steady = Counter(column for own in by_sample.values() for column in {each.child.column for each in own})
+    steady = Counter(seat for own in by_sample.values() for seat in {each.child.seat for each in own})
     roles = {
         frozenset(mark for mark in child.node.marks if mark[0] != "#") or child.node.marks
         for child, node in found
-        if node is not child.node and child.node.marks and steady[child.column] >= ONCE * len(by_sample)
+        if node is not child.node and child.node.marks and steady[child.seat] >= ONCE * len(by_sample)
     }
     return len(roles) < 2
 
@@ -123,8 +123,8 @@ def _likeness(nodes: Sequence[Node], accidents: frozenset[str]) -> float:
 
 def _likeness_across(found: Sequence[_Occurrence], accidents: frozenset[str]) -> float:
     """Of the nodes that are reached in the usual way with the others, however few those are."""
-    [(usual, _)] = Counter(each.child.column for each in found).most_common(1)
-    sides = [[each.node for each in found if (each.child.column == usual) == side] for side in (True, False)]
+    [(usual, _)] = Counter(each.child.seat for each in found).most_common(1)
+    sides = [[each.node for each in found if (each.child.seat == usual) == side] for side in (True, False)]
     ours, theirs = ([node.shape - accidents for node in side[:: 1 + len(side) // NODES_COMPARED]] for side in sides)
     return fmean(resemblance(a, b) for a in ours for b in theirs)
 

@@ -13,15 +13,15 @@ from math import fsum, log2
 from typing import TypeVar
 
 from roadrunner.grammar.notation import VOID
-from roadrunner.induce.optionals import EVIDENCE, Column, line_up, presence_cost
+from roadrunner.induce.optionals import EVIDENCE, Seat, line_up, presence_cost
 from roadrunner.induce.pieces import Piece, Pieces
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tree import Node, cues_of
 
 # A fact is a value, perhaps with a unit or a remark, and a row has no more facts than this.
 STRINGS_OF_A_FACT, FACTS_IN_A_ROW = 2, 12
-# In bits: a position of its own, and a list that is as long as in every other sample.
-POSITION, SAME_LENGTH = 4, 2
+# In bits: a seat of its own, and a list that is as long as in every other sample.
+SEAT, SAME_LENGTH = 4, 2
 # Values of one sort are facts only if nearly all samples, and so many, have the same number of them.
 NEARLY_ALL, FEWEST_SAMPLES = 0.95, 3
 _LINK, _EMPTY = "@", "-"
@@ -64,12 +64,12 @@ def sort_of(node: Node, landmarks: Container[str]) -> str:
     return _LINK * any(feature.endswith(">a") or node.tag == "a" for feature in node.shape) + " ".join(sorts)
 
 
-def holds_facts(column: Column, pieces: Pieces) -> bool:
+def holds_facts(seat: Seat, pieces: Pieces) -> bool:
     """Whether the runs of an iterator are rows of facts, or have such rows between other elements."""
-    anchor = -1 - column.symbol
+    anchor = -1 - seat.symbol
     rows: Counter[Row] = Counter()
     is_broken = False
-    for number, weight in column.members.items():
+    for number, weight in seat.members.items():
         run = [pieces[each] for square in pieces[number].squares for each in square]
         items = [piece for piece in run if piece.symbol == anchor or not piece.filler]
         for is_item, group in groupby(items, lambda piece: piece.symbol == anchor):
@@ -106,14 +106,14 @@ def _are_facts(rows: frozenset[tuple[Row, int]]) -> bool:
         return False  # a few links are as often the top of a list
     pieces, symbols = Pieces(), sorted(sorts)
     strings = {tuple(pieces.number(Piece(symbols.index(sort))) for sort in row): n for row, n in sorted(rows)}
-    positions, _ = line_up(Counter(strings), pieces)
-    if any(a.symbol == b.symbol and max(a.count, b.count) < total for a, b in pairwise(positions)):
+    seats, _ = line_up(Counter(strings), pieces)
+    if any(a.symbol == b.symbol and max(a.count, b.count) < total for a, b in pairwise(seats)):
         return False  # the end of a list
-    if _is_cycle([position.symbol for position in positions]):
+    if _is_cycle([seat.symbol for seat in seats]):
         return False
     a_row = sorts.total() / total * _entropy(sorts.values()) + _entropy(lengths.values()) + SAME_LENGTH * is_fixed
-    as_list = POSITION + len(sorts) + min(total, EVIDENCE) * a_row
-    return POSITION * len(positions) + presence_cost(positions, total) < as_list
+    as_list = SEAT + len(sorts) + min(total, EVIDENCE) * a_row
+    return SEAT * len(seats) + presence_cost(seats, total) < as_list
 
 
 def _is_cycle(sorts: list[int]) -> bool:
