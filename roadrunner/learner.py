@@ -11,9 +11,9 @@ from roadrunner.extract.walker import Walker
 from roadrunner.grammar.parts import WHOLE_PAGE, selected_rows, stated_table
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
-from roadrunner.induce.embedded import with_embedded
+from roadrunner.induce.json_shapes import with_embedded
 from roadrunner.induce.matcher import Matcher
-from roadrunner.induce.selected import match_selected, widen_selected
+from roadrunner.induce.user_rows import match_selected, widen_selected
 from roadrunner.induce.widener import widen
 from roadrunner.page.hidden import repair_pages
 from roadrunner.page.metadata import linked_values, meta_values

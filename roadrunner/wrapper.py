@@ -115,7 +115,7 @@ class Wrapper(Tabular):
     def accepts(self, page: PageLike, **options: Unpack[ReadOptions]) -> bool:
         """Whether the page is in the grammar's language, exactly. Extraction asks for less."""
         from roadrunner.grammar.parts import selected_rows
-        from roadrunner.induce.selected import accepts_selected
+        from roadrunner.induce.user_rows import accepts_selected
         from roadrunner.induce.widener import accepts
         from roadrunner.page.tree import Node
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from roadrunner.errors import WrapperError
-from roadrunner.grammar.records import Record, from_records, to_records, without_defaults
+from roadrunner.grammar.saved_form import Record, from_records, to_records, without_defaults
 from roadrunner.grammar.terms import Element
 from roadrunner.schema.consistency import check_schema
 from roadrunner.schema.model import WHOLE, Cut, Field, Ref, Schema, Source, Table

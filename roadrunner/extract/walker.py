@@ -67,7 +67,7 @@ class Walker:
             inner = Walker(selected[1], own, tables, item_texts, trace, Likeness(selected[1], values))
             self._selected = RowReader(root, *selected, inner)
         if (part := embedded_part(root)) and part.id in self.wanted:
-            from roadrunner.extract.embedded import EmbeddedReader
+            from roadrunner.extract.json_reader import EmbeddedReader
 
             self._embedded = EmbeddedReader(part, self.wanted, tables, item_texts, self._store_embedded)
         self._added = [source for source in self.sources.get(PAGE, ()) if source.is_added]
