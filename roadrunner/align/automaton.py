@@ -5,6 +5,7 @@ over, and may start a new turn of an iterator. An item may also be left out. So 
 and it is exact when nothing is missing or left out.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from operator import itemgetter
@@ -61,7 +62,8 @@ class Automaton:
         self._required = frozenset(self.required)
         self.repeats = [tuple(repeat for _, _, repeat in levels if repeat) for levels in self._levels]
         self._is_flat = all(isinstance(term, Slot) for term in content)
-        self._moves: dict[tuple[int, int], tuple[int, list[int], tuple[Repeat, ...]]] = {}
+        # By target, and then by source.
+        self._moves: dict[int, dict[int, tuple[int, list[int], tuple[Repeat, ...]]]] = defaultdict(dict)
 
     def may_lack(self, position: int) -> bool:
         """Whether the content is whole without one more child in this slot."""
@@ -112,7 +114,7 @@ class Automaton:
     def _move(self, source: int, target: int) -> tuple[int, list[int], tuple[Repeat, ...]]:
         """The cost, the slots passed over and the turns started. The cost is negative where there is no way."""
         ways = [(sum(map(self._weight, passed)), passed, turns) for passed, turns in self._ways(source, target)]
-        move = self._moves[source, target] = min(ways, key=lambda way: way[0], default=(-1, [], ()))
+        move = self._moves[target][source] = min(ways, key=lambda way: way[0], default=(-1, [], ()))
         return move
 
     def _weight(self, position: int) -> int:
@@ -143,7 +145,7 @@ class Automaton:
         assert end is not None
         steps, missing, path = [], [], end
         while path.before is not None:
-            _, passed, turns = self._moves[path.before.position, path.position]
+            _, passed, turns = self._moves[path.position][path.before.position]
             missing += passed
             steps.append(Step(path.item, path.position, turns))
             path = path.before
@@ -151,8 +153,9 @@ class Automaton:
 
     def _arrive(self, best: dict[int, _Path], item: int, target: int, gain: float) -> _Path | None:
         top, before, tied = 0.0, None, False
+        moves = self._moves[target]
         for source, path in best.items():
-            cost = (self._moves.get((source, target)) or self._move(source, target))[0]
+            cost = (moves.get(source) or self._move(source, target))[0]
             if cost < 0:
                 continue
             if before is None or path.score - cost > top:

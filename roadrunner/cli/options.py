@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -100,9 +101,11 @@ def reading_options(command: Command) -> Command:
 
 
 def _load_decoder() -> None:
-    """Beautiful Soup imports its optional parsers and selectors, which triples its cost. The command uses none."""
-    hidden = [name for name in ("html5lib", "lxml", "soupsieve") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    """Beautiful Soup imports parsers that the command never uses, and a guesser that few pages need. Both are slow."""
+    guesser = SimpleNamespace(detect=lambda data: import_module("chardet").detect(data))
+    stand_ins = {"html5lib": None, "lxml": None, "soupsieve": None, "chardet": guesser}
+    hidden: dict[str, Any] = {name: each for name, each in stand_ins.items() if name not in sys.modules}
+    sys.modules.update(hidden)
     try:
         with warnings.catch_warnings(action="ignore"):  # that selectors are missing
             import_module("bs4.dammit")

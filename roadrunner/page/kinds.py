@@ -8,7 +8,7 @@ from roadrunner.page.currencies import ALSO_WORDS, SIGNS, is_currency
 FILLER = "filler"  # punctuation or a conjunction between values
 WORDS = "words"
 
-_PRICE = re.compile(
+_PRICE = (
     r"[-+−]?(?P<before>\D{0,6}?) ?(?P<amount>(?:(?<!\w)\.)?\d(?:[\d.,'’ ]*\d)?)[.,:]?[-–—]{0,2} ?(?P<after>\D{0,6})"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -27,7 +27,8 @@ _AGO = (
     rf"\d+ {_WORD} (?:ago|назад|тому|geleden|fa|temu|sedan|siden|sitten|önce|trước|yang lalu)"
     rf"|(?:vor|il y a|hace|há|před|pred|acum|منذ) \d+ {_WORD}|\d+ ?\w{{1,3}}(?:前| 전)"
 )
-_KINDS = re.compile(
+# Compiled on first use, which many runs never make.
+_KINDS = (
     rf"(?P<date>(?i:(?:{_DATE})(?:(?:,? ?|T|,? (?:\w{{1,4}}|a las|-) ){_TIME})?|{_AGO}))"
     rf"|(?P<time>(?i:{_TIME}))"
     r"|(?P<phone>(?:\+\d{1,3}[ .-]?)?(?:\(\d{2,4}\) ?|\d{3}[./-])\d{3}[ .-]\d{4}|\+\d[\d ()-]{8,})"
@@ -59,12 +60,12 @@ def _short_kind(text: str) -> str:
     text = text.strip(":：|()[] ")
     if _is_price(text):
         return "price"
-    found = _KINDS.fullmatch(text)
+    found = re.fullmatch(_KINDS, text)
     return (found and found.lastgroup) or WORDS
 
 
 def _is_price(text: str) -> bool:
-    found = _PRICE.fullmatch(text)
+    found = re.fullmatch(_PRICE, text)
     if not found or (found["before"] in ALSO_WORDS and found["amount"].isdecimal()):
         return False
     # `5 M€` is a price too, though no reading takes it for a number.
