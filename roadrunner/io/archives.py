@@ -6,9 +6,9 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Self, cast
+from typing import IO, Any, Self, cast
 
 from roadrunner.errors import PageError
 from roadrunner.io import file_kinds
@@ -24,8 +24,11 @@ _ENCRYPTED_FLAG = 0x1
 _FORMAT_OF_EXTENSION = {
     **dict.fromkeys(("zip", "wacz"), "zip"),
     **dict.fromkeys(("jsonl", "ndjson", "jl"), "JSON Lines"),
-    **{"warc": "WARC", "har": "HAR", "parquet": "Parquet"},
+    **{"warc": "WARC", "arc": "ARC", "har": "HAR", "json": "JSON", "parquet": "Parquet"},
 }
+# What a file's start suggests, with what its name says: the kinds of JSON can start alike.
+_MISTAKEN = {("JSON Lines", "HAR"), ("JSON Lines", "JSON"), ("JSON", "HAR"), ("HAR", "JSON Lines")}
+_ARC = "it is an ARC file, which is not read; convert it with: warcio recompress OLD.arc NEW.warc.gz"
 
 
 def archive_pages(
@@ -34,37 +37,54 @@ def archive_pages(
     """The pages of an archive. Damage ends them with a source that names the archive and cannot be read."""
     try:
         with Path(place.absolute).open("rb") as file:
-            format = _format(file, place, limits)
-            if format == "zip":
-                yield from _zip_pages(file, place, limits, absences)
-            elif format == "tar":
-                yield from _tar_pages(file, place, limits)
-            elif format == "WARC":
-                from roadrunner.io.warc import warc_pages
+            head = Unpacked(file, limits).read_up_to(tarfile.BLOCKSIZE)
+            file.seek(0)
+            match _format(head, place):
+                case "zip":
+                    yield from _zip_pages(file, place, limits, absences)
+                case "tar":
+                    yield from _tar_pages(file, place, limits)
+                case "ARC":
+                    raise PageError(_ARC)
+                case "WARC":
+                    from roadrunner.io.warc import Warc, warc_pages
 
-                yield from warc_pages(Unpacked(file, limits), place, limits, absences)
-            elif format == "HAR":
-                from roadrunner.io.har import har_pages
+                    yield from warc_pages([Warc(partial(_opened, place, limits), 0)], place, limits, absences)
+                case "HAR":
+                    from roadrunner.io.har import har_pages
 
-                yield from har_pages(Unpacked(file, limits), place, limits, absences)
-            else:
-                from roadrunner.io.page_tables import json_rows, parquet_rows, table_pages
+                    yield from har_pages(Unpacked(file, limits), place, limits, absences)
+                case format:
+                    from roadrunner.io.page_tables import table_pages
 
-                is_parquet = format == "Parquet"
-                rows = parquet_rows(file, limits, columns) if is_parquet else json_rows(Unpacked(file, limits), limits)
-                yield from table_pages(rows, place, columns, absences, named=named)
+                    rows = _rows(file, format, head, limits, columns)
+                    yield from table_pages(rows, place, columns, absences, named=named)
     except (*DAMAGE, PageError, tarfile.TarError) as error:
         yield CarriedSource(describe(error), place)
 
 
-def _format(file: IO[bytes], place: Place, limits: Limits) -> str:
-    found = file_kinds.format_of(Unpacked(file, limits).read_up_to(tarfile.BLOCKSIZE))
-    file.seek(0)
+def _format(head: bytes, place: Place) -> str:
+    found = file_kinds.format_of(head)
     by_name = _FORMAT_OF_EXTENSION.get(file_kinds.extension_of(place.given))
-    # A HAR file and JSON Lines can start alike.
-    if found not in file_kinds.ARCHIVE_FORMATS or (by_name and {found, by_name} == {"HAR", "JSON Lines"}):
+    if found not in file_kinds.ARCHIVE_FORMATS or (found, by_name) in _MISTAKEN:
         return by_name or "tar"
     return found
+
+
+def _rows(file: IO[bytes], format: str, head: bytes, limits: Limits, columns: Columns) -> Iterator[Any]:
+    from roadrunner.io.json_streams import json_lines, json_rows
+    from roadrunner.io.page_tables import parquet_rows
+
+    if format == "Parquet":
+        return parquet_rows(file, limits, columns)
+    stream = Unpacked(file, limits)
+    return json_rows(stream, limits, head) if format == "JSON" else json_lines(stream, limits)
+
+
+@contextmanager
+def _opened(place: Place, limits: Limits) -> Iterator[Unpacked]:
+    with Path(place.absolute).open("rb") as file:
+        yield Unpacked(file, limits)
 
 
 class _Members:
@@ -123,14 +143,22 @@ class _ZipSource(Source):
             return content.read(size)
 
     @contextmanager
+    def unpacked(self, limits: Limits) -> Iterator[Unpacked]:
+        with self.opened() as content:
+            yield Unpacked(content, limits, self.info.compress_size)
+
+    def start_in(self, file: IO[bytes]) -> int:
+        file.seek(self.info.header_offset)
+        return file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
+
+    @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:
         assert self.place
         if self.info.flag_bits & _ENCRYPTED_FLAG:
             raise PageError("the page is encrypted; unpack the archive with its password first")
         with Path(self.place.absolute).open("rb") as file:
             try:
-                file.seek(self.info.header_offset)
-                file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
+                self.start_in(file)
                 yield cast(IO[bytes], zipfile.ZipExtFile(file, "r", self.info))
             except NotImplementedError:
                 raise PageError("the zip uses a rare compression method; unpack it first") from None
@@ -152,34 +180,35 @@ def _zip_pages(file: IO[bytes], place: Place, limits: Limits, absences: Absences
     names = [info.filename for info in infos]
     is_wacz = "datapackage.json" in names or file_kinds.extension_of(place.given) == "wacz"
     members = _Members(lambda: names)
-    for info in infos:
+    warcs = []
+    for info in (info for info in infos if not info.filename.endswith("/")):
         member = _member_name(info.filename)
-        kind = "other" if info.filename.endswith("/") else members.kind(member)
-        source = _ZipSource(place, member, info)
-        if kind == "unknown":
-            try:
-                kind = "page" if _is_page(source.first_bytes(file_kinds.SNIFF_BYTES), limits) else "other"
-            except (OSError, PageError):
-                kind = "page"  # It may be one, so reading it must name the fault.
-        if kind == "page":
-            yield source
-        elif is_wacz and member.startswith("archive/") and not info.filename.endswith("/"):
-            yield from _wacz_pages(source, limits, absences)
+        source, kind = _ZipSource(place, member, info), members.kind(member)
+        if is_wacz and member.startswith("archive/") and file_kinds.extension_of(member) not in ("wacz", "arc"):
+            warcs.append(source)
         elif kind == "archive":
             yield _nested(place, member)
+        elif kind == "page" or (kind == "unknown" and _may_be_page(source, limits)):
+            yield source
+    if warcs:
+        from roadrunner.io.warc import Warc, warc_pages
+
+        files = [Warc(partial(each.unpacked, limits), _raw_start(each, file), each.member) for each in warcs]
+        yield from warc_pages(files, place, limits, absences)
 
 
-def _wacz_pages(warc: _ZipSource, limits: Limits, absences: Absences) -> Iterator[Source]:
-    """A WACZ file is a zip with WARC files in its folder `archive`. Damage to one does not touch the others."""
-    from roadrunner.io.warc import warc_pages
-
-    assert warc.place
+def _may_be_page(source: _ZipSource, limits: Limits) -> bool:
     try:
-        with warc.opened() as content:
-            stream = Unpacked(content, limits, warc.info.compress_size)
-            yield from warc_pages(stream, warc.place, limits, absences, warc.member)
-    except (*DAMAGE, PageError) as error:
-        yield CarriedSource(describe(error), warc.place, warc.member)
+        return _is_page(source.first_bytes(file_kinds.SNIFF_BYTES), limits)
+    except (OSError, PageError):
+        return True  # Reading it will name the fault.
+
+
+def _raw_start(source: _ZipSource, file: IO[bytes]) -> int | None:
+    """Where a member's own bytes start, if the zip did not compress them."""
+    with suppress(OSError, struct.error):
+        return source.start_in(file) if source.info.compress_type == zipfile.ZIP_STORED else None
+    return None
 
 
 class _StrictTarInfo(tarfile.TarInfo):

@@ -54,7 +54,7 @@ class Fetch(NamedTuple):
         if self.content_type and self.status in (*_WHOLE_PAGE_STATUSES, PARTIAL):
             return self.is_html
         name = re.split("[?#]", self.url)[0].split("/", 3)[3:]
-        is_asset = bool(name) and (kind_by_name(name[0]) == "other" or name[0] == "robots.txt")
+        is_asset = bool(name) and (kind_by_name(name[0]) in ("other", "records") or name[0] == "robots.txt")
         return not is_asset and not self.content_type.strip().lower().startswith(_ASSET_TYPES)
 
     def count_if_absent(self, absences: Absences) -> bool:

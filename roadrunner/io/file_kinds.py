@@ -6,7 +6,7 @@ from typing import Literal
 
 from roadrunner.errors import PageError
 
-# Records are files that may hold pages or any other data: JSON Lines, Parquet and HAR.
+# Records are files that may hold pages or any other data: JSON, JSON Lines, Parquet and HAR.
 Kind = Literal["page", "archive", "records", "other", "unknown"]
 
 # Room for a licence comment or a server's warning before the first tag.
@@ -25,12 +25,12 @@ _WIDE_MARKS = {
 _COMPRESSED = {"gz", "bz2", "xz", "zst"}
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("html", "htm", "xhtml", "xht", "shtml", "mhtml", "mht"), "page"),
-    **dict.fromkeys(("zip", "tar", "tgz", "tbz", "tbz2", "txz", "tzst", "warc", "wacz"), "archive"),
-    **dict.fromkeys(("har", "jsonl", "ndjson", "jl", "parquet"), "records"),
+    **dict.fromkeys(("zip", "tar", "tgz", "tbz", "tbz2", "txz", "tzst", "warc", "wacz", "arc"), "archive"),
+    **dict.fromkeys(("har", "json", "jsonl", "ndjson", "jl", "parquet"), "records"),
     # Some of these hold HTML in their text, or are zip files, and would pass for more than they are.
     **dict.fromkeys(("avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp", "mp3", "mp4", "webm"), "other"),
     **dict.fromkeys(("css", "js", "mjs", "map", "eot", "otf", "ttf", "woff", "woff2", "pdf", "md", "py"), "other"),
-    **dict.fromkeys(("csv", "tsv", "json", "sqlite", "db", "xlsx", "docx", "pages", "log"), "other"),
+    **dict.fromkeys(("csv", "tsv", "sqlite", "db", "xlsx", "docx", "pages", "log"), "other"),
 }
 # What macOS adds to the archives that it makes.
 SYSTEM_FOLDER = "__MACOSX"
@@ -49,6 +49,7 @@ _HTML_FOLLOWS = rb"(?is)(?!\s*[\[{])[^\0]*?<(?:!doctype\s+html|html)[\s>]"
 _FORMATS = {
     "zip": rb"PK\x03\x04|PK\x05\x06",
     "WARC": rb"WARC/",
+    "ARC": rb"filedesc://",
     "tar": rb"(?s).{257}ustar[\0 ]",
     "Parquet": rb"PAR1",
     "HAR": rb'\s*\{\s*"log"\s*:\s*\{',
@@ -59,7 +60,7 @@ _FORMATS = {
     "PDF": rb"%PDF-",
     "binary data": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|\x1f\x8b",
 }
-ARCHIVE_FORMATS = ("zip", "WARC", "tar", "Parquet", "HAR", "JSON Lines")
+ARCHIVE_FORMATS = ("zip", "WARC", "ARC", "tar", "Parquet", "HAR", "JSON Lines", "JSON")
 _USUAL_STARTS = (b"<!doctype html", b"<html")
 
 

@@ -1,29 +1,24 @@
 """The pages in a HAR file, which is how a browser's developer tools save the traffic of a visit."""
 
 import base64
-import io
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from roadrunner.errors import PageError
-from roadrunner.io.compression import BLOCK_BYTES, Unpacked
+from roadrunner.io.compression import Unpacked
 from roadrunner.io.documents import CarriedSource, Document, Place, Source
-from roadrunner.io.fetches import NOT_MODIFIED, Absences, Fetch
+from roadrunner.io.fetches import NOT_MODIFIED, ONLY_A_PART, Absences, Fetch
 from roadrunner.io.file_kinds import looks_like_html
-from roadrunner.page.limits import DEFAULT_PAGE_BYTES, Limits, megabytes
+from roadrunner.io.json_streams import array_items
+from roadrunner.page.limits import Limits
 
-_ENTRIES = re.compile(r'"entries"\s*:\s*\[')
-_BETWEEN_ENTRIES = re.compile(r"[\s,]*")
-# An entry may be a video, and JSON may write one byte as six.
-_PAGES_IN_ENTRY = 6
+# A byte-order mark counts in a body's size, but is not in its text.
+_MARK_BYTES = 3
 
 
 def har_pages(stream: Unpacked, place: Place, limits: Limits, absences: Absences) -> Iterator[Source]:
     """The pages, named by their URLs, read one entry at a time."""
-    longest = max(limits.page_bytes, DEFAULT_PAGE_BYTES) * _PAGES_IN_ENTRY
-    for number, entry in enumerate(_entries(stream, longest), 1):
+    entries = array_items(stream, limits, r'"entries"\s*:\s*\[', '{"log": {"entries": [')
+    for number, entry in enumerate(entries, 1):
         try:
             found = _page(entry, absences)
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
@@ -34,39 +29,6 @@ def har_pages(stream: Unpacked, place: Place, limits: Limits, absences: Absences
                 yield CarriedSource(content, place, f"{number}/{url}", url)
 
 
-def _entries(stream: Unpacked, longest: int) -> Iterator[Any]:
-    """`json.load` would hold the whole file. ijson has no bound, and refuses half characters, which occur."""
-    file = io.TextIOWrapper(io.BufferedReader(stream), "utf-8", errors="replace", newline="")
-    decode = json.JSONDecoder(strict=False).raw_decode
-
-    def longer(text: str) -> str:
-        if len(text) > longest:
-            raise PageError(f"an entry is damaged, or larger than {megabytes(longest)}; raise --max-page-size")
-        if not (more := file.read(max(len(text), BLOCK_BYTES))):
-            raise OSError("it is not valid JSON with a list of entries")
-        return text + more
-
-    text = ""
-    while not (start := _ENTRIES.search(text)):
-        text = longer(text)
-    position = start.end()
-    while True:
-        position = between.end() if (between := _BETWEEN_ENTRIES.match(text, position)) else position
-        if text.startswith("]", position):
-            break
-        try:
-            entry, position = decode(text, position)
-        except (ValueError, RecursionError):
-            text, position = longer(text[position:]), 0
-        else:
-            yield entry
-    # A stray bracket must not pass for the end, and a checksum comes last.
-    try:
-        json.loads('{"log": {"entries": [' + text[position:] + file.read(longest))
-    except (ValueError, RecursionError) as error:
-        raise OSError("it is not valid JSON") from error
-
-
 def _page(entry: Any, absences: Absences) -> tuple[str, Document | str] | None:
     """The URL with the page, or with the reason why it is missing. None if the entry is no page."""
     request, response = entry["request"], entry["response"]
@@ -75,9 +37,7 @@ def _page(entry: Any, absences: Absences) -> tuple[str, Document | str] | None:
     # The browser fills in from its cache what the server called unchanged.
     status = 200 if status == NOT_MODIFIED and body else status
     fetch = Fetch(url, status, _header(response, "content-type") or content.get("mimeType") or "")
-    # Trackers and scripts fail on most visits. Chrome notes what a request was for, and the others send it.
-    purpose = entry.get("_resourceType") or _header(request, "sec-fetch-dest") or "document"
-    if (fetch.fault and purpose != "document") or not fetch.may_be_page or fetch.count_if_absent(absences):
+    if not _is_for_page(entry, fetch) or fetch.count_if_absent(absences):
         return None
     if fetch.fault:
         return url, fetch.fault
@@ -87,7 +47,24 @@ def _page(entry: Any, absences: Absences) -> tuple[str, Document | str] | None:
         return None
     if not body:
         return url, "the HAR file has no content for this page; export it again, with content"
-    return url, Document(body, fetch.charset, url)
+    return url, ONLY_A_PART if _is_cut(body, response) else Document(body, fetch.charset, url)
+
+
+def _is_for_page(entry: Any, fetch: Fetch) -> bool:
+    request = entry["request"]
+    # Trackers and scripts fail on most visits. Chrome notes what a request was for, and the others send it.
+    purpose = entry.get("_resourceType") or _header(request, "sec-fetch-dest") or "document"
+    has_body = request.get("method", "GET").upper() not in ("HEAD", "OPTIONS", "CONNECT")
+    return has_body and fetch.may_be_page and (purpose == "document" or not fetch.fault)
+
+
+def _is_cut(body: str | bytes, response: Any) -> bool:
+    """Browsers store only the start of a large body. Sizes are loose, so a page that has its end tag is whole."""
+    data = body if isinstance(body, bytes) else body.encode(errors="replace")
+    sent = "" if _header(response, "content-encoding") else _header(response, "content-length") or ""
+    size = max(response["content"].get("size") or 0, int(sent) if sent.isdecimal() else 0)
+    is_short = size > len(data) + _MARK_BYTES or bool(response.get("_error") or response.get("_failureText"))
+    return is_short and looks_like_html(data) and not data.rstrip().lower().endswith(b"</html>")
 
 
 def _header(message: Any, name: str) -> str | None:

@@ -1,103 +1,119 @@
-"""The pages in a table that has one page a row: JSON Lines or Parquet, with a URL and an HTML column."""
+"""The pages in a table that has one page a row, in JSON, JSON Lines or Parquet, as crawlers write them."""
 
 import io
-import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
 from roadrunner.errors import PageError
-from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, check_unpacked
+from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, check_unpacked
 from roadrunner.io.documents import CarriedSource, Columns, Document, Place, Source
 from roadrunner.io.fetches import Absences, Fetch
-from roadrunner.io.file_kinds import starts_as_html
-from roadrunner.page.limits import Limits, check_size
+from roadrunner.io.file_kinds import extension_of, starts_as_html
+from roadrunner.page.limits import Limits
 
-# A row, or the reason why it cannot be read.
-Row = dict[str, Any] | str
+Row = dict[str, Any]
 
-# The names that are tried when the user gives none, in any letter case.
-_URL_NAMES = ("url", "uri", "link")
-_HTML_NAMES = ("html", "raw_html", "body", "content", "text")
-_STATUS_NAMES = ("status", "status_code")
-_HTTP_STATUSES = range(100, 600)
+# The names that are tried when the user gives none, in any letter case and with or without underscores.
+_URL_NAMES = ("url", "uri", "link", "sourceurl")
+_HTML_NAMES = ("html", "rawhtml", "browserhtml", "body", "content", "text")
+# What came after any redirects counts first.
+_FINAL_URL_NAMES = ("redirectedurl", "finalurl", "loadedurl")
+_STATUS_NAMES = ("redirectedstatuscode", "status", "statuscode", "httpstatus", "httpstatuscode")
+# Objects whose keys count as columns of the row, such as `metadata.sourceURL`.
+_PARTS = ("data", "metadata", "response", "crawl")
+_USUAL_NAMES = frozenset((*_URL_NAMES, *_HTML_NAMES, *_FINAL_URL_NAMES, *_STATUS_NAMES, *_PARTS, "success"))
 # A table that has no page in this many rows is some other data.
 _ROWS_LOOKED_AT = 100
-# JSON may write one byte as six: \u003c.
-_JSON_GROWTH = 6
 # Parquet rows are whole pages, so few are held at a time.
 _ROWS_IN_BATCH = 16
 
 
 def table_pages(
-    rows: Iterator[Row], place: Place, columns: Columns, absences: Absences, *, named: bool
+    values: Iterator[Any], place: Place, columns: Columns, absences: Absences, *, named: bool
 ) -> Iterator[Source]:
     """The pages, named by their URLs. A table with none is a fault only if the user named it."""
-    first: list[Row] = []
+    rows = (_flat(value) if isinstance(value, dict) else value for value in values)
+    # A folder is full of other JSON, so there it takes whole pages to make a crawl.
+    is_doubtful = not named and extension_of(place.given) == "json"
+    first: list[Any] = []
+    damage = None
     try:
         first.extend(islice(rows, _ROWS_LOOKED_AT))
-    except (*DAMAGE, PageError):
-        # The pages before the damage are good.
-        yield from table_pages(iter(first), place, columns, absences, named=False)
-        raise
+    except (*DAMAGE, PageError) as error:
+        damage = error  # The pages before it are good.
     readable = [row for row in first if isinstance(row, dict)]
     names = list(dict.fromkeys(name for row in readable for name in row))
-    url_column, status_column = columns.url or _first(names, _URL_NAMES), _first(names, _STATUS_NAMES)
-    html_column = columns.html or _first(names, _HTML_NAMES[:1]) or _with_html(readable, names)
-    if not named and html_column not in names:
+    url_column, html_column = columns.url or _first(names, _URL_NAMES), columns.html or _html_column(readable, names)
+    if is_doubtful and not any(re.search(r"(?i)<html\b", str(row.get(html_column or ""))) for row in readable):
         return
-    if readable and html_column not in names:
-        raise _no_column(html_column or "HTML", "--html-column", names)
-    if readable and url_column and url_column not in names:
-        raise _no_column(url_column, "--url-column", names)
-    for number, row in enumerate(chain(first, rows), 1):
-        if isinstance(row, str):
-            yield CarriedSource(row, place, str(number))
-            continue
-        url, html, status = (row.get(name or "") for name in (url_column, html_column, status_column))
-        url = url if isinstance(url, str) and url else None
-        fetch = Fetch(url or "", status if isinstance(status, int) and status in _HTTP_STATUSES else 200, "text/html")
-        if not fetch.count_if_absent(absences):
-            content = (
-                Document(html, None, url) if isinstance(html, str | bytes) else "the row has no HTML; fetch it again"
-            )
-            yield CarriedSource(fetch.fault or content, place, f"{number}/{url}" if url else str(number), url)
+    if html_column in names or (named and not damage):
+        for name, flag in (html_column or "HTML", "--html-column"), (url_column, "--url-column"):
+            if readable and name and name not in names:
+                raise PageError(f"the table has no {name} column; name one with {flag} (it has: {', '.join(names)})")
+        for number, row in enumerate(chain(first, rows), 1):
+            yield from _page(row, number, place, Columns(url_column, html_column), absences)
+    if damage:
+        raise damage
+
+
+def _page(row: Any, number: int, place: Place, columns: Columns, absences: Absences) -> Iterator[Source]:
+    if not isinstance(row, dict):
+        cause = str(row) if isinstance(row, PageError) else "the row is no JSON object; write each page as one"
+        yield CarriedSource(cause, place, str(number))
+        return
+    url, final = (_text(row.get(name or "")) for name in (columns.url, _first(row, _FINAL_URL_NAMES)))
+    html = row.get(columns.html or "")
+    fetch = Fetch(url or "", _status(row, is_followed=final not in (None, url) and bool(html)), "text/html")
+    if not fetch.count_if_absent(absences):
+        page = Document(html, None, final or url) if isinstance(html, str | bytes) else None
+        content = fetch.fault or page or "the row has no HTML; fetch it again"
+        yield CarriedSource(content, place, f"{number}/{url}" if url else str(number), url)
+
+
+def _status(row: Row, is_followed: bool) -> int:
+    """A data frame writes 200.0, and a CSV file "200". Some crawlers keep the status of a redirect that they follow."""
+    found = (re.fullmatch(r"([1-5]\d\d)(?:\.0+| .*)?", str(row[name])) for name in _all(row, _STATUS_NAMES))
+    status = next((int(each[1]) for each in found if each), 200)
+    if status // 100 == 3 and is_followed:
+        status = 200
+    return 0 if status == 200 and row.get("success") is False else status
+
+
+def _text(value: Any) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def _flat(row: Row, depth: int = 0) -> Row:
+    """Scrapy's item loaders put each value in a list."""
+    flat = {name: value[0] if isinstance(value, list) and len(value) == 1 else value for name, value in row.items()}
+    for part in _PARTS if depth < 2 else ():
+        if isinstance(row.get(part), dict):
+            flat |= {f"{part}.{name}": value for name, value in _flat(flat.pop(part), depth + 1).items()}
+    return flat
+
+
+def _plain(name: str) -> str:
+    return name.rpartition(".")[2].lower().replace("_", "")
+
+
+def _all(names: Collection[str], usual: Iterable[str]) -> Iterator[str]:
+    plain = [(_plain(name), name) for name in names]
+    return (name for wanted in usual for own, name in plain if own == wanted)
 
 
 def _first(names: Collection[str], usual: Iterable[str]) -> str | None:
-    return next((name for wanted in usual for name in names if name.lower() == wanted), None)
+    return next(_all(names, usual), None)
 
 
-def _with_html(rows: list[dict[str, Any]], names: Collection[str]) -> str | None:
-    """A column of a usual name that holds markup: one called `text` may as well be plain."""
-    for name in filter(None, (_first(names, [usual]) for usual in _HTML_NAMES)):
-        if any(isinstance(value := row.get(name), str | bytes) and starts_as_html(value) for row in rows):
+def _html_column(rows: list[Row], names: Collection[str]) -> str | None:
+    """One called `text` may as well be plain, so any but `html` has to hold markup."""
+    for name in _all(names, _HTML_NAMES):
+        values = [value for row in rows if isinstance(value := row.get(name), str | bytes) and value]
+        if values and (_plain(name) == "html" or any(map(starts_as_html, values))):
             return name
-    return None
-
-
-def _no_column(name: str, flag: str, names: Iterable[str]) -> PageError:
-    return PageError(f"the table has no {name} column; name one with {flag} (it has: {', '.join(names) or 'none'})")
-
-
-def json_rows(stream: Unpacked, limits: Limits) -> Iterator[Row]:
-    lines, longest = io.BufferedReader(stream, BLOCK_BYTES), limits.page_bytes * _JSON_GROWTH + BLOCK_BYTES
-    while line := lines.readline(longest):
-        try:
-            if len(line) == longest:
-                while line and not line.endswith(b"\n"):
-                    line = lines.readline(BLOCK_BYTES)
-                check_size(longest, limits)
-            if line.isspace():
-                continue
-            row = json.loads(line, strict=False)
-        except PageError as error:
-            row = str(error)
-        except (ValueError, RecursionError):
-            row = "the line is damaged or cut short; write each page as one JSON object on one line, in UTF-8"
-        else:
-            row = row if isinstance(row, dict) else "the line is no JSON object; write each page as one"
-        yield row
+    return _first(names, ["html"])
 
 
 def parquet_rows(file: IO[bytes], limits: Limits, columns: Columns) -> Iterator[Row]:
@@ -113,8 +129,9 @@ def parquet_rows(file: IO[bytes], limits: Limits, columns: Columns) -> Iterator[
         groups = list(map(table.metadata.row_group, range(table.num_row_groups)))
         check_unpacked(sum(group.total_byte_size for group in groups), file.seek(0, io.SEEK_END), limits)
         # The other columns are not read. Their names stay in the rows, for messages.
-        blank, usual = dict.fromkeys(table.schema_arrow.names), (*_URL_NAMES, *_HTML_NAMES, *_STATUS_NAMES)
-        read, count = [name for name in blank if name in columns or name.lower() in usual], 0
+        blank, count = dict.fromkeys(table.schema_arrow.names), 0
+        chosen = {part for name in columns if name for part in (name, name.partition(".")[0])}
+        read = [name for name in blank if name in chosen or _plain(name) in _USUAL_NAMES]
         for batch in table.iter_batches(_ROWS_IN_BATCH, columns=read or list(blank)[:1], use_threads=False):
             count += len(batch)
             yield from (blank | row for row in batch.to_pylist())

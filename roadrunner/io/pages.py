@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.documents import CarriedSource, Columns, Document
 from roadrunner.io.sources import Source, find_pages, names_many_pages
+from roadrunner.page.charset import is_encoding
 from roadrunner.page.parser import Page, Parsing, parse
 
 # HTML as bytes or str, a Path, an lxml tree or element, a (url, html) pair, or an HTTP client's response.
@@ -22,11 +24,12 @@ class Given(NamedTuple):
     html: bytes | str
     original: PageLike
     name: str | None = None  # its URL
-    charset: str | None = None
+    charset: str | None = None  # as it was served
+    encoding: str | None = None  # as the user set it
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker does not need the original, and an lxml tree cannot be pickled.
-        return Given, (self.html, None, self.name, self.charset)
+        return Given, (self.html, None, *self[2:])
 
 
 Input: TypeAlias = Source | Given
@@ -35,6 +38,7 @@ Input: TypeAlias = Source | Given
 def open_page(source: Input, how: Parsing, *, quick: bool = False) -> Page:
     name = source.name
     if isinstance(source, Given):
+        how = replace(how, encoding=source.encoding) if source.encoding and not how.encoding else how
         source = CarriedSource(Document(source.html, source.charset, name), None)
     data, charset, url = source.read(how.limits)
     return parse(data, how, name, charset, url, quick=quick)
@@ -69,7 +73,7 @@ def many_pages(pages: Pages, how: Parsing) -> Iterator[Input]:
         or not isinstance(pages, Iterable)
     ):
         raise RoadrunnerError("pages are expected, not a lone page or name; pass a list of pages, or a folder's Path")
-    return (source for page in pages for source in _inputs(page, how))
+    return (source for page in pages for source in _inputs(page, how, among_others=True))
 
 
 def _is_lxml(page: object) -> bool:
@@ -94,8 +98,8 @@ def _from_pair(pair: Any) -> Input:
         return Given(_serialized(html), pair, url)
     if isinstance(html, str | bytes | bytearray | memoryview):
         return Given(html if isinstance(html, str) else bytes(html), pair, url)
-    # A data frame has None or NaN where a fetch failed.
-    if html is None or isinstance(html, float):
+    # A data frame has None, NaN, NA or NaT where a fetch failed.
+    if html is None or isinstance(html, float) or type(html).__name__ in ("NAType", "NaTType"):
         return CarriedSource("the pair has no HTML; fetch the page again", None, name=url)
     raise RoadrunnerError(f"a {type(html).__name__} is not HTML; pass (url, html) with the HTML as bytes or str")
 
@@ -113,7 +117,16 @@ def _from_response(response: Any) -> Input:
     fetch = Fetch(url, status or 0, content_type.decode("latin-1") if isinstance(content_type, bytes) else content_type)
     if fetch.fault:
         return CarriedSource(fetch.fault, None, name=url)
-    return Given(body or b"", response, url or None, fetch.charset)
+    return Given(body or b"", response, url or None, fetch.charset, _set_encoding(response, fetch.charset))
+
+
+def _set_encoding(response: Any, served: str | None) -> str | None:
+    """The encoding that the user gave a response. requests and httpx fill in the served one, or else a default."""
+    if not hasattr(response, "status_code"):
+        own, unset = getattr(response, "_encoding", None), None  # Scrapy's `encoding` would guess
+    else:
+        own, unset = getattr(response, "encoding", None), served or getattr(response, "default_encoding", "ISO-8859-1")
+    return own if isinstance(own, str) and own.lower() != str(unset).lower() and is_encoding(own) else None
 
 
 def _serialized(tree: Any) -> str:
@@ -124,11 +137,11 @@ def _serialized(tree: Any) -> str:
     return etree.tostring(tree, method="html", encoding="unicode", with_tail=False)
 
 
-def _inputs(page: PageLike, how: Parsing) -> Iterator[Input]:
+def _inputs(page: PageLike, how: Parsing, among_others: bool = False) -> Iterator[Input]:
     if isinstance(page, Source):
         yield page
     elif isinstance(page, os.PathLike):
-        yield from find_pages([page], how.limits, Columns(how.url_column, how.html_column))
+        yield from find_pages([page], how.limits, Columns(how.url_column, how.html_column), among_others=among_others)
     elif isinstance(page, bytes | bytearray | memoryview):
         yield Given(bytes(page), page)
     elif isinstance(page, str):

@@ -37,6 +37,8 @@ def find_pages(
     limits: Limits,
     columns: Columns = Columns(),  # noqa: B008 (immutable)
     absences: "Absences | None" = None,
+    *,
+    among_others: bool = False,
 ) -> Iterator[Source]:
     """The pages, lazily, in the order of the arguments and within a folder by name.
 
@@ -47,7 +49,13 @@ def find_pages(
     searches = [finder.plan(os.fspath(argument)) for argument in arguments]
     # Only now, because planning looks ahead and would count some twice.
     finder.absences = Counter() if absences is None else absences
-    return chain.from_iterable(search() for search in searches)
+    sources = chain.from_iterable(search() for search in searches)
+    return sources if among_others else _or_else(sources, finder.without_pages)
+
+
+def _or_else(sources: Iterator[Source], others: list[Source]) -> Iterator[Source]:
+    first = next(sources, None)
+    yield from chain([first], sources) if first else others
 
 
 def list_entry(source: Source) -> str:
@@ -72,6 +80,8 @@ class _Finder:
     def __init__(self, limits: Limits, columns: Columns) -> None:
         self._limits, self._columns = limits, columns
         self.absences: Absences = Counter()
+        # A crawl's WARC files may hold only its log or its images. That is a fault only if there is nothing else.
+        self.without_pages: list[Source] = []
         self._working_folder = os.path.join(os.getcwd(), "")
 
     def plan(self, argument: str) -> Callable[[], Iterable[Source]]:
@@ -135,29 +145,39 @@ class _Finder:
                 yield CarriedSource(describe(error), place)
             return
         kind = file_kinds.kind_by_name(os.path.basename(path))
-        if kind in ("unknown", "other"):
-            # If it cannot be read, reading it as a page will say why.
-            with suppress(*DAMAGE, PageError):
-                head = self._head(place)
-                format = file_kinds.format_of(head)
-                # A workbook is a zip too, but one that the user does not mean as an archive.
-                if format in file_kinds.ARCHIVE_FORMATS and (kind, format) != ("other", "zip"):
-                    kind = "archive"
-                elif format == "zip" or (not format and _is_other_text(head, kind)):
-                    extension = file_kinds.extension_of(path) if kind == "other" else "xml"
-                    yield CarriedSource(str(file_kinds.not_html(f"a .{extension} file")), place)
-                    return
-        if kind not in _MANY_PAGES:
-            yield FileSource(place)
+        try:
+            kind = self._sniffed(place, kind) if kind in ("unknown", "other") else kind
+        except PageError as error:
+            yield CarriedSource(str(error), place)
             return
+        yield from self._named_archive(place) if kind in _MANY_PAGES else [FileSource(place)]
+
+    def _sniffed(self, place: Place, kind: file_kinds.Kind) -> file_kinds.Kind:
+        """What a file is by its first bytes. Raises PageError if that is neither a page nor an archive."""
+        try:
+            head = self._head(place)
+        except (*DAMAGE, PageError):
+            return "page"  # Reading it will say what is wrong.
+        format = file_kinds.format_of(head)
+        # A workbook is a zip too, but one that the user does not mean as an archive.
+        if format in file_kinds.ARCHIVE_FORMATS and (kind, format) != ("other", "zip"):
+            return "archive"
+        if format == "zip" or (not format and _is_other_text(head, kind)):
+            raise file_kinds.not_html(f"a .{file_kinds.extension_of(place.given) if kind == 'other' else 'xml'} file")
+        return "page"
+
+    def _named_archive(self, place: Place) -> Iterator[Source]:
         absent, pages = self.absences.total(), self._archive(place)
         if first := next(pages, None):
-            yield first
-            yield from pages
-        elif self.absences.total() == absent:
-            yield CarriedSource("the archive holds no HTML pages; check what was packed", place)
+            yield from chain([first], pages)
+            return
+        cause = "the archive holds no HTML pages; check what was packed"
+        if self.absences.total() > absent:
+            cause = "the archive holds only redirects and pages not found; check the crawl"
+        if file_kinds.extension_of(place.given) == "warc":
+            self.without_pages.append(CarriedSource(cause, place))
         else:
-            yield CarriedSource("the archive holds only redirects and pages not found; check the crawl", place)
+            yield CarriedSource(cause, place)
 
     def _met(self, place: Place, kind: file_kinds.Kind) -> Iterator[Source]:
         """The pages in a file that a folder or a glob led to."""

@@ -3,7 +3,9 @@
 import http.client
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
@@ -15,7 +17,7 @@ from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, St
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, undo_content_encoding
 from roadrunner.io.documents import CarriedSource, Document, Place, Source, describe
-from roadrunner.io.fetches import ONLY_A_PART, ONLY_A_REFERENCE, Absences, Fetch
+from roadrunner.io.fetches import NOT_MODIFIED, ONLY_A_PART, ONLY_A_REFERENCE, Absences, Fetch
 from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.page.limits import Limits, check_size
 
@@ -56,11 +58,25 @@ class _Capture(NamedTuple):
         header = self.record.rec_headers.get_header
         if self.fetch.fault:
             return self.fetch.fault
-        if self.record.rec_type == "revisit":
-            return ONLY_A_REFERENCE
         if header("WARC-Segment-Number"):
             return "the page is split over several records; fetch it again, without a limit on their size"
         return ONLY_A_PART if header("WARC-Truncated") else None
+
+    @property
+    def is_revisit(self) -> bool:
+        return bool(self.record.rec_type == "revisit") and self.fetch.status in (200, NOT_MODIFIED)
+
+    @property
+    def keys(self) -> list[tuple[str, ...]]:
+        """The ways in which a revisit names its original, the surest first. The original has them too."""
+        header, url = self.record.rec_headers.get_header, self.fetch.url
+        if self.record.rec_type == "revisit":
+            names = ("WARC-Refers-To", "WARC-Refers-To-Date", "WARC-Payload-Digest")
+            url = header("WARC-Refers-To-Target-URI") or url
+        else:
+            names = ("WARC-Record-ID", "WARC-Date", "WARC-Payload-Digest")
+        identifier, date, digest = map(header, names)
+        return [key for key in ((identifier,), (url, date), (url, digest), (digest,)) if all(key)]
 
     def document(self, limits: Limits) -> Document:
         body, header = self.record.raw_stream, self.http_headers.get_header
@@ -83,13 +99,21 @@ class _Capture(NamedTuple):
         return Document(data, self.fetch.charset, self.fetch.url)
 
 
+class Warc(NamedTuple):
+    """A WARC file, or one of those in a WACZ file."""
+
+    open: Callable[[], AbstractContextManager[Unpacked]]
+    start: int | None  # of its bytes in the file on disk, if they stand there as they are
+    member: str | None = None
+
+
 class _RecordSource(Source):
-    """A record that can be read from its offset alone."""
+    """A record that can be read from its offset alone. That of a revisit is its original's, and has that URL."""
 
     __slots__ = ("offset", "url")
 
-    def __init__(self, place: Place, member: str, url: str, offset: int) -> None:
-        super().__init__(place, member, url)
+    def __init__(self, place: Place, member: str, name: str, offset: int, url: str) -> None:
+        super().__init__(place, member, name)
         self.offset, self.url = offset, url
 
     def _load(self, limits: Limits) -> Document:
@@ -98,36 +122,90 @@ class _RecordSource(Source):
             file.seek(self.offset)
             for _, record in _records(Unpacked(file, limits)):
                 if (capture := _capture(record)) and capture.fetch.url == self.url:
-                    return capture.document(limits)
+                    return capture.document(limits)._replace(url=self.name)
                 break
         raise PageError("the archive changed while it was read; run again once it is complete")
 
 
-def warc_pages(
-    stream: Unpacked, place: Place, limits: Limits, absences: Absences, inside: str | None = None
-) -> Iterator[Source]:
+# A page as its offset in the file on disk, as itself, or as the reason why it is lost. None if it is no page.
+_Content = int | Document | str | None
+
+
+def warc_pages(warcs: Sequence[Warc], place: Place, limits: Limits, absences: Absences) -> Iterator[Source]:
     """The pages, named by their URLs. A member is `number/url`, since a crawl may hold a URL twice.
 
-    `inside` is the name of the WARC file, if it is itself a member of the file at `place`.
+    Damage to one WARC file does not touch the others.
     """
-    for number, (position, record) in enumerate(_records(stream), 1):
-        offset, capture = stream.entry_at(position), _capture(record)
-        if capture is None or not capture.fetch.may_be_page or capture.fetch.count_if_absent(absences):
-            continue
-        url, is_html = capture.fetch.url, capture.fetch.is_html
-        member = f"{inside}/{number}/{url}" if inside else f"{number}/{url}"
-        if fault := capture.fault:
-            yield CarriedSource(fault, place, member, url)
-        elif is_html and offset is not None and not inside:
-            yield _RecordSource(place, member, url, offset)
-        else:
-            try:
-                document = capture.document(limits)
-            except (*DAMAGE, PageError) as error:
-                yield CarriedSource(describe(error), place, member, url)
-            else:
-                if is_html or looks_like_html(document.data):
-                    yield CarriedSource(document, place, member, url)
+    originals = _Originals(warcs, limits)
+    for warc in warcs:
+        try:
+            for number, offset, capture in _captures(warc):
+                fetch = capture.fetch
+                if not fetch.may_be_page:
+                    continue
+                # In a WACZ file, only reading a member in order has its checksum tested.
+                offset = None if warc.member else offset
+                stored, content = (
+                    originals.of(capture) if capture.is_revisit else (fetch, _content(capture, offset, limits))
+                )
+                if stored.count_if_absent(absences) or content is None:
+                    continue
+                member = "/".join(filter(None, (warc.member, str(number), fetch.url)))
+                if isinstance(content, int):
+                    yield _RecordSource(place, member, fetch.url, content, stored.url)
+                else:
+                    page = content if isinstance(content, str) else content._replace(url=fetch.url)
+                    yield CarriedSource(page, place, member, fetch.url)
+        except (*DAMAGE, PageError) as error:
+            yield CarriedSource(describe(error), place, warc.member)
+
+
+def _content(capture: _Capture, offset: int | None, limits: Limits) -> _Content:
+    if fault := capture.fault:
+        return fault
+    if capture.fetch.is_html and offset is not None:
+        return offset
+    try:
+        document = capture.document(limits)
+    except (*DAMAGE, PageError) as error:
+        return describe(error)
+    return document if capture.fetch.is_html or looks_like_html(document.data) else None
+
+
+class _Originals:
+    """A crawler stores a page that it has seen before as a revisit, which refers to the earlier record."""
+
+    def __init__(self, warcs: Sequence[Warc], limits: Limits) -> None:
+        self._warcs, self._limits = warcs, limits
+
+    def of(self, revisit: _Capture) -> tuple[Fetch, _Content]:
+        return next((self._found[key] for key in revisit.keys if key in self._found), (revisit.fetch, ONLY_A_REFERENCE))
+
+    @cached_property
+    def _found(self) -> dict[tuple[str, ...], tuple[Fetch, _Content]]:
+        """Two more passes over the archive, so that only the records that are referred to are remembered."""
+        wanted = {key for _, each in self._all() if each.is_revisit and each.fetch.may_be_page for key in each.keys}
+        found: dict[tuple[str, ...], tuple[Fetch, _Content]] = {}
+        for offset, each in self._all():
+            if each.record.rec_type != "revisit" and (keys := wanted.intersection(each.keys)):
+                content = _content(each, offset, self._limits) if each.fetch.may_be_page else None
+                found.update(dict.fromkeys(keys, (each.fetch, content)))
+                wanted -= keys if not each.fault else set()
+        return found
+
+    def _all(self) -> Iterator[tuple[int | None, _Capture]]:
+        for warc in self._warcs:
+            with suppress(*DAMAGE, PageError):  # The pass that reads the pages reports it.
+                yield from ((offset, capture) for _, offset, capture in _captures(warc))
+
+
+def _captures(warc: Warc) -> Iterator[tuple[int, int | None, _Capture]]:
+    """Each with its number, and with its offset in the file on disk if it can be read from there."""
+    with warc.open() as stream:
+        for number, (position, record) in enumerate(_records(stream), 1):
+            entry = stream.entry_at(position)
+            if capture := _capture(record):
+                yield number, None if entry is None or warc.start is None else warc.start + entry, capture
 
 
 def _records(stream: Unpacked) -> Iterator[tuple[int, Any]]:

@@ -83,6 +83,10 @@ def codec_name(label: str) -> str:
     raise RoadrunnerError(f"unknown encoding {label!r}; use a name such as utf-8, windows-1252 or shift_jis")
 
 
+def is_encoding(label: str) -> bool:
+    return _standard_name(label) is not None
+
+
 def _standard_name(label: str) -> str | None:
     if name := _web_name(label):
         return name

@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import sys
+import zipfile
 from collections import Counter
 from pathlib import Path
 
@@ -123,10 +124,12 @@ def crawl(name, fetches):
     if name.endswith(".har"):
         return har(*(entry(*fetch) for fetch in fetches))
     rows = [{"url": url, "html": body.decode(), "status": status} for url, body, status in fetches]
+    if name.endswith(".json"):
+        return json.dumps(rows, indent=1).encode()
     return {".jsonl": json_lines, ".parquet": parquet}[Path(name).suffix](*rows)
 
 
-CRAWLS = ["a.warc", "a.wacz", "a.har", "a.jsonl", "a.parquet"]
+CRAWLS = ["a.warc", "a.wacz", "a.har", "a.json", "a.jsonl", "a.parquet"]
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -244,6 +247,101 @@ def test_columns(name, table, tmp_path):
     assert outcomes(name) == [(A, TEXT), (B, "the row has no HTML; fetch it again")]
 
 
+CRAWLERS = {
+    "firecrawl": {"html": None, "rawHtml": TEXT, "metadata": {"sourceURL": A, "statusCode": 200}},
+    "a followed redirect": {"url": A, "html": TEXT, "status_code": 301, "redirected_url": B},
+    "the last status": {"url": A, "html": TEXT, "status_code": 302, "redirected_status_code": 200},
+    "a data frame": {"url": A, "html": TEXT, "status": 200.0},
+    "an item loader": {"url": [A], "body": [TEXT]},
+}
+FORMS = {
+    "a.jsonl": json_lines,
+    "a.parquet": parquet,
+    "lines.json": lambda row: json_lines(row, row),
+    "array.json": lambda row: b"\xef\xbb\xbf" + json.dumps([row]).encode(),
+    "object.json": lambda row: json.dumps(row, indent=1).encode(),
+    "answer.json": lambda row: json.dumps({"success": True, "data": row}).encode(),
+    "answers.json": lambda row: json.dumps({"status": "completed", "data": [row], "next": None}).encode(),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize("row", CRAWLERS.values(), ids=CRAWLERS)
+def test_the_rows_of_crawlers(row, name):
+    write({f"p/{name}": FORMS[name](row)})
+    assert set(outcomes("p")) == set(outcomes(f"p/{name}")) == {(A, TEXT)}
+
+
+@pytest.mark.parametrize(
+    "failure", [{"status": 503.0}, {"status": "503"}, {"metadata": {"statusCode": 429}}, {"success": False}]
+)
+def test_a_failed_fetch_in_a_row(failure):
+    write({"a.jsonl": json_lines({"url": A, "html": TEXT, **failure})})
+    assert "the fetch failed" in outcomes("a.jsonl")[0][1]
+
+
+def test_links_start_from_where_a_redirect_led():
+    write({"a.jsonl": json_lines(CRAWLERS["a followed redirect"])})
+    assert next(find_pages(["a.jsonl"], Limits())).read(Limits()).url == B
+
+
+def test_a_har_entry_that_is_cut_short_or_has_no_body_by_nature():
+    cut, loose, head = entry(A, PAGE[:-18]), entry(B), entry(C, b"")
+    cut["response"]["content"]["size"] = loose["response"]["content"]["size"] = len(PAGE) + 9
+    head["request"]["method"] = "HEAD"
+    write({"a.har": har(cut, loose, head)})
+    (name, error), whole = outcomes("a.har")
+    assert (name, "only a part" in error, whole) == (A, True, (B, TEXT))
+
+
+ORIGINAL = "WARC-Record-ID: <urn:1>\r\nWARC-Date: 2026\r\nWARC-Payload-Digest: sha1:X\r\n"
+REVISITS = {
+    "by digest": {"extra": "WARC-Payload-Digest: sha1:X\r\n"},
+    "by id": {"extra": "WARC-Refers-To: <urn:1>\r\n", "status": None},
+    "by address": {"extra": f"WARC-Refers-To-Target-URI: {A}\r\nWARC-Refers-To-Date: 2026\r\n", "status": "304 No"},
+}
+WARCS = {
+    "a.warc": b"".join,
+    "whole.warc.gz": lambda records: gzip.compress(b"".join(records)),
+    "each.warc.gz": lambda records: b"".join(map(gzip.compress, records)),
+    "a.wacz": lambda records: wacz(*map(gzip.compress, records)),
+}
+
+
+@pytest.mark.parametrize("name", WARCS)
+@pytest.mark.parametrize("revisit", REVISITS.values(), ids=REVISITS)
+def test_a_revisit_is_the_page_that_it_refers_to(revisit, name):
+    again = record(B, b"", kind="revisit", **revisit)
+    write({name: WARCS[name]([record(C, LONG_PAGE), again, record(A, extra=ORIGINAL), again])})
+    assert outcomes(name)[1:] == [(B, PAGE), (A, PAGE), (B, PAGE)]
+    assert [source.read(Limits()).url for source in find_pages([name], Limits())] == [C, B, A, B]
+
+
+def test_a_warc_with_only_the_crawlers_log_is_a_fault_only_alone():
+    log = record("metadata://wget.log", b"Done", status=None, kind="resource", extra="Content-Type: text/plain\r\n")
+    write({"a-meta.warc": log, "a-00000.warc": record(A)})
+    assert outcomes("a-00000.warc", "a-meta.warc") == [(A, PAGE)]
+    assert "no HTML pages" in outcomes("a-meta.warc")[0][1]
+
+
+@pytest.mark.parametrize("name", ["a.arc", "a.arc.gz", "download"])
+def test_an_arc_file_is_refused_by_name(name):
+    data = b"filedesc://a.arc 0.0.0.0 2005 text/plain 9\n1 0 Org\n\n%s 0.0.0.0 2005 text/html 53\n%s" % (
+        A.encode(),
+        PAGE,
+    )
+    write({f"p/{name}": gzip.compress(data) if name.endswith("gz") else data})
+    assert all("ARC" in error for _, error in outcomes("p", f"p/{name}")) and len(names("p")) == 1
+
+
+@pytest.mark.parametrize("folder", ["", "archive/"])
+def test_a_wacz_of_wacz_files_is_refused_by_name(folder):
+    inner = zipped({"archive/a.warc": record(A)}, zipfile.ZIP_STORED)
+    write({"a.wacz": zipped({f"{folder}b.wacz": inner, "datapackage.json": b"{}"})})
+    [(name, error)] = outcomes("a.wacz")
+    assert (name, "inside an archive" in error) == (f"a.wacz/{folder}b.wacz", True)
+
+
 def test_parquet_may_hold_bytes():
     write({"a.parquet": parquet({"url": A, "html": gzip.compress(PAGE)})})
     assert outcomes("a.parquet") == [(A, PAGE)]
@@ -270,11 +368,11 @@ def test_the_rows_before_damage_are_read():
 def test_tables_of_other_data_in_a_folder_are_passed_over():
     row = {"url": A, "text": "Tea"}
     write({"p/a.html": PAGE, "p/out.jsonl": json_lines(row), "p/out.parquet": parquet(row), "p/empty.jsonl": b""})
+    write({"p/posts.json": json.dumps([{"link": A, "body": "<p>Tea"}]).encode(), "p/cut.json": b"[{", "p/n.json": b"5"})
     assert names("p") == ["p/a.html"]
 
 
 NOT_HTML = {
-    "items.json": (json.dumps([{"html": TEXT}], indent=1).encode(), "JSON"),
     "api.html": (json.dumps({"html": TEXT}).encode(), "JSON"),
     "pages.csv": (b"url,html\nx," + PAGE, "a .csv file"),
     "app.js": (b"document.write('<html><p>a')", "a .js file"),

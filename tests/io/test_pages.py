@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import lxml.html
+import pandas
 import pytest
 from command import SHOP, saved, shop_page, wrapper_of
 
@@ -60,10 +61,29 @@ def test_a_failed_response_is_named(make, status):
         assert list(wrapper_of(SHOP).rows([make(status)])) == []
 
 
-@pytest.mark.parametrize("html", [None, float("nan"), "", b"", '{"error": "<p>busy"}'])
+@pytest.mark.parametrize("html", [None, float("nan"), pandas.NA, pandas.NaT, "", b"", '{"error": "<p>busy"}'])
 def test_a_pair_with_no_page_is_a_bad_page(html):
     record = wrapper_of(SHOP).extract((URL, html))
     assert (record["_source"], bool(record["_error"])) == (URL, True)
+
+
+@pytest.mark.parametrize("client", RESPONSES)
+def test_an_encoding_that_the_user_set_counts(client, monkeypatch):
+    monkeypatch.setitem(HEADERS, "Content-Type", "text/html; charset=windows-1251")
+    response = RESPONSES[client]()
+    assert NAME not in next(wrapper_of(SHOP).rows([response])).values()
+    if client == "scrapy":
+        response = response.replace(encoding="koi8-r")
+    else:
+        response.encoding = "koi8-r"
+    assert NAME in next(wrapper_of(SHOP).rows([response], jobs=2)).values()
+
+
+def test_the_default_encoding_of_requests_does_not_count():
+    response = from_requests()
+    response.raw, response.encoding = io.BytesIO(HTML.encode()), "ISO-8859-1"
+    response.headers["Content-Type"] = "text/html"
+    assert NAME in next(wrapper_of(SHOP).rows([response])).values()
 
 
 def test_two_pages_in_a_tuple_are_no_pair():

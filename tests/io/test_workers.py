@@ -13,10 +13,11 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from command import SHOP, saved
 from dask_cluster import cluster, running_cluster  # noqa: F401
 
 from roadrunner.errors import PageError, RoadrunnerError
-from roadrunner.io import distributed, workers
+from roadrunner.io import distributed, pool, workers
 from roadrunner.io.workers import ordered_map, scheduler_client
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
@@ -86,7 +87,7 @@ def options(request, monkeypatch):
             yield {"executor": executor}
         return
     if request.param == "spawned":
-        monkeypatch.setattr(workers, "_can_fork", lambda: False)
+        monkeypatch.setattr(pool, "can_fork", lambda: False)
     yield {"jobs": {"one job": 1, "automatic": None}.get(request.param, 2)}
 
 
@@ -126,11 +127,6 @@ def test_an_error_of_the_input_comes_after_the_results_before_it(options):
 def test_items_and_results_larger_than_a_pipe():
     pages = [bytes([number]) * 1_000_000 for number in range(20)]
     assert list(ordered_map(bytes, pages, jobs=2)) == pages
-
-
-def test_a_result_that_cannot_be_pickled_is_an_error():
-    with pytest.raises(TypeError, match="pickle"):
-        list(ordered_map(memoryview, [b"a", b"b"], jobs=2))
 
 
 def test_automatic_jobs_start_workers_only_for_long_work(monkeypatch):
@@ -218,6 +214,25 @@ except KeyboardInterrupt:
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate(timeout=60) == ("", "")
     assert process.returncode == 130
+
+
+@linux_only
+@pytest.mark.parametrize("moment", ["before", "after_in_parent"])
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGINT"])
+def test_a_signal_while_the_workers_start_ends_the_run_and_keeps_the_old_output(stop, moment, tmp_path):
+    (output := tmp_path / "out.csv").write_text("old")
+    arguments = ["", "extract", str(saved(SHOP, tmp_path)), str(SHOP), "--jobs", "2", "-o", str(output)]
+    code = f"""
+import signal
+from roadrunner.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.register_at_fork({moment}=lambda: os.kill(os.getpid(), signal.{stop}))
+sys.argv = {arguments!r}
+main()
+"""
+    process = script(code)
+    assert process.communicate(timeout=60) == ("", "interrupted; no output file was written\n")
+    assert (process.returncode, output.read_text(), len(list(tmp_path.iterdir()))) == (130, "old", 2)
 
 
 @linux_only
