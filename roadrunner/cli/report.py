@@ -29,20 +29,20 @@ def report(wrapper_path: Path, pages: tuple[str, ...], output: Path, sample: int
     """Show pages beside their table, in one HTML file."""
     from roadrunner.io.files import whole_file
     from roadrunner.report.document import report_of
-    from roadrunner.report.sample import SHOWN, Tally
+    from roadrunner.report.sample import SHOWN, PageChecks
     from roadrunner.wrapper import load
 
     refuse_to_replace(wrapper_path, [output])
     wrapper, sources = load(wrapper_path), with_progress(find_sources(pages, how, [output]), "listing")
-    tally = Tally(wrapper._grammar, wrapper._schema, sources, how, sample or SHOWN)
-    html = report_of(wrapper._grammar, wrapper._schema, tally, how, str(wrapper_path), pages)
+    checks = PageChecks(wrapper._grammar, wrapper._schema, sources, how, sample or SHOWN)
+    html = report_of(wrapper._grammar, wrapper._schema, checks, how, str(wrapper_path), pages)
     with whole_file(output) as file:
         file.write(html.encode())
-    for encoding, name in tally.guessed.items():
+    for encoding, name in checks.guessed.items():
         guessed(encoding, name)
-    faults = [f"{page.name}: {fault}" for page in tally.checked for fault in (page.error, *page.problems) if fault]
-    for fault in (*faults, *tally.problems):
+    faults = [f"{page.name}: {fault}" for page in checks.checked for fault in (page.error, *page.problems) if fault]
+    for fault in (*faults, *checks.problems):
         say(fault)
-    checked = f", of which {len(tally.checked):,} were checked" if len(tally.checked) < tally.found else ""
-    say(f"wrote {output}: it shows {len(tally.shown):,} of {counted(tally.found, 'page')}{checked}")
-    return SOME_PAGES_SKIPPED if faults or tally.problems else 0
+    checked = f", of which {len(checks.checked):,} were checked" if len(checks.checked) < checks.found else ""
+    say(f"wrote {output}: it shows {len(checks.shown):,} of {counted(checks.found, 'page')}{checked}")
+    return SOME_PAGES_SKIPPED if faults or checks.problems else 0

@@ -119,7 +119,7 @@ def _show_json(value: object, indent: int | None = None) -> None:
 def _show_xpaths(tables: dict[str, dict[str, Any]], format: str) -> None:
     from rich.cells import cell_len, set_cell_size
 
-    from roadrunner.xpath.tables import ROWS
+    from roadrunner.xpath.findings import ROWS
 
     if format == "json":
         _show_json(tables, 2)
@@ -187,7 +187,7 @@ def query(program: Path, page: str, wrapper: Path | None, how: "Parsing") -> Non
     Prints each selected node as a line of JSON.
     """
     from roadrunner.logic.exports import selections
-    from roadrunner.logic.facts import Facts
+    from roadrunner.logic.nodes import Facts
     from roadrunner.wrapper import load
 
     text, parsed = program.read_text("utf-8-sig", "replace"), _one_page(page, how)

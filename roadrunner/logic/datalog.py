@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, NoReturn
 
 from roadrunner.errors import RoadrunnerError
-from roadrunner.logic.facts import RELATIONS, Facts, is_label
+from roadrunner.logic.nodes import RELATIONS, Facts, is_label
 
 # A string is matched whole, so that a `%` or a full stop in it ends nothing.
 _COMMENT = re.compile(r'("[^"\n]*")|%\*.*?\*%|%[^\n]*', re.DOTALL)
@@ -61,7 +61,7 @@ def _clause(statement: str) -> Clause:
 
 def _route(body: Sequence[Atom], start: str) -> list[tuple[str, str, Atom]]:
     """The links of a body that one variable reaches, each from a variable that is known by then to another."""
-    known, route = [start], []
+    known, route = [start], list[tuple[str, str, Atom]]()
     for name in known:
         for link in body:
             if len(link.variables) == 2 and name in link.variables and all(link != each for _, _, each in route):
@@ -82,20 +82,29 @@ def _connected(clause: Clause, number: int) -> Iterator[Clause]:
     yield Clause(head, body)
 
 
+def _statements(text: str) -> Iterator[str]:
+    for statement, stop in _STATEMENT.findall(_COMMENT.sub(lambda found: found[1] or " ", text)):
+        if statement.strip() and not stop:
+            _refuse(statement, "it must end with a full stop")
+        if statement.strip():
+            yield statement.strip()
+
+
+def _check_names(written: dict[str, Clause]) -> None:
+    arities = {head.name: len(head.variables) for head, _ in written.values()}
+    for statement, (head, body) in written.items():
+        for name, variables in (head, *body):
+            if name not in RELATIONS and arities.get(name, 1 if is_label(name) else None) != len(variables):
+                _refuse(statement, f"{name}/{len(variables)} is no label, and no clause defines it")
+
+
 class Program:
     def __init__(self, text: str) -> None:
-        pieces = _STATEMENT.findall(_COMMENT.sub(lambda found: found[1] or " ", text))
-        statements = [each for each, _ in pieces if each.strip()]
-        for statement in (each for each, stop in pieces if each.strip() and not stop):
-            _refuse(statement, "it must end with a full stop")
-        directives = [found for each in statements if (found := _DIRECTIVE.fullmatch(each.strip()))]
-        written = {each: _clause(each) for each in statements if not _DIRECTIVE.fullmatch(each.strip())}
-        arities = {clause.head.name: len(clause.head.variables) for clause in written.values()}
-        for statement, (head, body) in written.items():
-            for name, variables in (head, *body):
-                if name not in RELATIONS and arities.get(name, 1 if is_label(name) else None) != len(variables):
-                    _refuse(statement, f"{name}/{len(variables)} is no label, and no clause defines it")
-        self.shown = [found[2] for found in directives if found[1] == "show"] or list(arities)
+        directives = {statement: _DIRECTIVE.fullmatch(statement) for statement in _statements(text)}
+        written = {statement: _clause(statement) for statement, found in directives.items() if not found}
+        _check_names(written)
+        shown = [found[2] for found in directives.values() if found and found[1] == "show"]
+        self.shown = shown or [head.name for head, _ in written.values()]
         self._clauses = [part for at, clause in enumerate(written.values()) for part in _connected(clause, at)]
         self._defined = {clause.head.name for clause in self._clauses}
 

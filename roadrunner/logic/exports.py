@@ -1,18 +1,19 @@
 """A wrapper's program, automaton and facts, and how far the first two agree with the extractor on pages."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from functools import cached_property, partial
+from itertools import chain, groupby, islice
 from typing import Any
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.extract.extractor import Extracted, Extractor, Style
 from roadrunner.grammar.terms import Element
 from roadrunner.logic.datalog import Program
-from roadrunner.logic.facts import Facts
 from roadrunner.logic.goals import ROW, Goal, Goals
 from roadrunner.logic.moves import AutomatonWriter
+from roadrunner.logic.nodes import Facts
 from roadrunner.logic.program import ProgramWriter, comment
 from roadrunner.logic.walking import WalkingAutomaton, is_automaton
 from roadrunner.page.parser import Page
@@ -40,15 +41,18 @@ class Export:
 
     def __init__(self, grammar: Element, schema: Schema, *, walking: bool = False) -> None:
         self._grammar, self._goals = grammar, (goals := Goals(grammar, schema))
-        self._extractor = Extractor(grammar, schema, Style(located=True), goals.table)
         writer = AutomatonWriter(goals) if walking else ProgramWriter(goals)
         self._rules = "\n".join(writer.lines()) + "\n"
         self._engine = WalkingAutomaton(self._rules) if walking else Program(self._rules)
         self.notes = {ROW: goals.row_note() or writer.doubt(goals.openers())}
         for goal in goals.columns:
-            doubt = writer.doubt(slot for slot, _ in goal.targets)
+            doubt = writer.doubt(slot for slot, _ in goal.aims)
             self.notes[goal.predicate] = "; ".join(filter(None, (goal.rest, doubt)))
         self.compared, self.agreed = Counter[str](), Counter[str]()  # cells, by predicate
+
+    @cached_property
+    def _extractor(self) -> Extractor:
+        return Extractor(self._grammar, self._goals.schema, Style(located=True), self._goals.table)
 
     def read(self, page: Page) -> tuple[Facts, Extracted]:
         """The page as the wrapper reads it, which may rebuild markup such as a sideways table."""
@@ -66,9 +70,8 @@ class Export:
         about = {name: f"where a record of {table} starts" for table, name in goals.rows.items()}
         for goal in goals.columns:
             holder = f"the attribute {' or '.join(goal.attributes)}" if goal.attributes else "the text"
-            about[goal.predicate] = holder + f" is the column {goal.column}" * (
-                goal.predicate != f"column_{goal.column}"
-            )
+            is_renamed = goal.predicate != f"column_{goal.column}"
+            about[goal.predicate] = f"{holder} is the column {goal.column}" if is_renamed else holder
         for name, words in about.items():
             compared, agreed = self.compared[name], self.agreed[name]
             yield f"{name}: {words}" + f"; agrees in {agreed} of {compared} cells checked" * bool(compared)
@@ -100,17 +103,12 @@ class Export:
         self, goal: Goal, cells: list[str], selected: Mapping[str, list[int]], page: Facts, numbers: Mapping[int, int]
     ) -> Iterator[bool]:
         """For each cell that either side fills, whether the same nodes make it."""
-        nodes = selected.get(goal.predicate, [])
-        if any(slot == PAGE for slot, _ in goal.targets) or not goal.targets:
+        nodes, starts = selected.get(goal.predicate, []), selected.get(self._goals.row_of(goal), [])
+        if any(slot == PAGE for slot, _ in goal.aims) or not goal.aims:
             # The extractor does not say where metadata stands, and no node is a value in JSON.
             yield from ([page.text(node) for node in nodes[:1]] == [cell] for cell in cells if not goal.rest)
             return
-        lineage = [table.name for table in self._goals.schema.lineage(goal.home) if table.name in self._goals.rows]
-        starts = selected.get(self._goals.rows[lineage[-1]], []) if lineage else []
-        groups = defaultdict(set)
-        for node in nodes:
-            groups[bisect_right(starts, node)].add(node)
-        found = {_telling(group, page, goal) for group in groups.values()}
+        found = {_telling(group, page, goal) for _, group in groupby(nodes, partial(bisect_right, starts))}
         wanted = [_telling(_nodes_of(cell, page, numbers), page, goal) for cell in cells]
         yield from (each in found for each in wanted)
         read = frozenset().union(*wanted)

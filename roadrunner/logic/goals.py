@@ -8,15 +8,15 @@ from roadrunner.grammar.embedded import key_of
 from roadrunner.grammar.parts import markup_part, selected_rows
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Repeat, Slot, only_text, slots_of
-from roadrunner.logic.facts import NOT, attribute_label, spelled
+from roadrunner.logic.nodes import NOT, attribute_label, spelled
 from roadrunner.logic.positions import Content, Position, is_paragraph
 from roadrunner.page.metadata import META, plain_key
-from roadrunner.schema.model import PAGE, STRINGS, WHOLE, Cut, Field, Schema, Source, Table, numbered
+from roadrunner.schema.model import PAGE, STRINGS, UNFOUND, WHOLE, Cut, Field, Schema, Source, Table, numbered
 
 ROW = "row"
 
 
-class Target(NamedTuple):
+class Aim(NamedTuple):
     """The nodes in a slot that have a label; with the slot `PAGE`, those anywhere."""
 
     slot: int
@@ -27,7 +27,7 @@ class Goal(NamedTuple):
     column: str
     predicate: str
     home: Table  # the table in whose records its nodes stand
-    targets: list[Target]
+    aims: list[Aim]
     attributes: list[str]  # that hold the value in place of the node's text
     rest: str  # what is left to do with the nodes
 
@@ -78,6 +78,12 @@ class Goals:
         positions = self.content(self.places[repeat].ancestors[-1].id).positions
         return [each.slot.id for each in positions if any(repeat in other.follow[each] for other in each.precede)]
 
+    def row_of(self, goal: Goal) -> str:
+        """The predicate for the records of which each has one cell of the column."""
+        return next(
+            (self.rows[each.name] for each in self.schema.lineage(goal.home)[::-1] if each.name in self.rows), ""
+        )
+
     def row_note(self) -> str:
         lineage = self.schema.lineage(self.table)[1:]
         if not all(map(self.is_in_markup, lineage)):
@@ -85,57 +91,60 @@ class Goals:
         return "keep only the rows of the picked pattern" * any(table.take for table in lineage)
 
     def _goal(self, name: str, predicate: str, home: Table, field: Field) -> Goal:
-        fields, parts = [field], list(field.parts)
+        fields = [field]
         if field.is_list:
             fields += (home := self.schema.table(field.name)).item_fields
-            parts = [part for each in fields for part in each.parts]
-        targets = [target for source, _ in parts for target in self.targets(source)]
-        if not parts:
-            own = self.body(home) if self.is_in_markup(home) else []
-            targets = [Target(slot.id, NOT + "filler") for slot in own] or self.targets(Source(home.repeat))
-            parts = [(Source(home.repeat), WHOLE)]
+        # With no fields to make it, an item of a list is its record's whole text.
+        parts = [part for each in fields for part in each.parts] or [(Source(home.repeat), WHOLE)]
         reads = sorted({source.read[1:] if source.read.startswith("@") else "" for source, _ in parts})
-        rest = [step for source, cut in parts for step in self._rest(source, cut)]
+        rest = [step for source, cut in parts for step in (self._reading(source), *_cutting(cut))]
         rest += ["take only the first value"] * any(each.first for each in fields)
         rest += ["some nodes hold it in another attribute than others, or in their text"] * (len(reads) > 1)
         rest += ["take only the items of the picked pattern"] * (bool(home.take) and home.name not in self.rows)
-        return Goal(name, predicate, home, targets, list(filter(None, reads)), "; ".join(dict.fromkeys(rest)))
-
-    def _rest(self, source: Source, cut: Cut) -> Iterator[str]:
-        if source.is_added:
-            yield "it is your own constant or selector, which the export leaves out"
-        elif source.slot == PAGE and not source.read.startswith(META):
-            yield f"read {source.read.partition(':')[2]} from the JSON-LD in the script"
-        elif source.slot == PAGE and source.read == META:
-            yield "nothing on this site matched it, so it is always empty"
-        elif source.read.startswith("@data-") and "/" in source.read:
-            yield f"read {source.read.partition('/')[2]} from the JSON in the attribute"
-        elif source.slot != PAGE and (place := self.places[source.slot]).is_embedded:
-            yield f"read {'.'.join(key_of(each) or '*' for each in place.elements[2:])} from the node's JSON"
-        yield from (
-            f"remove {text!r} at the {end}" for text, end in ((cut.prefix, "start"), (cut.suffix, "end")) if text
+        aims = [aim for source, _ in parts for aim in self.aims(source)]
+        return Goal(
+            name, predicate, home, aims, list(filter(None, reads)), "; ".join(filter(None, dict.fromkeys(rest)))
         )
-        if cut.delimiters:
-            yield f"split at {list(cut.delimiters)}, and take part {cut.part + 1}{' from the end' * cut.from_end}"
-        if cut.pattern:
-            yield f"keep what {cut.pattern!r} matches"
 
-    def targets(self, source: Source) -> list[Target]:
-        if source.is_added or source.read == META:
+    def _reading(self, source: Source) -> str:
+        if source.is_added:
+            return "it is your own constant or selector, which the export leaves out"
+        if source == UNFOUND:
+            return "nothing on this site matched it, so it is always empty"
+        if source.slot == PAGE:
+            key = source.read.partition(":")[2]
+            return "" if source.read.startswith(META) else f"read {key} from the JSON-LD in the script"
+        if (place := self.places[source.slot]).is_embedded:
+            return f"read {'.'.join(key_of(each) or '*' for each in place.elements[2:])} from the node's JSON"
+        attribute, _, key = source.read.partition("/")
+        return f"read {key} from the JSON in the attribute" if key and attribute.startswith("@data-") else ""
+
+    def aims(self, source: Source) -> list[Aim]:
+        if source.is_added or source == UNFOUND:
             return []
         if source.slot == PAGE:
             is_meta, key = source.read.startswith(META), plain_key(source.read)
-            return [Target(PAGE, spelled("meta", key.removeprefix(META)) if is_meta else spelled("data", key))]
+            return [Aim(PAGE, spelled("meta", key.removeprefix(META)) if is_meta else spelled("data", key))]
         place = self.places[source.slot]
         if place.is_embedded:
             name = key_of(place.elements[min(2, len(place.elements) - 1)])
-            return [Target(PAGE, attribute_label(name[1:]) if name.startswith("@") else spelled("data", name))]
+            return [Aim(PAGE, attribute_label(name[1:]) if name.startswith("@") else spelled("data", name))]
+        if isinstance(place.term, Repeat):
+            return [Aim(slot.id, NOT + "filler") for slot in slots_of(place.term.body)]
         if source.read.startswith("@"):
-            return [Target(source.slot, attribute_label(source.read[1:]))]
+            return [Aim(source.slot, attribute_label(source.read[1:]))]
         element = place.elements[-1]
         slots = [source.slot]
         if only_text(element):
             slots = [element.id]  # whatever markup it holds
         elif source.read == STRINGS:
             slots = [slot.id for slot in slots_of(element.content) if is_paragraph(slot, element)]
-        return [Target(slot, NOT + "blank") for slot in slots]
+        return [Aim(slot, NOT + "blank") for slot in slots]
+
+
+def _cutting(cut: Cut) -> Iterator[str]:
+    yield from (f"remove {text!r} at the {end}" for text, end in ((cut.prefix, "start"), (cut.suffix, "end")) if text)
+    if cut.delimiters:
+        yield f"split at {list(cut.delimiters)}, and take part {cut.part + 1}{' from the end' * cut.from_end}"
+    if cut.pattern:
+        yield f"keep what {cut.pattern!r} matches"

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from roadrunner.grammar.terms import Element
 from roadrunner.logic.goals import Goals
 from roadrunner.logic.positions import Content, Position, labels_of
+from roadrunner.logic.program import comment
 from roadrunner.schema.model import PAGE
 
 AHEAD = "its slot is told from like siblings only by what follows it or what it holds"
@@ -23,19 +24,19 @@ class AutomatonWriter:
         self._goals = goals
         self._marks: dict[int, list[tuple[str, str]]] = {}  # by slot: each label, and the predicate that it earns
         for goal in goals.columns:
-            for slot, label in goal.targets:
+            for slot, label in goal.aims:
                 self._marks.setdefault(slot, []).append((label, goal.predicate))
-        tables = [goals.schema.table(name) for name in goals.rows]
-        self._rows = {table.repeat: goals.rows[table.name] for table in tables if goals.is_in_markup(table)}
-        slots = [*self._marks, *(slot.id for each in tables if each.repeat in self._rows for slot in goals.body(each))]
+        tables = list(filter(goals.is_in_markup, map(goals.schema.table, goals.rows)))
+        self.rows = {table.repeat: goals.rows[table.name] for table in tables}
+        slots = [*self._marks, *(slot.id for table in tables for slot in goals.body(table))]
+        self.wanted = {position.slot.id for slot in slots for _, position in goals.way_to(slot)}
         terms = (place.term for place in goals.places.values())
         self._carriers = Counter(mark for term in terms if isinstance(term, Element) for mark in term.marks)
-        self._wanted = {position.slot.id for slot in slots for _, position in goals.way_to(slot)}
 
     def doubt(self, slots: Iterable[int]) -> str:
         way = [pair for slot in slots for pair in self._goals.way_to(slot)]
         deep = [(own, each) for own, each in way if own.anchors]
-        if not all(self._searches(own) and own.is_anchor(each) and each in own.free for own, each in deep):
+        if not all(self.searches(own) and own.is_anchor(each) and each in own.free for own, each in deep):
             return DEPTH
         return AHEAD * any(position in own.unsure_ahead for own, position in way)
 
@@ -43,21 +44,21 @@ class AutomatonWriter:
         goals = self._goals
         yield "\nstart root"
         yield from ["root marks row"] * (goals.table.repeat == PAGE)
-        yield from self._visit("root", goals.root.id, "", "anywhere")
+        yield from self.visit("root", goals.root.id, "", "anywhere")
         if PAGE not in self._marks and not goals.selected:
             return
         yield "\n% Every node in turn, for what may stand anywhere"
         if goals.selected:
             repeat, row = goals.selected
             yield from ["anywhere selected: stay chosen", "anywhere: stay node"]
-            yield from [f"chosen marks {self._rows[repeat]}"] if repeat in self._rows else []
-            yield from self._visit("chosen", row.id, "", "node")
+            yield from [f"chosen marks {self.rows[repeat]}"] if repeat in self.rows else []
+            yield from self.visit("chosen", row.id, "", "node")
         else:
             yield "anywhere: stay node"
-        yield from self._visit("node", PAGE, "", "enter")
+        yield from self.visit("node", PAGE, "", "enter")
         yield from ["enter: down anywhere else stay leave", "leave: right anywhere else up leave"]
 
-    def _visit(self, state: str, slot: int, suffix: str, then: str) -> Iterator[str]:
+    def visit(self, state: str, slot: int, suffix: str, then: str) -> Iterator[str]:
         """Marks the node, walks what it holds, and is back at it in the state `then`."""
         name = state
         for number, (label, predicate) in enumerate(dict.fromkeys(self._marks.get(slot, ())), 1):
@@ -67,78 +68,86 @@ class AutomatonWriter:
             state = following
         element = self._goals.places[slot].term if slot else None
         content = self._goals.content(slot) if isinstance(element, Element) else None
-        if content and any(each.slot.id in self._wanted for each in content.positions):
-            yield f"{state}: down {self._state_after(content, content.edge, suffix)} else stay {then}"
-            yield from self._children(content, suffix, then)
+        if content and any(each.slot.id in self.wanted for each in content.positions):
+            sweep = _Sweep(self, content, suffix, then)
+            yield f"{state}: down {sweep.state_after(content.edge)} else stay {then}"
+            yield from sweep.lines()
         else:
             yield f"{state}: stay {then}"
 
-    def _state_after(self, content: Content, position: Position, suffix: str) -> str:
-        """It remembers the last position only where that bears on the next one."""
-        needs = any(
-            (each not in content.free and each is not content.edge) or self._turns(content, each) != self._starts(turns)
-            for each, turns in position.follow.items()
-        )
-        is_in_order = needs and any(self._needs_order(content, each) for each in content.positions)
-        return f"after_{position.name}{suffix}" if is_in_order else f"in_{content.element.id}{suffix}"
-
-    def _starts(self, turns: Iterable[int]) -> list[str]:
-        return [self._rows[repeat] for repeat in turns if repeat in self._rows]
-
-    def _turns(self, content: Content, position: Position) -> list[str]:
-        """The rows that start at a position whatever is before it."""
-        return min((self._starts(each.follow[position]) for each in position.precede), key=len, default=[])
-
-    def _needs_order(self, content: Content, position: Position) -> bool:
-        may_start = any(
-            self._starts(each.follow[position]) != self._turns(content, position) for each in position.precede
-        )
-        return may_start or (position.slot.id in self._wanted and position not in content.free)
-
-    def _searches(self, content: Content) -> bool:
+    def searches(self, content: Content) -> bool:
         """Whether it goes down to any depth, for which it must know the element when it comes up again."""
         element = content.element
         return bool(content.anchors) and (element.tag in _SOLE or any(self._carriers[m] == 1 for m in element.marks))
 
-    def _is_sought(self, content: Content, position: Position, is_in_order: bool) -> bool:
+
+class _Sweep:
+    """The states for one element's children. It ends at the element, in the state `then`.
+
+    In the state `in_…` it knows only the free positions. Where order matters, `after_…` remembers the last position.
+    """
+
+    def __init__(self, writer: AutomatonWriter, content: Content, suffix: str, then: str) -> None:
+        self._writer, self._content, self._suffix, self._then = writer, content, suffix, then
+        self._searches, self._loose = writer.searches(content), f"in_{content.element.id}{suffix}"
+        self._back = f"back_{content.element.id}{suffix}" if self._searches else then
+        self._is_ordered = any(map(self._needs_order, content.positions))
+        self._sought = list(filter(self._is_sought, content.positions))
+        self._row_states: dict[str, tuple[list[str], str]] = {}  # each with the rows that it marks, and its next state
+
+    def _rows(self, source: Position, position: Position) -> list[str]:
+        """Those that start at a position after another."""
+        return [self._writer.rows[repeat] for repeat in source.follow[position] if repeat in self._writer.rows]
+
+    def _needs_order(self, position: Position) -> bool:
+        is_hidden = position.slot.id in self._writer.wanted and position not in self._content.free
+        return is_hidden or len({len(self._rows(each, position)) for each in position.precede}) > 1
+
+    def _is_sought(self, position: Position) -> bool:
         """In a search, any element that is no anchor may be a wrapper, so only its marks or label can say more."""
-        slot = position.slot
-        if not self._searches(content):
-            return is_in_order or slot.id in self._wanted
+        slot, is_wanted = position.slot, position.slot.id in self._writer.wanted
+        if not self._searches:
+            return self._is_ordered or is_wanted
         is_marked = not isinstance(slot, Element) or bool(slot.marks or slot.label)
-        return content.is_anchor(position) or (is_marked and slot.id in self._wanted)
+        return self._content.is_anchor(position) or (is_marked and is_wanted)
 
-    def _children(self, content: Content, suffix: str, then: str) -> Iterator[str]:
-        slot = content.element.id
-        loose, back = f"in_{slot}{suffix}", f"back_{slot}{suffix}" if self._searches(content) else then
-        states = {each: self._state_after(content, each, suffix) for each in (content.edge, *content.positions)}
-        is_in_order = set(states.values()) != {loose}
-        known = [each for each in content.positions if self._is_sought(content, each, is_in_order)]
-        entries: dict[str, tuple[Position, list[str]]] = {}
+    def state_after(self, position: Position) -> str:
+        return f"after_{position.name}{self._suffix}" if self._is_ordered else self._loose
 
-        def rule(state: str, position: Position, rows: list[str]) -> str:
-            entries[entry := "_".join([*rows, position.name + suffix])] = position, rows
-            return f"{' '.join([state, *content.shallow[position]])}: stay {entry}"
+    def _onward(self, state: str, may_enter: bool = False) -> str:
+        return f"down {self._loose} else " * (may_enter and self._searches) + f"right {state} else up {self._back}"
 
-        yield f"\n% The children of slot {slot}, <{labels_of(content.element)[0].partition('_')[2]}>"
-        for position, state in ((each, state) for each, state in states.items() if state != loose):
-            yield from (
-                rule(state, each, self._starts(turns)) for each, turns in position.follow.items() if each in known
-            )
+    def _rule(self, state: str, position: Position, rows: list[str]) -> str:
+        entry = "_".join([*rows, name := position.name + self._suffix])
+        if rows:
+            self._row_states[entry] = rows, name
+        return f"{' '.join([state, *self._content.outer_tests[position]])}: stay {entry}"
+
+    def _choices(self) -> Iterator[str]:
+        content = self._content
+        for source in (content.edge, *self._sought) if self._is_ordered else ():
+            state = self.state_after(source)
+            yield from (self._rule(state, to, self._rows(source, to)) for to in source.follow if to in self._sought)
             if content.passed:
-                yield f"{' '.join([state, *content.passed.test])}: right {state} else up {back}"
-            yield f"{state}: stay {loose}"
-        yield from (rule(loose, each, self._turns(content, each)) for each in known if each in content.free)
-        yield f"{loose}: {f'down {loose} else ' * self._searches(content)}right {loose} else up {back}"
-        if self._searches(content):
-            yield f"{' '.join([back, *labels_of(content.element)])}: stay {then}"
-            yield f"{back}: right {loose} else up {back}"
-        for entry, (position, rows) in entries.items():
-            yield from (f"{entry} marks {row}" for row in rows)
-            yield from [f"{entry}: stay {position.name}{suffix}"] * bool(rows)
-        for position in dict.fromkeys(position for position, _ in entries.values()):
-            name = position.name + suffix
-            is_open = self._searches(content) and not content.is_anchor(position)
-            yield f"past_{name}: {f'down {loose} else ' * is_open}right {states[position]} else up {back}"
-            inner = suffix + position.name.removeprefix(f"slot_{position.slot.id}")
-            yield from self._visit(name, position.slot.id, inner, f"past_{name}")
+                yield f"{' '.join([state, *content.passed.test])}: {self._onward(state)}"
+            yield f"{state}: stay {self._loose}"
+        for position in filter(content.free.__contains__, self._sought):
+            always = min((self._rows(source, position) for source in position.precede), key=len, default=[])
+            yield self._rule(self._loose, position, always)
+        yield f"{self._loose}: {self._onward(self._loose, may_enter=True)}"
+
+    def lines(self) -> Iterator[str]:
+        element = self._content.element
+        yield "\n" + comment(f"The children of slot {element.id}, <{element.tag}>")
+        yield from self._choices()
+        if self._searches:
+            yield f"{' '.join([self._back, *labels_of(element)])}: stay {self._then}"
+            yield f"{self._back}: {self._onward(self._loose)}"
+        for state, (rows, following) in self._row_states.items():
+            yield from (*(f"{state} marks {row}" for row in rows), f"{state}: stay {following}")
+        for position in self._sought:
+            name, may_enter = position.name + self._suffix, not self._content.is_anchor(position)
+            yield f"past_{name}: {self._onward(self.state_after(position), may_enter)}"
+            # A slot that stands in several positions has states of its own for each.
+            suffix = self._suffix + position.name.removeprefix(f"slot_{position.slot.id}")
+            yield from self._writer.visit(name, position.slot.id, suffix, f"past_{name}")

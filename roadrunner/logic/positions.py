@@ -5,10 +5,11 @@ others are told by what may stand before and after them, and failing that by wha
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, product
 
-from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text, inside, slots_of, walk
-from roadrunner.logic.facts import NOT, lead_label, mark_label, spelled
+from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, inside, slots_of, walk
+from roadrunner.logic.nodes import NOT, lead_label, mark_label, spelled
 from roadrunner.page.dom import INLINE, looks_generated
 from roadrunner.page.kinds import FILLER
 
@@ -36,6 +37,13 @@ class Position:
             options = [*self.must, *(NOT + each for each in rival.must if each not in self.may)]
             self.test += [each for each in options if not rival.may_pass([each])][:1]
 
+    def look_inside(self) -> bool:
+        """Adds the labels of what it holds, if it is an element."""
+        if isinstance(self.slot, Element) and HOLDS not in self.may:
+            self.must += [HOLDS + label for label in _held(self.slot.content) if label != "filler"]
+            self.may |= {HOLDS + label for label in ("", *_may_hold(self.slot))}
+        return isinstance(self.slot, Element)
+
 
 def labels_of(slot: Slot) -> list[str]:
     """Those that every node in the slot has."""
@@ -56,8 +64,18 @@ def _held(terms: Terms) -> Iterator[str]:
             yield from _held(inside(term))
 
 
-def _names(slot: Slot, marks: Iterable[str]) -> list[str]:
-    return [spelled("is", slot.tag + mark) for mark in ("", *marks)] if isinstance(slot, Element) else []
+def _names(element: Element, marks: Iterable[str]) -> list[str]:
+    return [spelled("is", element.tag + mark) for mark in ("", *marks)]
+
+
+def _may_hold(element: Element) -> Iterator[str]:
+    """The labels that a node under an element may have."""
+    for term in walk(element):
+        if isinstance(term, Slot) and term is not element:
+            yield from labels_of(term)
+        if isinstance(term, Element):
+            yield from map(mark_label, term.variants)
+            yield from (spelled("label", tag) for tag in INLINE if term.flow != "none")
 
 
 class Content:
@@ -68,19 +86,24 @@ class Content:
         # It stands before the first child and after the last.
         self.edge = Position(element, f"edge_{element.id}", [], set(), [])
         first, last, is_optional = self._lay_out(element.content, ())
-        self._link([self.edge], [*first, *[self.edge] * is_optional], 0)
+        self._link([self.edge], [*first, self.edge] if is_optional else first, 0)
         self._link(last, [self.edge], 0)
         # Markup without text, such as a picture, has no position where markup melts into strings.
         self.passed = self._melting(Text(0), "", "blank") if element.flow != "none" else None
-        for position in [*self.positions, *filter(None, [self.passed])]:
-            for rival in self._rivals(position):
-                position.exclude(rival)
-        self.shallow = {position: list(position.test) for position in self.positions}
-        self.free = {each for each in self.positions if not any(r.may_pass(each.test) for r in self._rivals(each))}
-        self.unsure_ahead = {each for pair in self._confusions(False) for each in pair}
-        for own, rival in self._confusions(True):
-            self._look_inside(own, rival)
-        self.unsure = {each for pair in self._confusions(True) for each in pair}
+        self.free = {each for each in filter(None, [*self.positions, self.passed]) if self._tell_apart(each)}
+        # For a reader that neither looks ahead nor into a node: the tests, and the positions that it may mistake.
+        self.outer_tests = {position: list(position.test) for position in self.positions}
+        self.unsure_ahead = set(chain(*self._confusions(looks_ahead=False)))
+        for own, guess in self._confusions(looks_ahead=True):
+            if own.look_inside() and guess.look_inside():
+                guess.exclude(own)
+        self.unsure = set(chain(*self._confusions(looks_ahead=True)))
+
+    def _tell_apart(self, position: Position) -> bool:
+        """Whether its test can be made to fail for all other positions."""
+        for rival in self._rivals(position):
+            position.exclude(rival)
+        return not any(rival.may_pass(position.test) for rival in self._rivals(position))
 
     def is_anchor(self, position: Position) -> bool:
         return not set(self.anchors).isdisjoint(position.must)
@@ -97,10 +120,11 @@ class Content:
         for term in terms:
             if isinstance(term, Slot):
                 starts, ends, may_lack = *self._add(term, repeats), False
+            elif isinstance(term, Option):
+                starts, ends, may_lack = *self._lay_out(term.body, repeats)[:2], True
             else:
-                starts, ends, may_lack = self._lay_out(term.body, (*repeats, *[getattr(term, "id", 0)][: _turns(term)]))
-                may_lack |= isinstance(term, Option)
-                self._link(ends * _turns(term), starts, len(repeats))
+                starts, ends, may_lack = self._lay_out(term.body, (*repeats, term.id))
+                self._link(ends, starts, len(repeats))
             self._link(last, starts, len(repeats))
             first, last = first + starts * is_optional, ends + last * may_lack
             is_optional &= may_lack
@@ -108,7 +132,7 @@ class Content:
 
     def _link(self, sources: Iterable[Position], targets: Iterable[Position], depth: int) -> None:
         """Inner links come first and stay, so that a record goes on where it can. A label's value follows its label."""
-        for source, target in ((source, target) for source in sources for target in targets):
+        for source, target in product(sources, targets):
             is_tied = target is self.edge or target.slot.after in ("", source.slot.label, source.slot.after)
             if is_tied and target not in source.follow:
                 source.follow[target] = target.repeats[depth:]
@@ -116,30 +140,27 @@ class Content:
 
     def _add(self, slot: Slot, repeats: tuple[int, ...]) -> tuple[list[Position], list[Position]]:
         name = f"slot_{slot.id}" + "b" * sum(each.slot.id == slot.id for each in self.positions)
-        if isinstance(slot, Text) and self.element.flow != "none":
-            # A string with markup in it is a run of siblings, of which only the first has the label.
-            own = [self._melting(slot, name, NOT + "blank", slot.label)]
-            own += [self._melting(slot, name + "_rest", NOT + "blank")] if slot.label else []
+        if isinstance(slot, Element) or self.element.flow == "none":
+            own = [replace(self._plain(slot, name, bool(repeats)), repeats=repeats)]
         else:
-            own = [self._plain(slot, name, repeats)]
-        for position in own:
-            position.repeats = repeats
-        if isinstance(slot, Text) and self.element.flow != "none":
+            # A string with markup in it is a run of siblings, of which only the first has the label.
+            parts = [(name, slot.label), (f"{name}_rest", "")] if slot.label else [(name, "")]
+            own = [replace(self._melting(slot, part, NOT + "blank", label), repeats=repeats) for part, label in parts]
             self._link(own, own[-1:], len(repeats))
         self.positions += own
         return own[:1], own
 
-    def _plain(self, slot: Slot, name: str, repeats: tuple[int, ...]) -> Position:
+    def _plain(self, slot: Slot, name: str, is_repeated: bool) -> Position:
         must = labels_of(slot)
         if isinstance(slot, Text):
             return Position(slot, name, must, set(must), must[: 1 + bool(slot.label)])
         named = [each for each in _names(slot, slot.marks) if each in (*self.anchors, *self._kept)]
         test = [*must[:2], *[each for each in named if each in self.anchors][:1]]
-        test += [NOT + "heading_row"] * (slot.tag == "tr" and bool(repeats) and _has_labels(slot))
+        if slot.tag == "tr" and is_repeated and any(cell.label for cell in slots_of(slot.content)):
+            test.append(NOT + "heading_row")
         may = {*must, *map(mark_label, slot.variants), *_names(slot, slot.marks | slot.variants), "blank", "filler"}
-        return Position(
-            slot, name, [*must[:2], *named, *must[2:]], may | {"inline"} if slot.tag in INLINE else may, test
-        )
+        may |= {"inline"} if slot.tag in INLINE else set()
+        return Position(slot, name, [*must[:2], *named, *must[2:]], may, test)
 
     def _melting(self, slot: Text, name: str, text: str, label: str = "") -> Position:
         """For strings, and the markup that melts into them, which has any tags and marks but those that are kept."""
@@ -170,31 +191,7 @@ class Content:
                     waiting += [target] * (target not in waiting)
         return guesses
 
-    def _look_inside(self, own: Position, guess: Position) -> None:
-        for position in own, guess:
-            if isinstance(slot := position.slot, Element) and HOLDS not in position.may:
-                inner = [each for each in walk(slot) if isinstance(each, Slot) and each is not slot]
-                marks = [mark for each in inner if isinstance(each, Element) for mark in each.variants]
-                may = [*(label for each in inner for label in labels_of(each)), *map(mark_label, marks), ""]
-                melted = [spelled("label", tag) for tag in INLINE] if any(map(_may_melt, (slot, *inner))) else []
-                position.must += [HOLDS + label for label in _held(slot.content) if label != "filler"]
-                position.may |= {HOLDS + label for label in (*may, *melted)}
-        if isinstance(own.slot, Element) and isinstance(guess.slot, Element):
-            guess.exclude(own)
-
 
 def is_paragraph(slot: Slot, parent: Element) -> bool:
     """The strings of running text are one value, whichever blocks they stand between."""
     return parent.flow == "prose" and isinstance(slot, Text) and not slot.label and not slot.after
-
-
-def _turns(term: Option | Repeat) -> bool:
-    return isinstance(term, Repeat)
-
-
-def _may_melt(slot: Slot) -> bool:
-    return isinstance(slot, Element) and slot.flow != "none"
-
-
-def _has_labels(element: Element) -> bool:
-    return any(slot.label for slot in slots_of(element.content))

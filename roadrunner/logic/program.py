@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from roadrunner.grammar.notation import one_line
-from roadrunner.logic.facts import NOT, RELATIONS
-from roadrunner.logic.goals import Goals, Target
+from roadrunner.logic.goals import Aim, Goals
+from roadrunner.logic.nodes import NOT, RELATIONS
 from roadrunner.logic.positions import HOLDS, Content, Position
 from roadrunner.schema.model import PAGE, Table
 
@@ -39,12 +39,8 @@ class ProgramWriter:
     def lines(self) -> Iterator[str]:
         goals = self._goals
         shown = [self._row(goals.schema.table(name), predicate) for name, predicate in goals.rows.items()]
-        shown += [self._selection(goal.predicate, goal.targets, self._guards(goal.home)) for goal in goals.columns]
-        clauses: dict[str, list[str]] = {}
-        while waiting := [name for name in self._defined if name not in clauses]:
-            for name in waiting:
-                bodies = dict.fromkeys(self._defined[name][1]()) or [_all(name)]
-                clauses[name] = [f"{name}(X) :- {body}." for body in bodies]
+        shown += [self._selection(goal.predicate, goal.aims, self._guards(goal.home)) for goal in goals.columns]
+        clauses = self._clauses()
         order = {term: place.order for term, place in goals.places.items()} | {PAGE: len(goals.places)}
         names = sorted(clauses, key=lambda name: order[self._defined[name][0]])
         for term, own in groupby(names, lambda name: self._defined[name][0]):
@@ -52,6 +48,16 @@ class ProgramWriter:
             yield "\n" + comment(quote if len(quote) <= LONGEST_QUOTE else quote[:LONGEST_QUOTE] + " ...")
             yield from (clause for name in own for clause in clauses[name])
         yield "\n" + " ".join(f"#show {name}/1." for name in shown)
+
+    def _clauses(self) -> dict[str, list[str]]:
+        """Of every predicate that has been asked for. Writing them asks for more."""
+        clauses: dict[str, list[str]] = {}
+        while waiting := [name for name in self._defined if name not in clauses]:
+            for name in waiting:
+                # A predicate that never holds must have a clause all the same.
+                bodies = dict.fromkeys(self._defined[name][1]()) or [_all(name)]
+                clauses[name] = [f"{name}(X) :- {body}." for body in bodies]
+        return clauses
 
     def _define(self, name: str, term: int, bodies: _Bodies) -> str:
         self._defined.setdefault(name, (term, bodies))
@@ -172,16 +178,16 @@ class ProgramWriter:
 
     # Records and columns.
 
-    def _selection(self, name: str, targets: Iterable[Target], guards: Iterable[str] = (), term: int = PAGE) -> str:
+    def _selection(self, name: str, aims: Iterable[Aim], guards: Iterable[str] = (), term: int = PAGE) -> str:
         return self._define(
             name,
             term,
-            lambda: [_all(self._slot(slot), label, *guards) if slot else _all(label) for slot, label in targets],
+            lambda: [_all(self._slot(slot), label, *guards) if slot else _all(label) for slot, label in aims],
         )
 
-    def _core(self, table: Table) -> list[Target]:
+    def _core(self, table: Table) -> list[Aim]:
         fields = [field for field in table.fields if field.core and table.core]
-        return [target for field in fields for source in field.sources for target in self._goals.targets(source)]
+        return [aim for field in fields for source in field.sources for aim in self._goals.aims(source)]
 
     def _guards(self, table: Table) -> list[str]:
         """The wrapper takes nothing from a record without core fields, such as an advertisement."""
@@ -220,8 +226,8 @@ class ProgramWriter:
     def _record(self, table: Table) -> str:
         """The siblings of each turn that has a value by which a record is known."""
         goals, repeat = self._goals, table.repeat
-        own = [target for goal in goals.columns if table in goals.schema.lineage(goal.home) for target in goal.targets]
-        signs = self._core(table) or [*own, *(Target(slot.id, NOT + "blank") for slot in goals.body(table))]
+        own = [aim for goal in goals.columns if table in goals.schema.lineage(goal.home) for aim in goal.aims]
+        signs = self._core(table) or [*own, *(Aim(slot.id, NOT + "blank") for slot in goals.body(table))]
         name, sign = f"record_{repeat}", self._selection(f"sign_{repeat}", signs, term=repeat)
 
         def bodies() -> Iterator[str]:

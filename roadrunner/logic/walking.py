@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from roadrunner.errors import RoadrunnerError
-from roadrunner.logic.facts import Facts, is_label
+from roadrunner.logic.nodes import Facts, is_label
 
 _MOVE = r"\s*(down|right|up|stay)\s+(\w+)\s*"
 _RULE = re.compile(rf"(\w+)([\w\s]*):({_MOVE}(?:\belse\b{_MOVE})*)", re.ASCII)

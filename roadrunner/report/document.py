@@ -13,7 +13,7 @@ from roadrunner.page.limits import MB
 from roadrunner.page.parser import Parsing
 from roadrunner.report.contents import contents_of
 from roadrunner.report.page_names import shortened, without_shared_folder
-from roadrunner.report.sample import GOOD_FIT, SHOWN, Tally
+from roadrunner.report.sample import GOOD_FIT, SHOWN, PageChecks
 from roadrunner.schema.model import Schema
 
 _SCRIPTS = ("model", "patterns", "choice", "command", "frame", "grid", "record", "panels", "app")
@@ -24,29 +24,29 @@ WRAPPER_STAND_IN, PAGE_STAND_IN, FOLDER_STAND_IN = "wrapper.json", "page.html", 
 def build_report(
     grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, *, sample: int = SHOWN
 ) -> str:
-    return report_of(grammar, schema, Tally(grammar, schema, sources, how, sample), how)
+    return report_of(grammar, schema, PageChecks(grammar, schema, sources, how, sample), how)
 
 
 def report_of(
     grammar: Element,
     schema: Schema,
-    tally: Tally,
+    checks: PageChecks,
     how: Parsing,
     wrapper_path: str = WRAPPER_STAND_IN,
     page_paths: Sequence[str] = (FOLDER_STAND_IN,),
 ) -> str:
-    data = contents_of(grammar, schema, [open_page(each.source, how) for each in tally.shown])
-    names = without_shared_folder([each.name for each in tally.checked])
+    data = contents_of(grammar, schema, [open_page(each.source, how) for each in checks.shown])
+    names = without_shared_folder([each.name for each in checks.checked])
     checked = {
         id(each): {"name": name, "fit": each.fit, "error": each.error, "problems": each.problems, "page": None}
-        for each, name in zip(tally.checked, names, strict=True)
+        for each, name in zip(checks.checked, names, strict=True)
     }
-    short_names = shortened([str(checked[id(each)]["name"]) for each in tally.shown])
-    for number, (each, short) in enumerate(zip(tally.shown, short_names, strict=True)):
+    short_names = shortened([str(checked[id(each)]["name"]) for each in checks.shown])
+    for number, (each, short) in enumerate(zip(checks.shown, short_names, strict=True)):
         data["pages"][number] |= checked[id(each)] | {"shortName": short, "path": _path(each.source)}
         checked[id(each)]["page"] = number
     data |= {"wrapper": wrapper_path, "paths": page_paths, "options": _options(how), "pageStyle": _asset("page.css")}
-    data |= {"found": tally.found, "goodFit": GOOD_FIT, "problems": tally.problems, "checked": [*checked.values()]}
+    data |= {"found": checks.found, "goodFit": GOOD_FIT, "problems": checks.problems, "checked": [*checked.values()]}
     script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     # With no `<` in it, nothing in the data can end its element. A file's name may hold what UTF-8 cannot.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")

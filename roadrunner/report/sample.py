@@ -33,7 +33,7 @@ class Checked(NamedTuple):
     problems: list[str]
 
 
-class Tally:
+class PageChecks:
     """What `extract` says of the pages that are checked, and those of them that are shown."""
 
     def __init__(self, grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, sample: int) -> None:

@@ -13,8 +13,8 @@ from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.grammar.terms import Element
 from roadrunner.page.parser import Page, Parsing, parse
 from roadrunner.schema.model import Ref, Schema, Table
+from roadrunner.xpath.findings import RIGHT, digest_of
 from roadrunner.xpath.manners import Manner
-from roadrunner.xpath.tables import RIGHT, digest_of
 from roadrunner.xpath.writer import XPathWriter
 
 # Inference checks pages up to so many bytes, but at least two, as the check must not be felt.

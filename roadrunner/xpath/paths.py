@@ -108,7 +108,7 @@ class LocationStep:
             self.add(best)
 
 
-class Finder:
+class PathFinder:
     def __init__(self, places: Mapping[int, Place], labels: Wordings) -> None:
         self.places, self.labels, self.manner = places, labels, Manner.PLAIN
         self._by_tag: dict[str, list[Element]] = {}
@@ -153,10 +153,9 @@ class Finder:
             step = self._step(element, self._rivals_of(element, rivals, top), friends)
             if self.manner is Manner.GUARDED and not text:
                 step.add(Condition(LIVE, lambda _: True))
-            text, doubt, is_named = f"{step}{text}", doubt or step.doubt, is_named or step.is_named
+            text, doubt, is_named = f"{step}{text}", doubt or step.doubt, is_named | step.is_named
             above = self.places[element.id].ancestors[len(self.places[top.id].ancestors) + 1 :][::-1]
-            may_skip = is_named and not (is_stepwise and above)
-            upper, is_child = self._next_up(step, above, top, may_skip, is_stepwise)
+            upper, is_child = self._next_up(step, above, top, is_named, is_stepwise)
             if upper is top:
                 joints = (".//", "") if start else ("//", "/html/")
                 return XPath(joints[is_child] + text, doubt)
@@ -168,19 +167,22 @@ class Finder:
         return {each.id: each for each in like if self.is_under(each, top)}.values()
 
     def _next_up(
-        self, step: LocationStep, above: Sequence[Element], top: Element, may_skip: bool, is_stepwise: bool
+        self, step: LocationStep, above: Sequence[Element], top: Element, is_named: bool, is_stepwise: bool
     ) -> tuple[Element, bool]:
         """The element that the path hangs on next, and whether the step's element is always its child."""
-        labelled = [each for each in above[:LABEL_REACH] if self._labelled(each)]
-        if may_skip and not step.rivals and not labelled:
+        may_skip, way = is_named and not (is_stepwise and above), [*above, top]
+        if may_skip and not step.rivals and not any(map(self._labelled, above[:LABEL_REACH])):
             return top, not above and (is_stepwise or top.tag == "tr") and top.tag != "html" and not self._is_open(top)
-        way = [*above, top]
-        clear = list(takewhile(lambda each: not any(self.is_under(rival, each) for rival in step.rivals), way))
-        marked = [each for each in clear if each.marks]
-        anchors = [*labelled[: sum(each in clear for each in labelled)], *marked] if may_skip else []
+        anchors = self._anchors(way, step.rivals) if may_skip else []
         # Raw pages often lack the `tbody` that a browser supplies.
         upper = anchors[0] if anchors else way[bool(above) and way[0].tag == "tbody" and not way[0].marks]
         return upper, upper is way[0] and not self._is_open(upper)
+
+    def _anchors(self, way: Sequence[Element], rivals: Sequence[Element]) -> list[Element]:
+        """The elements on the way up that hold no rival: those with a label first, then those with marks."""
+        clear = list(takewhile(lambda each: not any(self.is_under(rival, each) for rival in rivals), way))
+        labelled = [each for each in clear[:LABEL_REACH] if each is not way[-1] and self._labelled(each)]
+        return labelled + [each for each in clear if each.marks]
 
     def _labelled(self, element: Element) -> Sequence[Condition]:
         return () if self.manner is Manner.STEPWISE else self.labels.conditions(element)

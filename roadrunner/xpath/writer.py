@@ -13,8 +13,8 @@ from roadrunner.page.selectors import is_xpath
 from roadrunner.schema.model import PAGE, WHOLE, Cut, Field, Ref, Schema, Source, Table
 from roadrunner.xpath.conditions import Wordings, name_test, texts_in
 from roadrunner.xpath.manners import Manner, with_hard_spaces
-from roadrunner.xpath.paths import BY_PLACE, Finder, Standing, XPath, standings
-from roadrunner.xpath.values import Value, Values, below, metadata, up_to, with_cut
+from roadrunner.xpath.paths import BY_PLACE, PathFinder, Standing, XPath, standings
+from roadrunner.xpath.value_paths import Value, ValuePaths, below, metadata, up_to, with_cut
 
 LINKED = "it is read from JSON-LD, which XPath cannot look into"
 EMBEDDED = "it is read from JSON in a script or an attribute, which XPath cannot look into"
@@ -36,7 +36,7 @@ class XPathWriter:
         written = {field.label.casefold(): field.label for field in fields if field.label != field.label.casefold()}
         written |= {field.label.casefold(): field.cut.prefix for field in fields if field.label and field.cut.prefix}
         written = {key: said for key, said in written.items() if said.casefold().startswith(key)}
-        self._finder = Finder(self._places, Wordings(self._places, written))
+        self._finder = PathFinder(self._places, Wordings(self._places, written))
 
     def path(self, table: Table, column: Ref | None, manner: Manner = Manner.PLAIN) -> XPath:
         """To a column's cell from a row, or with None to the rows. It has no text if there is no XPath."""
@@ -120,17 +120,14 @@ class XPathWriter:
         if field.is_list:
             items, doubt = self._items(self._schema.table(field.name), table)
             return XPath(f"normalize-space({items})" if items and field.first else items, doubt)
-        values = self._values(field, table)
+        values, home = self._values(field, table), self._schema.table(ref.table)
         if not values:
             return XPath("", LINKED if field.sources[0].read.startswith(LINKED_DATA) else EMPTY)
-        doubt = max(value.doubt for value in values)
-        if self._schema.table(ref.table) not in self._schema.lineage(table) and not field.first:
-            is_cut = any(cut != WHOLE for _, cut in field.parts) or any(value.text for value in values)
-            return XPath(_union([value.nodes for value in values]), doubt or (UNCUT if is_cut else ""))
-        own = self._repeats(Source(self._schema.table(ref.table).repeat))
-        is_repeated = not field.first and any(self._repeats(source) != own for source in field.sources)
+        if home not in self._schema.lineage(table) and not field.first:
+            return _nodes(values, [field])
+        is_repeated = not field.first and set(map(self._repeats, field.sources)) != {self._repeats(Source(home.repeat))}
         text, cut_doubt = self._cell(field, table)
-        return XPath(text, doubt or REPEATED * is_repeated or cut_doubt)
+        return XPath(text, max(value.doubt for value in values) or REPEATED * is_repeated or cut_doubt)
 
     def _cell(self, field: Field, table: Table) -> XPath:
         """The string of the first source that has one."""
@@ -153,24 +150,17 @@ class XPathWriter:
         slots = [self._places[source.slot].term for source in sources if source.slot != PAGE]
         friends = {self._finder.parent(slot).id if isinstance(slot, Text) else slot.id for slot in slots}
         friends |= {slot.id for slot in slots}
-        values = Values(self._finder, lambda element: self._reach(element, table, friends), friends)
+        values = ValuePaths(self._finder, lambda element: self._reach(element, table, friends), friends)
         found = [metadata(source) if source.slot == PAGE else values.of(source) for source in sources]
         return [value for value in found if value]
 
     def _items(self, items: Table, table: Table) -> XPath:
         """The nodes whose texts make a list's cell."""
         if fields := items.item_fields or (items.text_fields if self._finder.manner is Manner.NARROW else ()):
-            values = [value for field in fields for value in self._values(field, table)]
-            is_cut = any(field.cut != WHOLE for field in fields) or any(value.text for value in values)
-            doubt = UNCUT if is_cut else SIBLINGS if len(fields) > 1 else ""
-        else:
-            body = [each for each in self._body(items) if texts_in(each.slot) and not _is_separator(each.slot)]
-            sources = tuple(Source(each.slot.id) for each in body or self._body(items))
-            values = self._values(Field(items.name, sources), table)
-            doubt = SIBLINGS if len(body) > 1 and any(each.once for each in body) else ""
-        return XPath(
-            _union([value.nodes for value in values]), max((value.doubt for value in values), default="") or doubt
-        )
+            return _nodes([value for field in fields for value in self._values(field, table)], fields, len(fields) > 1)
+        body = [each for each in self._body(items) if not _is_separator(each.slot)]
+        whole = Field(items.name, tuple(Source(each.slot.id) for each in body or self._body(items)))
+        return _nodes(self._values(whole, table), [], len(body) > 1 and any(each.once for each in body))
 
     def _reach(self, target: Element, table: Table, friends: Collection[int]) -> XPath:
         """The path to an element from a row of the table."""
@@ -211,6 +201,13 @@ class XPathWriter:
             reach = sum(isinstance(each.slot, Element) for each in passed) + 1
             return XPath(f"{axis}::*[position()<={reach}]/self::{step}" + f"[{count}]" * (count > 1), BY_PLACE)
         return XPath(f"{axis}::*[self::{step} or self::{limit}][1]/self::{step}", doubt)
+
+
+def _nodes(values: Sequence[Value], fields: Sequence[Field], is_split: bool = False) -> XPath:
+    """For a cell that joins several items. With `is_split`, one item is several of the nodes."""
+    is_cut = any(cut != WHOLE for field in fields for _, cut in field.parts) or any(value.text for value in values)
+    doubt = max((value.doubt for value in values), default="") or UNCUT * is_cut or SIBLINGS * is_split
+    return XPath(_union([value.nodes for value in values]), doubt)
 
 
 def _strings(values: Sequence[Value], cut: Cut) -> list[XPath]:

@@ -102,7 +102,7 @@ def test_what_is_left_to_do_has_a_note(export):
 
 
 def test_each_node_is_asked_about_a_bounded_number_of_times(monkeypatch):
-    from roadrunner.logic.facts import Facts
+    from roadrunner.logic.nodes import Facts
     from roadrunner.page.parser import Parsing, parse
 
     item = "<li><h3>{name}</h3><p>{n} m</p><p>${n}.50</p></li>"

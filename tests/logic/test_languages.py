@@ -8,7 +8,7 @@ from engines import by_clingo, by_us
 
 import roadrunner
 from roadrunner.logic.datalog import Program
-from roadrunner.logic.facts import Facts
+from roadrunner.logic.nodes import Facts
 from roadrunner.page.parser import Parsing, parse
 
 # Browsers do not let an `a` hold another, so the paper's outermost one is the body.

@@ -7,8 +7,8 @@ from pages import NAMES, each, page
 import roadrunner
 from roadrunner.page.parser import Parsing, parse
 from roadrunner.xpath.check import after_inference
+from roadrunner.xpath.findings import xpaths
 from roadrunner.xpath.manners import with_hard_spaces
-from roadrunner.xpath.tables import xpaths
 
 
 def exported(wrapper, sample=()):

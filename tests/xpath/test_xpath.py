@@ -13,7 +13,7 @@ from lxml import etree
 import roadrunner
 from roadrunner.schema.model import Cut
 from roadrunner.xpath.conditions import quoted
-from roadrunner.xpath.values import with_cut
+from roadrunner.xpath.value_paths import with_cut
 
 ROOT = Path(__file__).parents[2]
 NAMES = ["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir"]

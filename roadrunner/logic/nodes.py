@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import chain
 
 from roadrunner.page.attributes import BACKGROUND, LARGEST, REAL, attribute
 from roadrunner.page.dom import INLINE, OPAQUE, TEXT, Dom, children, collapse, marks_of, text_of
@@ -82,7 +83,7 @@ class Facts:
     """Nodes are numbered in page order. Scripts and metadata are no content, and follow as the root's last children."""
 
     def __init__(self, root: Dom, selected: Iterable[Dom] = ()) -> None:
-        self.selected = {node.mem_id for node in selected}
+        self.selected: set[int] = {node.mem_id for node in selected}
         self.nodes: list[Dom] = []
         self.up: list[int | None] = []
         self._meta: dict[str, int] = {}
@@ -93,7 +94,8 @@ class Facts:
         while stack:
             stack += self._add(*stack.pop())
         self.down: list[int | None] = [None] * len(self.nodes)
-        self.left, self.right = self.down[:], self.down[:]
+        self.left: list[int | None] = self.down[:]
+        self.right: list[int | None] = self.down[:]
         for node in reversed(range(1, len(self.nodes))):
             parent = self.up[node] or 0
             self.right[node], self.down[parent] = self.down[parent], node
@@ -135,21 +137,26 @@ class Facts:
 
     def printed(self, tested: Collection[tuple[str, ...]], attributes: Collection[str]) -> str:
         """`tested` are the labels that clauses ask of one node. A denial is printed only where the others hold."""
-        names = sorted({label for labels in tested for label in labels})
+        names = sorted(set(chain(*tested)))
         plain = [name for name in names if not name.startswith((NOT, "label_"))]
-        guarded = sorted({(tuple(sorted(x for x in labels if not x.startswith(NOT))), labels) for labels in tested})
-        lines = [f"#defined {name}/1." for name in names]
-        for node, dom in enumerate(self.nodes):
-            labels = [*self._labels("label", node), *(name for name in plain if self.holds(name, node))]
-            asked = {name for guard, own in guarded if set(guard).issubset(labels) for name in own}
-            labels += [name for name in sorted(asked) if name.startswith(NOT) and self.holds(name, node)]
-            facts = [f"{name}({node})." for name in labels]
-            moves = ("firstchild", self.down[node]), ("nextsibling", self.right[node])
-            facts += [f"{name}({node},{other})." for name, other in moves if other is not None]
-            values = [(name, attribute(dom.attributes, name)) for name in attributes]
-            facts += [f"attribute({node},{_quoted(name)},{_quoted(value)})." for name, value in values if value]
-            lines.append(" ".join([*facts, f"text({node},{_quoted(self.text(node))})."]))
-        return "\n".join(lines) + "\n"
+        guards = {name: [{x for x in own if not x.startswith(NOT)} for own in tested if name in own] for name in names}
+        denials = {name: own for name, own in guards.items() if name.startswith(NOT)}
+        lines = (" ".join(self._about(node, plain, denials, attributes)) for node in range(len(self.nodes)))
+        return "\n".join([*(f"#defined {name}/1." for name in names), *lines, ""])
+
+    def _about(
+        self, node: int, plain: list[str], denials: dict[str, list[set[str]]], attributes: Collection[str]
+    ) -> Iterator[str]:
+        labels = [*self._labels("label", node), *(name for name in plain if self.holds(name, node))]
+        asked = [name for name, guards in denials.items() if any(guard.issubset(labels) for guard in guards)]
+        yield from (f"{name}({node})." for name in (*labels, *(name for name in asked if self.holds(name, node))))
+        for name, other in zip(RELATIONS, (self.down[node], self.right[node]), strict=True):
+            if other is not None:
+                yield f"{name}({node},{other})."
+        for name in attributes:
+            if value := attribute(self.nodes[node].attributes, name):
+                yield f"attribute({node},{_quoted(name)},{_quoted(value)})."
+        yield f"text({node},{_quoted(self.text(node))})."
 
 
 def _quoted(text: str) -> str:

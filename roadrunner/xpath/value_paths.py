@@ -10,7 +10,7 @@ from roadrunner.page.metadata import META
 from roadrunner.schema.model import STRINGS, UNFOUND, Cut, Source
 from roadrunner.xpath.conditions import attribute, lowered, name_test, on_marks, quoted, texts_in
 from roadrunner.xpath.manners import Manner
-from roadrunner.xpath.paths import BY_PLACE, Finder, Standing, XPath, likely_position, position, standings
+from roadrunner.xpath.paths import BY_PLACE, PathFinder, Standing, XPath, likely_position, position, standings
 
 # A suffix this long, such as a site's name, does not also stand inside the value.
 UNMISTAKABLE = 5
@@ -50,10 +50,10 @@ def metadata(source: Source) -> Value | None:
     return Value(f"//meta[(@name | @property)[{lowered('.', key)}={quoted(key)}]]/@content[normalize-space()]")
 
 
-class Values:
+class ValuePaths:
     """`reach` gives the path to an element from where the expression is evaluated."""
 
-    def __init__(self, finder: Finder, reach: Callable[[Element], XPath], friends: Collection[int]) -> None:
+    def __init__(self, finder: PathFinder, reach: Callable[[Element], XPath], friends: Collection[int]) -> None:
         self._finder, self._reach, self._friends = finder, reach, friends
 
     def of(self, source: Source) -> Value:
