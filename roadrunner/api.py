@@ -242,7 +242,7 @@ def query(
     Each has `predicate`, `node`, `tag`, `text` and `attributes`. With `wrapper`, the page is as that one rebuilds it.
     """
     from roadrunner.logic.exports import selections
-    from roadrunner.logic.facts import Facts
+    from roadrunner.logic.nodes import Facts
 
     opened = _open_one(page, Parsing(**options))
     return selections(program, Facts(opened.root) if wrapper is None else _wrapper(wrapper)._logic().read(opened)[0])

@@ -242,7 +242,7 @@ class Wrapper(Tabular):
 
     def _xpaths(self, pages: Iterable[Page] | None, how: Parsing) -> dict[str, dict[str, Any]]:
         from roadrunner.xpath.check import on_request
-        from roadrunner.xpath.tables import xpaths
+        from roadrunner.xpath.findings import xpaths
 
         saved = [verdict for table in self._schema.tables for verdict in table.xpaths]
         new = () if pages is None else on_request(self._grammar, self._schema, pages, how)
