@@ -97,7 +97,10 @@ def text_of(node: Dom) -> str:
         return collapse(string_at(node)) if node.is_text_node else ""
     if child.next is None and child.is_text_node and node.tag not in OPAQUE:
         return collapse(child.text_content or "")
-    return text_between(node, node)
+    # React parts the pieces of one string with comments.
+    while child is not None and (child.is_text_node or child.is_comment_node):
+        child = child.next
+    return collapse(node.text()) if child is None and node.tag not in _MAY_BE_UNSEEN else text_between(node, node)
 
 
 def siblings(first: Dom, last: Dom) -> list[Dom]:
@@ -114,12 +117,18 @@ def text_between(first: Dom, last: Dom, may_be_folded: bool = True) -> str:
     if last.is_text_node and parts:
         parts[-1] = string_at(last)
     text = collapse(joined(parts))
-    if may_be_folded and (has_hidden or "..." in text or "…" in text):
+    if may_be_folded and (has_hidden or (("..." in text or "…" in text) and _goes_on(parts))):
         from roadrunner.page.folds import unfolded_copy
 
         if (whole := unfolded_copy(nodes)) is not None:
             return text_between(whole, whole, False)
     return text
+
+
+def _goes_on(parts: list[str]) -> bool:
+    """Whether another string follows one that ends in an ellipsis."""
+    strings = [text for part in parts if (text := part.strip())]
+    return any(text.rstrip("])").endswith(("...", "…")) for text in strings[:-1])
 
 
 def _gather(nodes: list[Dom]) -> tuple[list[str], bool]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -30,7 +31,7 @@ def square_up(table: Dom) -> None:
     rows = rows[start:]
     if len(rows) < 2 or COLUMN in rows[0].attributes or not _starts_with_header(rows):
         return
-    body, spans = _Body(table, rows), Spans()
+    body, spans = _Body(rows), Spans()
     grid = [spans.place(rows[0])]
     while len(grid) < len(rows) - 1 and body.continues_header(rows[len(grid) - 1], rows[len(grid)]):
         grid.append(spans.place(rows[len(grid)]))
@@ -70,7 +71,7 @@ def _header_text(cell: Dom | None) -> str:
 
 
 def _has_only_heads(cells: Sequence[Dom]) -> bool:
-    return all(cell.tag == "th" or not text_of(cell) for cell in cells) and sum(cell.tag == "th" for cell in cells) > 1
+    return [cell.tag for cell in cells].count("th") > 1 and all(cell.tag == "th" or not text_of(cell) for cell in cells)
 
 
 def _has_spans(cells: Sequence[Dom]) -> bool:
@@ -107,10 +108,12 @@ def is_bold(cell: Dom) -> bool:
 class _Body:
     """Tells the records below a header from the rows that only look like them. In doubt, a row is a record."""
 
-    def __init__(self, table: Dom, rows: Sequence[Dom]) -> None:
+    def __init__(self, rows: Sequence[Dom]) -> None:
         self._rows = rows
-        self._with_heads = {cell.parent.mem_id for cell in table.css("th ~ th") if cell.parent}
         self._words = [text_of(cell) for cell in cells_of(rows[0])]
+        # The rows between the head and the last one before the foot, which may be a total.
+        groups = list(map(_group, rows))
+        self._amid = {at for at, pair in enumerate(pairwise(groups)) if pair == ("tbody", "tbody")}
         self._thead_is_all = _group(rows[-1]) == "thead"
 
     def records(self, start: int, width: int, spans: Spans | None) -> list[list[Dom]]:
@@ -118,27 +121,36 @@ class _Body:
         records = []
         for index, row in enumerate(self._rows[start:], start):
             cells = cells_of(row)
-            is_note = spans and len(cells) == 1 and span_of(cells[0], "colspan") > 1 and not spans.reach(row)
-            if not cells or is_note or self.is_heading(row, cells) or self.is_total(index, cells):
-                if spans:
-                    spans.place(row, width=width)  # it is no record, but spans count it
-                row.attrs[COLUMN] = HEADER
-                continue
+            if not self._is_plain(index, cells):
+                is_note = spans and len(cells) == 1 and span_of(cells[0], "colspan") > 1 and not spans.reach(row)
+                if not cells or is_note or self.is_heading(row, cells) or self.is_total(index, cells):
+                    if spans:
+                        spans.place(row, width=width)  # it is no record, but spans count it
+                    row.attrs[COLUMN] = HEADER
+                    continue
+                if _has_only_heads(cells):
+                    self.retag(cells)
+                    cells = cells_of(row)
             row.attrs[COLUMN] = RECORD
-            if self.has_only_heads(row, cells):
-                self.retag(cells)
-                cells = cells_of(row)
             records.append(spans.spread(row) if spans else cells)
         return records
+
+    def _is_plain(self, index: int, cells: Sequence[Dom]) -> bool:
+        """A quick test that most records pass: amid the body, with a plain cell that does not repeat its header."""
+        if len(cells) < 2 or index not in self._amid:
+            return False
+        for cell, header in zip(cells, self._words, strict=False):
+            # Scripts and hidden keys are in `text()` too, so only a cell that is one string will do.
+            string = cell.first_child if cell.tag == "td" else None
+            if string is not None and string.next is None and (start := (string.text_content or "").lstrip()[:1]):
+                return start.isalnum() and start != header[:1]
+        return False
 
     @cached_property
     def _ordinary(self) -> list[list[Dom]]:
         """Some rows that are plainly records."""
         rows = (cells_of(row) for row in self._rows[1 : 4 * _ROWS_COMPARED] if _group(row) != "thead")
         return [cells for cells in rows if len(cells) > 1 and not _has_only_heads(cells)][:_ROWS_COMPARED]
-
-    def has_only_heads(self, row: Dom, cells: Sequence[Dom]) -> bool:
-        return row.mem_id in self._with_heads and _has_only_heads(cells)
 
     def continues_header(self, above: Dom, row: Dom) -> bool:
         cells = cells_of(row)
@@ -149,7 +161,7 @@ class _Body:
         """The header again, a line of units, or the header of a further section."""
         if _group(row) == "thead" and not self._thead_is_all:
             return True
-        if not self.has_only_heads(row, cells):
+        if not _has_only_heads(cells):
             is_alike = len(cells) == len(self._words) and text_of(cells[0]) == self._words[0]
             return is_alike and list(map(text_of, cells)) == self._words
         texts = list(map(text_of, cells))

@@ -58,8 +58,8 @@ def test_only_headers_and_totals_are_dropped(row, is_record):
 
 def test_a_record_of_header_cells_is_extracted_even_if_it_comes_first():
     pages = listing("<tr><td>{name}<td>Land {name}<td>{n}", f"<table>{HEAD}{{}}</table>")
-    unseen = page(f"<table>{HEAD}<tr><th>Cedar<th>Mali<td>{TWO}</table>")
-    assert table(pages, [unseen])[1][:2] == [("Cedar", "Mali", None), ("Alder", "Peru", "20")]
+    unseen = page(f"<table>{HEAD}<tr><th>Cedar<th>Land Mali<td>{TWO.replace('<td>P', '<td>Land P')}</table>")
+    assert table(pages, [unseen])[1][:2] == [("Cedar", "Land Mali", None), ("Alder", "Land Peru", "20")]
 
 
 def sideways(numbers, top="<td>{name}", label="<th>{}"):
