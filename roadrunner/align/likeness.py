@@ -146,8 +146,8 @@ class Likeness:
         return round(min(MOST_INSIDE, A_TRAIT * len(compared)) * lead)
 
     def surprise(self, text: str, slot: Slot) -> float | None:
-        """Of a text as the value of a slot, if the slot needs no more than one string and its values are known."""
-        if self._values is None or _strings_needed((slot,)) > 1:
+        """Of a text as the value of a slot, if the slot is small and its values are known."""
+        if self._values is None or _strings_needed((slot,)) > 1 + 2 * bool(slot.label):
             return None
         if isinstance(slot, Element) and (lone := only_text(slot)) and lone.literal:
             return 0.0 if text == lone.literal else OTHER_TEXT

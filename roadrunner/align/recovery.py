@@ -42,7 +42,7 @@ class Suspects(NamedTuple):
 
 
 def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -> Suspects | None:
-    steps, missing = placement.steps, placement.missing
+    steps, missing = placement.steps, [*placement.missing, *(at for _, at in placement.stand_ins)]
     outside = {index: placer.exact(placement.items[index].token).get(step.position, 0) for index, step in steps.items()}
     filled = {steps[index].position for index, points in outside.items() if points >= PLAIN}
     bonuses = {
@@ -62,7 +62,9 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
         ):
             gains = placement.gains[index]
             at = steps[index].position if index in steps else max(gains, key=gains.__getitem__, default=None)
-            found.append((start, at, 0 if at is None else gains[at]))
+            found.append(
+                (start, None, 0) if at is None or (index, at) in placement.stand_ins else (start, at, gains[at])
+            )
     return Suspects(found, bonuses) if found and bonuses else None
 
 

@@ -19,7 +19,9 @@ from roadrunner.page.hidden import open_shadow_roots
 # The classes are renamed if a page has none of so many that every sample had. Fewer than two prove nothing.
 CLASSES_ASKED, FEWEST_CLASSES = 8, 2
 # The rest of the template must then agree this well, or the page is another site's, or a redesign.
-SAME_TEMPLATE = 0.6
+SAME_TEMPLATE = 0.75
+# A template with this many traits cannot agree by chance, and has more parts that come and go.
+LARGE_TEMPLATE, SAME_IF_LARGE = 60, 0.6
 # A class is an anchor's if so many of its bearers agree with it this well on average, and nearly as well as any.
 BEARERS_READ, LIKE_AN_ANCHOR, EQUALLY_LIKE = 6, 0.5, 0.1
 # What counts against a bearer with more classes than any sample had.
@@ -121,4 +123,5 @@ class Renaming:
         if "shadow roots" in self._root.repairs and open_shadow_roots(root) and root.css_first(self._css) is not None:
             return False
         traits = self.likeness.traits(children(root), _WHOLE_PAGE)
-        return self.likeness.agreement(traits, self.grammar) >= SAME_TEMPLATE
+        is_large = len(self.likeness.profile(self.grammar).must) >= LARGE_TEMPLATE
+        return self.likeness.agreement(traits, self.grammar) >= (SAME_IF_LARGE if is_large else SAME_TEMPLATE)

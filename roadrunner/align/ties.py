@@ -5,17 +5,15 @@ loses points for how surprising its values are, and the best is taken. On a page
 another reading is nearly as good is left empty.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
 from roadrunner.align.likeness import PLAIN, RIVALRY
-from roadrunner.align.placement import UNKNOWN, Gains, Placement, Question
+from roadrunner.align.placement import A_NAT, A_STEP, UNKNOWN, Placement
 from roadrunner.grammar.terms import Slot, Text, walk
 from roadrunner.page.kinds import FILLER
 
-# What a nat of surprise costs. It is counted in steps, and up to a most, so that like pages share a plan.
-A_NAT, A_STEP, MOST = 36, 12, 288
 # A value is odd from this cost on. One in a slot of which nothing is known costs a little.
 ODD, IF_UNKNOWN = 3 * A_NAT, A_NAT
 # One reading is chosen over another if it leads by so many points.
@@ -26,10 +24,6 @@ MOST_ALIKE, STRINGS_IN_A_FACT = 8, 2
 _ENUMERATED = ("a", "li", "dd")
 
 Reading = dict[int, int]  # the item in each position
-
-
-def cost_of(surprise: float | None) -> int:
-    return UNKNOWN if surprise is None else min(MOST, A_STEP * round(surprise * A_NAT / A_STEP))
 
 
 def _is_enumerated(placement: Placement, index: int) -> bool:
@@ -43,10 +37,8 @@ def _kind_in(slot: Slot) -> tuple[str, frozenset[str]] | None:
 
 
 class TieBreak:
-    def __init__(
-        self, automaton: Automaton, placement: Placement, wanted: set[int], ask: Callable[[Question], Gains]
-    ) -> None:
-        self._automaton, self._placement, self._wanted, self._ask = automaton, placement, wanted, ask
+    def __init__(self, automaton: Automaton, placement: Placement, wanted: set[int]) -> None:
+        self._automaton, self._placement, self._wanted, self._surprise = automaton, placement, wanted, placement.costs
 
     def settle(self) -> None:
         for items, positions in list(self._runs_of_alike()):
@@ -60,9 +52,9 @@ class TieBreak:
     def _runs_of_alike(self) -> Iterator[tuple[list[int], list[int]]]:
         """Neighbours that are rivals for the same slots, with those slots, where the two differ in number."""
         placement, automaton = self._placement, self._automaton
-        order = [n for n, (token, _, _) in enumerate(placement.items) if token.text != FILLER and token.tag != "br"]
+        order = [index for index in placement.in_order() if index not in placement.moved]
         settled = {index: placement.steps[index].position for index in order if index in placement.steps}
-        filled = set(settled.values())
+        filled = {step.position for step in placement.steps.values()}
         for items, claimed in self._rivals(order):
             placed = {settled[index] for index in items if index in settled}
             if not placed or any(automaton.repeats[at] for at in placed):
@@ -84,10 +76,6 @@ class TieBreak:
             runs[-1][0].append(index)
             runs[-1][1].update(claimed)
         return runs
-
-    def _surprise(self, first: int, last: int, positions: list[int]) -> Gains:
-        items = self._placement.items
-        return self._ask(Question(items[first].start, items[last].stop, tuple(positions), of_values=True))
 
     def _take_best(self, items: list[int], positions: list[int]) -> None:
         placement, size = self._placement, min(len(items), len(positions))
@@ -128,10 +116,11 @@ class TieBreak:
     def _take_one(self, items: list[int], at: int) -> None:
         """Of two children for one slot, one is passed over if it is odd and the other is not.
 
-        Two links, two items or two values with marks are more of the same. So are two paragraphs that read well as one.
+        Two links, two items or two values with marks of their own are more of the same. So are two paragraphs that read well as one.
         """
         tokens = [self._placement.items[index].token for index in items]
-        if any(token.marks or token.after or token.tag in _ENUMERATED for token in tokens):
+        has_twins = len(self._placement.gains[items[0]]) > 1
+        if any((token.marks and not has_twins) or token.after or token.tag in _ENUMERATED for token in tokens):
             return
         if any(self._placement.gains[index].get(at, 0) < PLAIN // 2 for index in items):
             return

@@ -70,7 +70,7 @@ def _by_values(table: Table, places: dict[int, Place], records: Sequence[RawReco
     plain = [record for record in records if id(record) not in suspected]
     if not suspects or len(plain) < MOST_RECORDS * len(records):
         return []
-    profiles = {source: profile_of([record[source] for record in plain]) for source in usual}
+    profiles = {source: profile_of([record[source] for record in plain if source in record]) for source in usual}
     return [
         record
         for record in suspects

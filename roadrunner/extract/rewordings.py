@@ -1,7 +1,7 @@
 """Labels that a site may have reworded, as "Weight" to "Net weight".
 
-No page tells whether the new label names the same fact, so the value is not taken. It is reported, if it is like the
-old label's values, and either the two labels share a word or the new one took the place of one that every sample had.
+Where every sample had the label, placement takes a usual value in its place. Of a fact that pages may lack, no page
+tells whether a new label names it. So its value is not taken, but reported if the two labels share a word.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,23 +10,20 @@ from typing import NamedTuple
 
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Deviation
-from roadrunner.grammar.terms import Element, Slot, slots_of, walk
+from roadrunner.grammar.terms import Element, Slot, Text, slots_of, walk
 from roadrunner.page.dom import text_between
 from roadrunner.page.kinds import is_filler
-from roadrunner.page.tokens import Lead, lead_of
+from roadrunner.page.tokens import Lead, lead_of, split_label
 from roadrunner.schema.model import Source
 
-# The value must be less surprising than this, in nats, if the labels share a word; and than this, if they do not.
-LIKE_THE_OLD, MUCH_LIKE_THE_OLD = 3.0, 1.0
+# The value must be less surprising than this, in nats.
+LIKE_THE_OLD = 3.0
 # Shorter words, such as "of", link no labels. A new label has at most so many words more than the old one.
 SHORTEST_WORD, WORDS_ADDED = 3, 2
-# Words that start these elements are a label even without a colon.
-_ROWS = ("dt", "th", "tr", "td", "li")
 
 
 class _Fact(NamedTuple):
     words: list[str]  # of its label
-    slots: list[Slot]
     sources: list[Source]  # of its text, as far as that is written
 
 
@@ -44,14 +41,12 @@ class Rewordings:
         """The name of each field that seems to have a new label, with that label."""
         record = deviation.record.keys()
         absent = [fact for fact in self._facts_of(deviation.element) if record.isdisjoint(fact.sources)]
-        for lead, value, is_row in self._new_facts(deviation) if absent else ():
-            words = lead.key.split()
-            for fact in (fact for fact in absent if len(words) <= len(fact.words) + WORDS_ADDED):
-                is_replaced = (lead.explicit or is_row) and any(slot in deviation.missing for slot in fact.slots)
-                most = LIKE_THE_OLD if _share_a_word(words, fact.words) else MUCH_LIKE_THE_OLD * is_replaced
-                for source in fact.sources if most else ():
-                    if (self._values.surprise_in(source, value) or 0) < most:
-                        yield self._written[source], lead.words
+        for lead, value in self._new_facts(deviation) if absent else ():
+            for source in (
+                source for fact in absent if _are_kin(lead.key.split(), fact.words) for source in fact.sources
+            ):
+                if (self._values.surprise_in(source, value) or 0) < LIKE_THE_OLD:
+                    yield self._written[source], lead.words
 
     def _facts_of(self, element: Element) -> list[_Fact]:
         if element.id not in self._facts:
@@ -61,10 +56,10 @@ class Rewordings:
                 own = [slot for slot in slots if label in (slot.label, slot.after)]
                 inner = (Source(term.id) for slot in own for term in walk(slot) if isinstance(term, Slot))
                 if sources := [source for source in inner if source in self._written]:
-                    facts.append(_Fact(label.split(), own, sources))
+                    facts.append(_Fact(label.split(), sources))
         return self._facts[element.id]
 
-    def _new_facts(self, deviation: Deviation) -> Iterator[tuple[Lead, str, bool]]:
+    def _new_facts(self, deviation: Deviation) -> Iterator[tuple[Lead, str]]:
         runs = deviation.unplaced
         for at, (first, last) in enumerate(runs):
             if not (lead := lead_of(first)) or lead.key in self._labels or any(map(str.isdigit, lead.key)):
@@ -74,8 +69,17 @@ class Rewordings:
             if is_filler(value) and at + 1 < len(runs):
                 value = text_between(*runs[at + 1])
             if not is_filler(value):
-                yield lead, value.lstrip(" :："), first.tag in _ROWS
+                yield lead, value.lstrip(" :：")
 
 
-def _share_a_word(new: Sequence[str], old: Sequence[str]) -> bool:
-    return any(len(word) >= SHORTEST_WORD and word.strip("()") in old for word in new)
+def drop_new_labels(deviation: Deviation) -> None:
+    """Where label and value are one string, the field's cut knows only the old label."""
+    for slot in (slot for slot in deviation.relabelled if slot.label):
+        first = next((Source(term.id) for term in walk(slot) if isinstance(term, Text)), Source(slot.id))
+        if parts := split_label(deviation.record.get(first, "")):
+            deviation.record[first] = parts[1]
+
+
+def _are_kin(new: Sequence[str], old: Sequence[str]) -> bool:
+    shares_a_word = any(len(word) >= SHORTEST_WORD and word.strip("()") in old for word in new)
+    return shares_a_word and len(new) <= len(old) + WORDS_ADDED

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
-from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.errors import PageError
 from roadrunner.extract.fill import Columns, Fill
 
 # Examples enough to see what is wrong with a field; after these its faults are only counted.
@@ -27,11 +27,9 @@ class Result(NamedTuple):
 
 
 class Run:
-    def __init__(self, columns: Columns | None, *, strict: bool = False, min_rows: int = 0) -> None:
+    def __init__(self, columns: Columns | None, *, strict: bool = False) -> None:
         """`columns` are those that the results hold, or None if they hold pairs."""
-        if type(min_rows) is not int or min_rows < 0:
-            raise RoadrunnerError(f"{min_rows!r} is no number of rows; ask for 0 or more")
-        self._columns, self._strict, self._min_rows = columns, strict, min_rows
+        self._columns, self._strict = columns, strict
         self._fill = Fill(columns) if columns else None
         self.pages = self.skipped = self.with_problems = self.without_records = self.rows = 0
         self.faults: Counter[str] = Counter()  # the pages that had a problem, by its subject
@@ -79,13 +77,6 @@ class Run:
             raise PageError(losses[0])
         more = [(subject, count - EXAMPLES_OF_A_FAULT) for subject, count in self.faults.items()]
         return [f"{count:,} more like that: {subject}" for subject, count in more if count > 0] + losses
-
-    def check_rows(self) -> None:
-        if self.rows < self._min_rows:
-            raise RoadrunnerError(
-                f"too few rows: {self.rows:,}, where at least {self._min_rows:,} were asked for;"
-                " see `roadrunner check`, and whether all pages were fetched"
-            )
 
     def summary(self) -> dict[str, Any]:
         shares = list(self._fill.shares()) if self._fill else []

@@ -74,7 +74,9 @@ class Strays:
         if plan.strays and self._labels_beside:
             self._read_labelled(parent, nodes, plan, record, walk)
         still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
-        walk.deviations.append(Deviation(self._element, still_missing, plan.changed, strays, tied, record))
+        walk.deviations.append(
+            Deviation(self._element, still_missing, plan.changed, strays, tied, plan.relabelled, record)
+        )
 
     def _read_labelled(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
         """Reads the labels that the sample had in another block, as when facts flow over two columns."""

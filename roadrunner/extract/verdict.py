@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from roadrunner.extract.cut_off import Endings
+from roadrunner.extract.exchanges import Twins, deal_again, twins_in
 from roadrunner.extract.other_lists import end_list
 from roadrunner.extract.records import Records
-from roadrunner.extract.rewordings import Rewordings
+from roadrunner.extract.rewordings import Rewordings, drop_new_labels
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Walk
 from roadrunner.grammar.parts import markup_part
@@ -35,6 +36,7 @@ STRANGERS_AMONG_RECORDS = 3
 CUT_OFF = "it is cut off before the end of its data; download it again"
 RENAMED = "its classes: all have new names, so values were placed by structure alone; check them, and infer again"
 TIED = "two values, or two places for one, are equally likely, so it is left empty; see `roadrunner check`"
+RELABELLED = "it has a new label, and was taken by its place and its value; check it, or see `infer --update`"
 WIDEN = "see `roadrunner check`, or `infer --update`"
 UNCLEAR_PARTS = "a text lacks its usual parts, so it is left empty; see `roadrunner check`"
 
@@ -56,9 +58,11 @@ class Examiner:
         self._records = records = Records(markup_part(root), schema, self._places, self.values)
         self._rewordings = Rewordings(markup_part(root), self.values, self._written)
         self._endings = Endings(markup_part(root), schema, self._places)
-        self.sources, self.tables, self.item_texts = records.sources, records.tables, records.item_texts
+        self._twins = list(twins_in(self._places, self._written))
+        self.sources = [*records.sources, *(source for twins in self._twins for source in twins.sources)]
+        self.tables, self.item_texts = records.tables, records.item_texts
         self._table = table = records.table
-        ends = [table.repeat] if table.repeat else [source.slot for source in self.sources]
+        ends = [table.repeat] if table.repeat else [source.slot for source in records.sources]
         way = {element.id: element for end in ends if end for element in self._places[end].ancestors}
         # What each element on the way must hold. Lists may always be empty.
         self._required = {
@@ -72,16 +76,28 @@ class Examiner:
         """Also takes out of the walk's record what is no part of the list, and adds what stood in another block."""
         for record, found in walked.found_elsewhere:
             record.update({key: value for key, value in found.items() if key not in record})
+        for deviation in walked.deviations:
+            drop_new_labels(deviation)
         doubted = (
             end_list(walked, self._places[self._table.repeat]) if walked.interruptions and self._table.repeat else 0
         )
+        unclear = [name for twins in self._twins for name in self._unclear(twins, walked.record)]
         rows, left_out = self._records.rows_in(walked.record)
         verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
         if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
             return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
         if not verdict.error and not verdict.problems and (left_out or walked.deviations or walked.is_renamed):
             verdict.problems.extend(self._problems(walked, left_out, doubted))
+        if unclear and not verdict.error:
+            verdict.problems.extend(f"{name}: {TIED}" for name in unclear)
         return verdict
+
+    def _unclear(self, twins: Twins, page: RawRecord) -> Iterator[str]:
+        records = [page]
+        for repeat in twins.repeats:
+            records = [record for outer in records for record in outer.get(repeat, ())]
+        unclear = (source for record in records for source in deal_again(twins, record, self.values))
+        return (self._written[source] for source in unclear if source in self._written)
 
     def _with_rows(self, root: Dom, walked: Walk, rows: Sequence[RawRecord]) -> Verdict:
         fit = self._records.core_share(rows)
@@ -148,6 +164,8 @@ class Examiner:
         for deviation in walked.deviations:
             for slot in deviation.tied:
                 yield from (f"{name}: {TIED}" for name in self._fields_in(slot))
+            for slot in deviation.relabelled:
+                yield from (f"{name}: {RELABELLED}" for name in self._fields_in(slot))
             for name, label in self._rewordings.in_(deviation) if deviation.unplaced else ():
                 yield f"{name}: its label may now be {label!r}, so it is left empty; {WIDEN}"
         if lost := self._records.lost(walked, left_out) + doubted:

@@ -185,11 +185,15 @@ def test_fit_is_the_same_whichever_fields_are_extracted(wrappers):
 
 
 def test_check_tells_what_changed(wrappers):
-    html = detail(7).replace("Open daily", "Shut on Mondays").replace("Soil:", "Ground:")
+    html = (
+        detail(7)
+        .replace("Open daily", "Shut on Mondays")
+        .replace("Soil:</b> type 7", "Pests:</b> None so far this year")
+    )
     [report] = wrappers["detail"].check([html])
     assert report["empty_fields"] == ["soil"]
     assert {"was": "Open daily", "now": "Shut on Mondays"}.items() <= report["changed_text"][-1].items()
-    assert [each["text"] for each in report["unplaced"]] == ["Ground: type 7"]
+    assert [each["text"] for each in report["unplaced"]] == ["Pests: None so far this year"]
 
 
 class TestMixedFolders:

@@ -46,6 +46,17 @@ class TestBareSiblings:
         values.insert(at, "New members are welcome all through the year!")
         assert rows(self.wrapper(line), [self.club(line, 7, *values)]) == [("Jazz band", "Abbey Hall")]
 
+    def test_two_change_places(self, line):
+        prices = [f"£{n}.50" for n in range(6)]
+        found, _ = outcome(self.wrapper(line, KINDS, prices), [self.club(line, 7, "£9.00", "Jazz band")])
+        assert found == [("Jazz band", "£9.00")]
+
+    def test_an_odd_value_stays(self, line):
+        prices = [f"£{n}.50" for n in range(6)]
+        assert rows(self.wrapper(line, KINDS, prices), [self.club(line, 7, "Jazz band", "Free")]) == [
+            ("Jazz band", "Free")
+        ]
+
     def test_where_the_values_cannot_tell_both_are_empty_and_reported(self, line):
         found, said = outcome(self.wrapper(line, NAMES[12:], NAMES[24:]), [self.club(line, 7, "Tall Yew")])
         assert found == [(None, None)] and "first: two values, or two places" in said
@@ -95,10 +106,16 @@ class TestLabelledFacts:
             assert rows(wrapper, [unseen], fields=[label.lower()]) == [(value,)]
 
     @pytest.mark.parametrize("label", ["Net weight", "Mass"])
-    def test_a_reworded_label_keeps_its_value_or_is_reported(self, around, fact, label):
+    def test_a_reworded_label_keeps_its_value_and_is_reported(self, around, fact, label):
         [row], said = outcome(self.wrapper(around, fact), [self.book(around, fact, 7, Weight=label)])
-        expected = self.facts(7) | ({"Weight": None} if said else {})
-        assert row == tuple(expected.values()) and (not said or f"weight: its label may now be '{label}'" in said)
+        assert row == tuple(self.facts(7).values()) and "weight: it has a new label" in said
+
+    def test_a_reworded_label_that_pages_may_lack_is_reported(self, around, fact):
+        pages = [self.book(around, fact, n) for n in range(7)]
+        pages[0] = pages[0].replace(fact.format("Weight", "340 g"), "")
+        unseen = self.book(around, fact, 7, Weight="Net weight")
+        found, said = outcome(roadrunner.infer(pages), [unseen], fields=["weight"])
+        assert found == [(None,)] and "weight: its label may now be 'Net weight'" in said
 
     def test_another_fact_in_its_place_is_neither_taken_nor_reported(self, around, fact):
         unseen = self.book(around, fact, 7, Weight="Series").replace("1040 g", "Tales of the Orchard")
