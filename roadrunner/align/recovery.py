@@ -19,7 +19,7 @@ from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Text, inside, slots_of, walk
 from roadrunner.page.dom import MARGINS, OPAQUE, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
-from roadrunner.page.tokens import Token
+from roadrunner.page.tokens import UNKNOWN_LABEL, Token
 from roadrunner.page.tree import RICH
 
 # What a match inside a wrapper costs: just more than a plain optional slot is worth, as any badge holds a plain span.
@@ -59,6 +59,7 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
             outside.get(index, 0) < PLAIN + RIVALRY * bool(missing)
             and token.tag not in OPAQUE | {"head", "body"}
             and (index in steps or token.tag not in MARGINS)
+            and tokens[start].label != UNKNOWN_LABEL
         ):
             gains = placement.gains[index]
             at = steps[index].position if index in steps else max(gains, key=gains.__getitem__, default=None)

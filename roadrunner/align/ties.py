@@ -116,7 +116,8 @@ class TieBreak:
     def _take_one(self, items: list[int], at: int) -> None:
         """Of two children for one slot, one is passed over if it is odd and the other is not.
 
-        Two links, two items or two values with marks of their own are more of the same. So are two paragraphs that read well as one.
+        Two links, two items or two values with marks of their own are more of the same. So are two paragraphs that
+        read well as one.
         """
         tokens = [self._placement.items[index].token for index in items]
         has_twins = len(self._placement.gains[items[0]]) > 1
