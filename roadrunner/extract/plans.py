@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     missing: list[Slot]
     changed: list[Slot]
     tied: list[Slot]
+    relabelled: list[Slot]
     strays: list[tuple[int, int]]
     suspects: Suspects | None
 
@@ -76,6 +77,7 @@ def plan_of(
             if s.position not in placer.exact(items[i].token)
         ],
         [placer.slots[position] for position in placement.tied],
+        [placer.slots[s.position] for i, s in placement.steps.items() if placement.stand_ins.get((i, s.position))],
         [(items[index].start, items[index].stop) for index in sorted(strays)],
         suspects_in(placer, placement, tokens),
     )

@@ -15,6 +15,7 @@ class Deviation(NamedTuple):
     changed: list[Slot]  # filled by a near match
     unplaced: list[Run]
     tied: list[Slot]  # left empty, as two readings are equally good
+    relabelled: list[Slot]  # filled by a usual value under a new label
     record: RawRecord
 
 
