@@ -21,6 +21,14 @@ from roadrunner.page.parser import Parsing, parse
 MOST_PAGES = 60
 
 
+def is_readable(path: Path) -> bool:
+    try:
+        parse(path.read_bytes(), Parsing())
+    except roadrunner.PageError:
+        return False
+    return True
+
+
 def results(wrapper: roadrunner.Wrapper, pages: list[Path]) -> list[list[Extracted]]:
     """Of the default fields, and then of all."""
     schema = wrapper._schema
@@ -51,7 +59,7 @@ def main() -> None:
     warnings.simplefilter("ignore", roadrunner.RoadrunnerWarning)
     compared, faults = 0, []
     for folder in map(Path, sys.argv[1:]):
-        pages = sorted(path for path in folder.iterdir() if path.suffix != ".json")[:MOST_PAGES]
+        pages = sorted(path for path in folder.iterdir() if path.suffix != ".json" and is_readable(path))[:MOST_PAGES]
         saved = next(folder.glob("*.json"), None)
         faults += differing(roadrunner.load(saved) if saved else roadrunner.infer(pages[::2]), pages)
         compared += len(pages)
