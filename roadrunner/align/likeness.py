@@ -68,6 +68,10 @@ def tag_of(slot: Slot) -> str:
     return TEXT if isinstance(slot, Text) else slot.tag
 
 
+def with_kindred(tags: frozenset[str]) -> frozenset[str]:
+    return tags.union(*(kin for kin in _KINDRED if not tags.isdisjoint(kin)))
+
+
 def is_partial(traits: Traits) -> bool:
     return _MORE in traits
 

@@ -146,9 +146,13 @@ class NearMatches:
         return bool(placement.stand_ins)
 
     def _may_stand_in(self, placement: Placement, index: int, strays: list[int], empty: list[int]) -> Iterator[int]:
-        """A child with marks of its own, or with a label of another slot, is something else."""
+        """It must stand where the slot does. With marks of its own, or another's label, it is something else."""
         token = placement.items[index].token
-        for at in empty:
+        placed = [each for each in placement.in_order() if each in placement.steps]
+        before, after = [each for each in placed if each < index][-1:], [each for each in placed if each > index][:1]
+        low = max((placement.steps[each].position for each in before), default=-1)
+        high = min((placement.steps[each].position for each in after), default=len(self._slots))
+        for at in (at for at in empty if low < at < high):
             slot = self._slots[at]
             known = slot.marks | slot.variants if isinstance(slot, Element) else frozenset()
             if not all(map(looks_generated, token.marks - known)) or (token.tag == TEXT) != isinstance(slot, Text):

@@ -12,7 +12,17 @@ from itertools import pairwise
 
 from roadrunner.align.automaton import Automaton, Step
 from roadrunner.align.doubts import doubtful_items
-from roadrunner.align.likeness import A_TRAIT, MOST_INSIDE, PLAIN, RIVALRY, Likeness, is_exact, is_partial, tag_of
+from roadrunner.align.likeness import (
+    A_TRAIT,
+    MOST_INSIDE,
+    PLAIN,
+    RIVALRY,
+    Likeness,
+    is_exact,
+    is_partial,
+    tag_of,
+    with_kindred,
+)
 from roadrunner.align.near import NearMatches, has_list, is_open_to
 from roadrunner.align.placement import A_NAT, Answer, Gains, Placement, Question, cost_of
 from roadrunner.align.ties import TieBreak
@@ -113,7 +123,7 @@ class Placer:
 
         `known` are the first answers about content, if the caller has them already.
         """
-        items = read_items(tokens, self.element.flow, self.element.keeps)
+        items = read_items(tokens, self.element.flow, self.element.keeps if widening else self._keeps(tokens))
         if not widening:
             self._retie(items)
         gains = [self.exact(item.token) for item in items]
@@ -135,6 +145,11 @@ class Placer:
             self._add_further_parts(placement)
             self._settle_rivals(placement)
         return placement
+
+    def _keeps(self, tokens: Sequence[Token]) -> frozenset[str]:
+        """If no `strong` is there where one is required, a `b` takes its place, and must not melt into the text."""
+        required = (tag_of(self.slots[at]) for at in self.automaton.required) if self.element.keeps else ()
+        return self.element.keeps | with_kindred(frozenset(required).difference(token.tag for token in tokens))
 
     def _mend(self, placement: Placement) -> None:
         """Finds places for children that moved or changed, from the strongest evidence to the weakest."""

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Deviation
-from roadrunner.grammar.terms import Element, Slot, Text, slots_of, walk
+from roadrunner.grammar.terms import Element, Option, Slot, Text, slots_of, walk
 from roadrunner.page.dom import text_between
-from roadrunner.page.kinds import is_filler
+from roadrunner.page.kinds import WORDS, is_filler
 from roadrunner.page.tokens import Lead, lead_of, split_label
 from roadrunner.schema.model import Source
 
@@ -72,12 +72,26 @@ class Rewordings:
                 yield lead, value.lstrip(" :：")
 
 
-def drop_new_labels(deviation: Deviation) -> None:
-    """Where label and value are one string, the field's cut knows only the old label."""
-    for slot in (slot for slot in deviation.relabelled if slot.label):
-        first = next((Source(term.id) for term in walk(slot) if isinstance(term, Text)), Source(slot.id))
-        if parts := split_label(deviation.record.get(first, "")):
-            deviation.record[first] = parts[1]
+def settle_new_labels(deviations: Sequence[Deviation]) -> list[tuple[Slot, bool]]:
+    """The slots that were filled under a new label, and whether each keeps its value.
+
+    Plain words fit many facts, so they are kept only where the page has reworded several labels.
+    """
+    found = [(slot, each.record) for each in deviations for slot in each.relabelled]
+    is_alone = len({slot.label or slot.after for slot, _ in found}) == 1
+    settled = []
+    for slot, record in found:
+        texts = [term for term in walk(slot) if isinstance(term, Text)]
+        is_kept = not is_alone or any(text.literal is None and (text.kind != WORDS or text.cues) for text in texts)
+        settled.append((slot, is_kept))
+        if not is_kept:
+            inner = {term.id for term in walk(slot) if not isinstance(term, Option)}
+            for key in [key for key in record if (key.slot if isinstance(key, Source) else key) in inner]:
+                del record[key]
+        # Where label and value are one string, the field's cut knows only the old label.
+        elif slot.label and texts and (parts := split_label(record.get(Source(texts[0].id), ""))):
+            record[Source(texts[0].id)] = parts[1]
+    return settled
 
 
 def _are_kin(new: Sequence[str], old: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from roadrunner.extract.cut_off import Endings
 from roadrunner.extract.exchanges import Twins, deal_again, twins_in
 from roadrunner.extract.other_lists import end_list
 from roadrunner.extract.records import Records
-from roadrunner.extract.rewordings import Rewordings, drop_new_labels
+from roadrunner.extract.rewordings import Rewordings, settle_new_labels
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Walk
 from roadrunner.grammar.parts import markup_part
@@ -36,7 +36,8 @@ STRANGERS_AMONG_RECORDS = 3
 CUT_OFF = "it is cut off before the end of its data; download it again"
 RENAMED = "its classes: all have new names, so values were placed by structure alone; check them, and infer again"
 TIED = "two values, or two places for one, are equally likely, so it is left empty; see `roadrunner check`"
-RELABELLED = "it has a new label, and was taken by its place and its value; check it, or see `infer --update`"
+RELABELLED = "it has a new label, and was taken by its place and its value"
+NEW_LABEL = "another label stands in its place, so it is left empty"
 WIDEN = "see `roadrunner check`, or `infer --update`"
 UNCLEAR_PARTS = "a text lacks its usual parts, so it is left empty; see `roadrunner check`"
 
@@ -74,23 +75,25 @@ class Examiner:
 
     def verdict(self, page: Page, walked: Walk) -> Verdict:
         """Also takes out of the walk's record what is no part of the list, and adds what stood in another block."""
-        for record, found in walked.found_elsewhere:
-            record.update({key: value for key, value in found.items() if key not in record})
-        for deviation in walked.deviations:
-            drop_new_labels(deviation)
-        doubted = (
-            end_list(walked, self._places[self._table.repeat]) if walked.interruptions and self._table.repeat else 0
-        )
-        unclear = [name for twins in self._twins for name in self._unclear(twins, walked.record)]
+        problems = list(self._mend(walked)) if walked.deviations or self._twins else []
         rows, left_out = self._records.rows_in(walked.record)
         verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
         if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
             return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
-        if not verdict.error and not verdict.problems and (left_out or walked.deviations or walked.is_renamed):
-            verdict.problems.extend(self._problems(walked, left_out, doubted))
-        if unclear and not verdict.error:
-            verdict.problems.extend(f"{name}: {TIED}" for name in unclear)
-        return verdict
+        if verdict.error or verdict.problems or not (problems or left_out or walked.deviations or walked.is_renamed):
+            return verdict
+        return Verdict(verdict.fit, None, [*problems, *self._problems(walked, left_out)])
+
+    def _mend(self, walked: Walk) -> Iterator[str]:
+        """Corrects the walk's record where only the whole page tells, and gives what stays in doubt."""
+        for record, found in walked.found_elsewhere:
+            record.update({key: value for key, value in found.items() if key not in record})
+        for slot, is_kept in settle_new_labels(walked.deviations):
+            yield from (f"{name}: {RELABELLED if is_kept else NEW_LABEL}; {WIDEN}" for name in self._fields_in(slot))
+        for twins in self._twins:
+            yield from (f"{name}: {TIED}" for name in self._unclear(twins, walked.record))
+        if self._table.repeat and (doubted := end_list(walked, self._places[self._table.repeat])):
+            yield f"{self._table.name}: {doubted:,} under a new heading may be another list, and gave no row; {WIDEN}"
 
     def _unclear(self, twins: Twins, page: RawRecord) -> Iterator[str]:
         records = [page]
@@ -158,17 +161,15 @@ class Examiner:
         doubt = f"{name}: the page has none and does not say so, unlike any sample; fetch it again"
         return Verdict(round(survey.template, 2), None, [] if is_expected else [doubt])
 
-    def _problems(self, walked: Walk, left_out: Sequence[RawRecord], doubted: int) -> Iterator[str]:
+    def _problems(self, walked: Walk, left_out: Sequence[RawRecord]) -> Iterator[str]:
         if walked.is_renamed:
             yield RENAMED
         for deviation in walked.deviations:
             for slot in deviation.tied:
                 yield from (f"{name}: {TIED}" for name in self._fields_in(slot))
-            for slot in deviation.relabelled:
-                yield from (f"{name}: {RELABELLED}" for name in self._fields_in(slot))
             for name, label in self._rewordings.in_(deviation) if deviation.unplaced else ():
                 yield f"{name}: its label may now be {label!r}, so it is left empty; {WIDEN}"
-        if lost := self._records.lost(walked, left_out) + doubted:
+        if lost := self._records.lost(walked, left_out):
             yield f"{self._table.name}: {lost:,} like its records gave no row; {WIDEN}"
 
     def _fields_in(self, slot: Slot) -> list[str]:

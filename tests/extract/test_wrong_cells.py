@@ -110,6 +110,10 @@ class TestLabelledFacts:
         [row], said = outcome(self.wrapper(around, fact), [self.book(around, fact, 7, Weight=label)])
         assert row == tuple(self.facts(7).values()) and "weight: it has a new label" in said
 
+    def test_plain_words_under_one_new_label_are_left_out_and_reported(self, around, fact):
+        [row], said = outcome(self.wrapper(around, fact), [self.book(around, fact, 7, Author="Editor")])
+        assert row == tuple((self.facts(7) | {"Author": None}).values()) and "author: another label stands" in said
+
     def test_a_reworded_label_that_pages_may_lack_is_reported(self, around, fact):
         pages = [self.book(around, fact, n) for n in range(7)]
         pages[0] = pages[0].replace(fact.format("Weight", "340 g"), "")
@@ -173,7 +177,7 @@ def test_a_list_may_go_on(after, inside):
 def test_records_that_may_be_either_are_left_out_and_reported():
     unseen = results([23, 24], f'<section class="extra"><h2>Lite längre bort</h2>{OTHERS}</section>', count=False)
     found, said = outcome(flats(False), [unseen])
-    assert len(found) == 2 and "3 like its records gave no row" in said
+    assert len(found) == 2 and "3 under a new heading may be another list" in said
 
 
 def test_a_featured_record_in_new_markup_is_reported():
