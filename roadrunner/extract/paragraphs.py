@@ -14,7 +14,7 @@ from roadrunner.page.dom import (
     INLINE,
     TEXT,
     Dom,
-    is_amid_words,
+    is_custom_inline,
     is_unseen,
     siblings,
     string_at,
@@ -109,10 +109,15 @@ def _pieces_of(nodes: list[Dom], last: Dom, numbers: dict[int, int]) -> Iterator
         elif tag == "select":
             yield f" {text_of(node)} ", place
         elif not is_unseen(node):
-            is_inline = tag in INLINE or tag == "rb" or ("-" in tag and is_amid_words(node))
-            edge = ("", place) if is_inline else (" ", place) if tag in _CELLS else _END
+            edge = _edge(node, place)
             yield (RAISED, place) if tag == "sup" else edge
             stack.append((node.iter(include_text=True), _inside(node, tag, place, numbers), edge))
+
+
+def _edge(node: Dom, place: Setting) -> _Piece:
+    if node.tag in INLINE or node.tag == "rb" or is_custom_inline(node):
+        return "", place
+    return (" ", place) if node.tag in _CELLS else _END
 
 
 def _inside(node: Dom, tag: str, place: Setting, numbers: dict[int, int]) -> Setting:

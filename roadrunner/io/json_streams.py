@@ -59,9 +59,11 @@ def json_rows(stream: Unpacked, limits: Limits, head: bytes) -> Iterator[Any]:
     else:
         check_size(len(text := stream.read_up_to(limits.page_bytes * _GROWTH + 1)) // _GROWTH, limits)
         try:
-            yield json.loads(text, strict=False)
+            whole = json.loads(text, strict=False)
         except (ValueError, RecursionError):
             yield from json_lines(Unpacked(io.BytesIO(text), limits), limits)
+        else:
+            yield from whole if isinstance(whole, list) else [whole]  # a list in UTF-16
 
 
 def json_lines(stream: Unpacked, limits: Limits) -> Iterator[Any]:

@@ -35,27 +35,36 @@ def table_pages(
 ) -> Iterator[Source]:
     """The pages, named by their URLs. A table with none is a fault only if the user named it."""
     rows = (_flat(value) if isinstance(value, dict) else value for value in values)
-    # A folder is full of other JSON, so there it takes whole pages to make a crawl.
-    is_doubtful = not named and extension_of(place.given) == "json"
     first: list[Any] = []
     damage = None
     try:
         first.extend(islice(rows, _ROWS_LOOKED_AT))
     except (*DAMAGE, PageError) as error:
         damage = error  # The pages before it are good.
-    readable = [row for row in first if isinstance(row, dict)]
-    names = list(dict.fromkeys(name for row in readable for name in row))
-    url_column, html_column = columns.url or _first(names, _URL_NAMES), columns.html or _html_column(readable, names)
-    if is_doubtful and not any(re.search(r"(?i)<html\b", str(row.get(html_column or ""))) for row in readable):
+    found = _columns([row for row in first if isinstance(row, dict)], columns, must_have=named and not damage)
+    # A folder is full of other JSON, so there it takes whole pages to make a crawl.
+    if not named and extension_of(place.given) == "json" and not (found and _has_whole_page(first, found)):
         return
-    if html_column in names or (named and not damage):
-        for name, flag in (html_column or "HTML", "--html-column"), (url_column, "--url-column"):
-            if readable and name and name not in names:
-                raise PageError(f"the table has no {name} column; name one with {flag} (it has: {', '.join(names)})")
+    if found:
         for number, row in enumerate(chain(first, rows), 1):
-            yield from _page(row, number, place, Columns(url_column, html_column), absences)
+            yield from _page(row, number, place, found, absences)
     if damage:
         raise damage
+
+
+def _columns(rows: list[Row], given: Columns, must_have: bool) -> Columns | None:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    url, html = given.url or _first(names, _URL_NAMES), given.html or _html_column(rows, names)
+    if html not in names and not must_have:
+        return None
+    for name, flag in (html or "HTML", "--html-column"), (url, "--url-column"):
+        if rows and name and name not in names:
+            raise PageError(f"the table has no {name} column; name one with {flag} (it has: {', '.join(names)})")
+    return Columns(url, html)
+
+
+def _has_whole_page(rows: list[Any], columns: Columns) -> bool:
+    return any(re.search(r"(?i)<html\b", str(row.get(columns.html))) for row in rows if isinstance(row, dict))
 
 
 def _page(row: Any, number: int, place: Place, columns: Columns, absences: Absences) -> Iterator[Source]:

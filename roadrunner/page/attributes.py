@@ -22,7 +22,7 @@ _BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
 _LINKS = ("data-href", "data-url", "data-link")
 _PICTURES = frozenset((*LAZY, *_SETS, *_BACKGROUNDS))
 # Other attributes, with what they contain if a value depends on them.
-_TELLING = {"style": "url(", "onclick": "/", "class": "star", "selected": ""}
+_TELLING = {"style": "url(", "onclick": "/", "class": "star", "selected": "", "checked": ""}
 # An element gives no more values than this from its `data-` attributes, and none that is longer.
 MOST_DATA_VALUES = 12
 LONGEST_DATA_VALUE = 300
@@ -139,6 +139,12 @@ def varying_names(samples: Sequence[Attributes]) -> tuple[str, ...]:
     present = {name for each in samples for name in each}
     if "href" not in present and not present.isdisjoint(("onclick", *_LINKS)) and any(map(_clicked, samples)):
         present = present - {*_LINKS} | {"href"}
+    own = sorted(name for name in present - _PICTURES if name.startswith("data-") and may_hold_data(name))
+    data = [part for name in own for part in _parts(name, samples) if varies(part)]
+    return (*filter(varies, _usual_names(samples, present)), *data[:MOST_DATA_VALUES])
+
+
+def _usual_names(samples: Sequence[Attributes], present: set[str]) -> list[str]:
     names = [name for name in PLAIN if name in present]
     if not present.isdisjoint(LAZY) or ("src" not in present and "data-srcset" in present):
         # Beside a lazy address, `src` is worth having only if it is a picture of its own.
@@ -146,10 +152,7 @@ def varying_names(samples: Sequence[Attributes]) -> tuple[str, ...]:
         sources = {source for each in lazy if (source := attribute(each, "src")) != attribute(each, REAL)}
         names = [name for name in names if name != "src" or 2 * len(sources) > max(2, len(lazy))] + [REAL]
     names += [LARGEST] * (not present.isdisjoint(_SETS))
-    names += [BACKGROUND] * (not present.isdisjoint(("style", *_BACKGROUNDS)))
-    own = sorted(name for name in present - _PICTURES if name.startswith("data-") and may_hold_data(name))
-    data = [part for name in own for part in _parts(name, samples) if varies(part)]
-    return (*filter(varies, names), *data[:MOST_DATA_VALUES])
+    return names + [BACKGROUND] * (not present.isdisjoint(("style", *_BACKGROUNDS)))
 
 
 def _parts(name: str, samples: Sequence[Attributes]) -> list[str]:

@@ -1,7 +1,7 @@
 """Reading a parsed page: its children, its visible text, and the marks that identify a tag."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 
@@ -42,8 +42,12 @@ _STATE = re.compile(
     re.I,
 )
 _DIGITS = re.compile(r"\d+")
-# Soft hyphens, zero-width spaces and marks of direction. The zero-width joiners stay: they are part of spelling.
-_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# Soft hyphens, zero-width spaces and marks of direction. Zero-width joiners are part of spelling, but not in Latin.
+_INVISIBLE = re.compile(
+    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u024f])[\u200c\u200d]+"
+)
+# Lexbor numbers the tags of HTML from 1, and gives any other an address in memory.
+_KNOWN_TAGS = 1000
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 # Alone, as a further class may show the element again on a wide screen.
 _HIDING_CLASS = re.compile(r"(?i)hidden|hide|d-none|.*sort-?key.*")
@@ -151,7 +155,7 @@ def _gather(nodes: list[Dom]) -> tuple[list[str], bool]:
                     has_hidden = True
             elif tag in _MAY_BE_UNSEEN and is_unseen(node, node is alone):
                 continue
-            gap = "" if tag in _UNSPACED or ("-" in tag and is_amid_words(node)) else " "
+            gap = "" if tag in _UNSPACED or is_custom_inline(node) else " "
             parts.append(RAISED if tag == "sup" else gap)
             stack.append((iter(shown_options(node)) if tag == "select" else node.iter(True), gap))
             break
@@ -167,9 +171,15 @@ def is_unseen(node: Dom, is_alone: bool = False) -> bool:
     return tag in NOT_CONTENT or tag in OPAQUE or (tag in READINGS and not is_alone)
 
 
-def is_amid_words(node: Dom) -> bool:
+def is_custom(node: Dom) -> bool:
+    return node.tag_id > _KNOWN_TAGS
+
+
+def is_custom_inline(node: Dom) -> bool:
     """A custom element is inline or a block as its styles say. Beside a string it is taken for inline."""
-    return any(each and each.is_text_node and not each.is_empty_text_node for each in (node.prev, node.next))
+    return is_custom(node) and any(
+        each and each.is_text_node and not each.is_empty_text_node for each in (node.prev, node.next)
+    )
 
 
 def shown_options(select: Dom) -> list[Dom]:
@@ -191,15 +201,24 @@ def _is_hiding(style: str | None, classes: str | None) -> bool:
 
 def is_sort_key(node: Dom) -> bool:
     """Whether a hidden element is a few characters that would be glued to a value."""
-    text, parent = node.text().strip(), node.parent
+    text = node.text().strip()
     if text and node.next is not None and node.next.text().strip() == text:
         return True  # a copy for machines of the value beside it
-    if "itemprop" in node.attributes or node.tag not in _KEY_TAGS or not parent or not 0 < len(text) <= _LONGEST_KEY:
-        return False
-    if parent.tag in ("td", "th") and not (node.prev and node.next) and parent.text().strip() != text:
-        return True
+    is_small = node.tag in _KEY_TAGS and 0 < len(text) <= _LONGEST_KEY and "itemprop" not in node.attributes
+    return is_small and (_ends_cell(node, text) or (any(map(str.isdigit, text)) and touches(node, str.strip)))
+
+
+def _ends_cell(node: Dom, text: str) -> bool:
+    cell = node.parent
+    return (
+        cell is not None and cell.tag in ("td", "th") and not (node.prev and node.next) and cell.text().strip() != text
+    )
+
+
+def touches(node: Dom, test: Callable[[str], object]) -> bool:
+    """Whether the character just before or after an element passes a test."""
     before, after = (each.text_content or "" if each and each.is_text_node else "" for each in (node.prev, node.next))
-    return any(map(str.isdigit, text)) and bool(before[-1:].strip() or after[:1].strip())
+    return bool(test(before[-1:]) or test(after[:1]))
 
 
 def strings(node: Dom) -> Iterator[str]:

@@ -14,6 +14,7 @@ _FOLDED = ",".join(["[hidden], [style*=none i]", *(f"[class*={name} i], [id*={na
 _MORE = re.compile(
     r"(?i)\b(?:more|less|expand|all|mehr|weniger|weiterlesen|plus|moins|más|mais|menos|meer|ещё)\b|更多|展开"
 )
+_TEASERS = INLINE - {"a"} | {TEXT, "p", "div"}
 _LONGEST_TOGGLE = 25
 # A hidden text that starts with this much of the shown one is the whole of it.
 _SHORTEST_TEASER = 20
@@ -48,7 +49,10 @@ def unfold(parent: Dom) -> bool:
             shown.insert_child(node, move=True)
         rest.remove()
     else:
-        shown.remove() if is_whole else _drop_ellipsis(shown)
+        if is_whole:
+            shown.remove()
+        else:
+            _drop_ellipsis(shown)
         rest.unwrap()
     return True
 
@@ -60,14 +64,16 @@ def fold_in(parent: Dom) -> tuple[Dom, Dom, list[Dom]] | None:
         if not at or not _may_be_folded(rest) or _is_spare(rest):
             continue
         start = next((before for before in range(at - 1, -1, -1) if not _is_spare(nodes[before])), at)
-        shown, around = nodes[start], [node for node in nodes[start : at + 2] if node.is_element_node]
-        if start == at or shown.tag not in (TEXT, *INLINE, "p", "div") or shown.tag == "a":
-            continue
-        spare = [inner for node in around for inner in node.css("a, button, span, label") if _is_spare(inner)]
-        spare = [node for node in spare if node.text().strip() and node.mem_id != shown.mem_id]
-        if _is_continued(shown, rest, bool(spare)):
-            return shown, rest, spare
+        if start < at and (shown := nodes[start]).tag in _TEASERS:
+            spare = _buttons(nodes[start : at + 2])
+            if _is_continued(shown, rest, bool(spare)):
+                return shown, rest, spare
     return None
+
+
+def _buttons(nodes: Sequence[Dom]) -> list[Dom]:
+    inside = (inner for node in nodes if node.is_element_node for inner in node.css("a, button, span, label"))
+    return [node for node in inside if node.text().strip() and _is_spare(node)]
 
 
 def _is_continued(shown: Dom, rest: Dom, has_button: bool) -> bool:

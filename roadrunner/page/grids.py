@@ -88,14 +88,23 @@ def _is_label(cell: Dom | None) -> bool:
     return cell.tag == "th" or text.endswith((":", "：")) or is_bold(cell)
 
 
-def _are_sideways(grids: Sequence[_Grid]) -> bool:
-    for grid in grids:
-        if not all(_is_label(row[0]) and not any(cell and cell.tag == "th" for cell in row[1:]) for row in grid[1:]):
-            return False
+def _have_side_headers(grids: Sequence[_Grid]) -> bool:
+    rows = [row for grid in grids for row in grid[1:]]
+    if not all(_is_label(row[0]) and not _has_head(row[1:]) for row in rows):
+        return False
+    # Headers recur from page to page, and the names of records do not.
     sides = [frozenset(_texts(row[0] for row in grid[1:])) for grid in grids]
-    if any(2 * len(side & sides[0]) < len(side) for side in sides):
-        return False  # headers recur from page to page; these are the records' names
-    has_top = any(cell and cell.tag == "th" for grid in grids for cell in grid[0][1:])
+    return all(2 * len(side & sides[0]) >= len(side) for side in sides)
+
+
+def _has_head(cells: Iterable[Dom | None]) -> bool:
+    return any(cell and cell.tag == "th" for cell in cells)
+
+
+def _are_sideways(grids: Sequence[_Grid]) -> bool:
+    if not _have_side_headers(grids):
+        return False
+    has_top = any(_has_head(grid[0][1:]) for grid in grids)
     values = [[row[1:] for row in grid[has_top:]] for grid in grids]
     lead = _mean([_uniformity(rows) - _uniformity(zip(*rows, strict=True)) for rows in values])
     if has_top:

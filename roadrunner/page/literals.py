@@ -76,7 +76,7 @@ class _Script:
         if len(token) > 1 and token[0] in "\"'`":
             return _DECODER.decode(f'"{re.sub(_NOT_AS_IN_JSON, _as_in_json, token[1:-1])}"')
         if token.lstrip("-.")[:1].isdigit():
-            return re.sub(r"^(-?)\.", r"\g<1>0.", token)
+            return _number(token)
         return _WORDS.get(token, self._variables.get(token))
 
     def _items(self, closer: str, read: Callable[[], Any]) -> list[Any]:
@@ -146,6 +146,13 @@ class _Script:
         elif name in self._variables:
             self._variables[name] = [*(holder if isinstance(holder, list) else ()), value]
         self._next()
+
+
+def _number(token: str) -> str:
+    """Minifiers write `1e3` for 1000 and `.5` for 0.5."""
+    from decimal import Decimal
+
+    return f"{Decimal(token):f}" if re.fullmatch(r"-?(?:\.\d+|[\d]*\.?\d+e[-+]?\d\d?)", token) else token
 
 
 def _as_in_json(found: re.Match[str]) -> str:

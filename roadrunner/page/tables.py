@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
@@ -32,17 +32,9 @@ def square_up(table: Dom) -> None:
     if len(rows) < 2 or COLUMN in rows[0].attributes or not _starts_with_header(rows):
         return
     body, spans = _Body(rows), Spans()
-    grid = [spans.place(rows[0])]
-    while len(grid) < len(rows) - 1 and body.continues_header(rows[len(grid) - 1], rows[len(grid)]):
-        grid.append(spans.place(rows[len(grid)]))
-    names = [
-        " ".join(dict.fromkeys(text for row in grid if i < len(row) and (text := _header_text(row[i]))))
-        for i in range(max(map(len, grid)))
-    ]
-    for row in rows[: len(grid)]:
-        row.attrs[COLUMN] = HEADER
+    height, names = body.header(spans)
     has_spans = table.css_first("[colspan], [rowspan]") is not None
-    records = body.records(len(grid), len(names), spans if has_spans else None)
+    records = body.records(height, len(names), spans if has_spans else None)
     if shared := [at for at, name in enumerate(names) if not name or names.count(name) > 1]:
         join_figures(records, shared)
     for cells in records:
@@ -89,8 +81,11 @@ def _starts_with_header(rows: list[Dom]) -> bool:
     texts = [text_of(cell) for cell in cells]
     if sum(map(bool, texts)) < 2 or any(len(text) > _LONGEST_HEADER for text in texts):
         return False
-    if _group(rows[0]) == "thead" or _has_only_heads(cells):
-        return True
+    return _group(rows[0]) == "thead" or _has_only_heads(cells) or _stands_out(cells, texts, rows)
+
+
+def _stands_out(cells: list[Dom], texts: list[str], rows: list[Dom]) -> bool:
+    """Whether a first row of plain cells is a header: by being bold, or by having words above figures."""
     below = [other for row in rows[1 : _ROWS_COMPARED + 1] if len(other := cells_of(row)) == len(cells)]
     if len(below) < 2 or any(text.endswith((":", "：")) or any(map(str.isdigit, text)) for text in texts):
         return False
@@ -115,6 +110,16 @@ class _Body:
         groups = list(map(_group, rows))
         self._amid = {at for at, pair in enumerate(pairwise(groups)) if pair == ("tbody", "tbody")}
         self._thead_is_all = _group(rows[-1]) == "thead"
+
+    def header(self, spans: Spans) -> tuple[int, list[str]]:
+        """Marks the rows of the header, and gives their number and the name of each column."""
+        rows, grid = self._rows, [spans.place(self._rows[0])]
+        while len(grid) < len(rows) - 1 and self.continues_header(rows[len(grid) - 1], rows[len(grid)]):
+            grid.append(spans.place(rows[len(grid)]))
+        for row in rows[: len(grid)]:
+            row.attrs[COLUMN] = HEADER
+        columns = zip_longest(*grid)
+        return len(grid), [" ".join(dict.fromkeys(filter(None, map(_header_text, cells)))) for cells in columns]
 
     def records(self, start: int, width: int, spans: Spans | None) -> list[list[Dom]]:
         """Marks each row from `start` on as a record or not, and gives the records' cells, one for each column."""
@@ -167,6 +172,9 @@ class _Body:
         texts = list(map(text_of, cells))
         if 2 * len(set(filter(None, texts)) & set(self._words)) >= len(texts) or texts[0] == self._words[0] != "":
             return True
+        return self._is_unlike_records(cells, texts)
+
+    def _is_unlike_records(self, cells: Sequence[Dom], texts: list[str]) -> bool:
         if any([cell.tag for cell in other] == [cell.tag for cell in cells] for other in self._ordinary):
             return False
         if any(span_of(cell, "colspan") > 1 for cell in cells):
@@ -189,23 +197,31 @@ class _Body:
         is_foot = _group(row) == "tfoot"
         if not is_foot and index + 1 < len(self._rows) and _group(self._rows[index + 1]) != "tfoot":
             return False
-        label, *others = [text for text in map(text_of, cells) if text] or [""]
-        if not _TOTAL.fullmatch(label) or not all(_FIGURE.search(text) or kind_of(text) == FILLER for text in others):
+        if not (label := _total_label(cells)):
             return False
         above = [cells_of(other) for other in self._rows[:index] if other.attributes.get(COLUMN) == RECORD]
         if is_foot or _has_spans(cells) or label.endswith(":") or not above:
             return bool(is_foot or above)
-        if _look(cells) not in map(_look, above):
-            return True
-        sums = [
-            (_digits(cell), sum(_digits(other[i]) for other in above if i < len(other)))
-            for i, cell in enumerate(cells)
-            if _digits(cell)
-        ]
-        if any(abs(own - total) <= _ROUNDING * total for own, total in sums):
-            return True
-        # The total of a longer list than this page's.
-        return len(others) + 1 < len(cells) and all(own > total for own, total in sums)
+        return _look(cells) not in map(_look, above) or _adds_up(cells, above)
+
+
+def _total_label(cells: Sequence[Dom]) -> str:
+    """The word for a total, if the row has only figures after it."""
+    label, *others = [text for text in map(text_of, cells) if text] or [""]
+    is_total = _TOTAL.fullmatch(label) and all(_FIGURE.search(text) or kind_of(text) == FILLER for text in others)
+    return label if is_total else ""
+
+
+def _adds_up(cells: Sequence[Dom], above: Sequence[Sequence[Dom]]) -> bool:
+    sums = [
+        (_digits(cell), sum(_digits(other[i]) for other in above if i < len(other)))
+        for i, cell in enumerate(cells)
+        if _digits(cell)
+    ]
+    if any(abs(own - total) <= _ROUNDING * total for own, total in sums):
+        return True
+    # The total of a longer list than this page's.
+    return not all(map(text_of, cells)) and all(own > total for own, total in sums)
 
 
 def _look(cells: Sequence[Dom]) -> list[tuple[str | None, bool]]:

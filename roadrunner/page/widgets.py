@@ -9,7 +9,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from roadrunner.page.attributes import REAL, attribute, is_placeholder
-from roadrunner.page.dom import READINGS, SHOWN_BESIDE, Dom, children, is_amid_words, shown_options, text_of
+from roadrunner.page.dom import (
+    READINGS,
+    SHOWN_BESIDE,
+    Dom,
+    children,
+    is_custom,
+    is_custom_inline,
+    shown_options,
+    text_of,
+    touches,
+)
 from roadrunner.page.folds import fold_in, unfold
 from roadrunner.page.hidden import parsed
 from roadrunner.page.listings import is_listing, make_table
@@ -36,15 +46,28 @@ def _tagged(parent: Dom, tag: str) -> list[Dom]:
 
 
 def show_choices(parent: Dom) -> None:
-    """The choice of a drop-down list is written before it. Its options stay, as they may be data too."""
+    """The choice of a drop-down list is written before it, and its options stay. Radio buttons leave only theirs."""
     for select in _tagged(parent, "select"):
         if shown_options(select):
             _show(text_of(select), "selected", select)
             select.attrs[SHOWN_BESIDE] = ""
+    if buttons := _radio_buttons(parent):
+        _show(" ".join(text_of(label) for label, is_on in buttons if is_on), "selected", buttons[0][0])
+        for node in (*parent.css("input[type=radio]"), *(label for label, _ in buttons)):
+            node.remove()
+
+
+def _radio_buttons(parent: Dom) -> list[tuple[Dom, bool]]:
+    """The label of each, and whether it is chosen."""
+    labels = _tagged(parent, "label")
+    inputs = parent.css("input[type=radio]") if len(labels) > 1 else []
+    is_on = ["checked" in each.attributes for each in inputs]
+    return list(zip(labels, is_on, strict=True)) if len(labels) == len(inputs) and all(map(text_of, labels)) else []
 
 
 def _choices(parent: Dom) -> tuple[str, ...]:
-    return tuple(text_of(select) for select in _tagged(parent, "select") if select.css_first("[selected]"))
+    selects = (select for select in _tagged(parent, "select") if select.css_first("[selected]"))
+    return tuple(map(text_of, (*selects, *(label for label, is_on in _radio_buttons(parent) if is_on))))
 
 
 def _stars(parent: Dom) -> list[tuple[Dom, frozenset[str]]]:
@@ -75,18 +98,22 @@ def _rating(stars: Sequence[frozenset[str]], lit_is_marked: bool) -> float:
     return sum(0.5 if "half" in words else is_lit for words, is_lit in zip(stars, lit, strict=True))
 
 
-def _star_repair(parents: Sequence[Dom]) -> str | None:
-    """The way of counting under which the rating varies, and no star is lit after one that is not."""
+def _star_repair(parents: Sequence[Dom]) -> tuple[str, ...]:
     rows = [[words for _, words in stars] for parent in parents if (stars := _stars(parent))]
-    if 2 * len(rows) < len(parents) or max(map(len, rows)) < _FEWEST_STARS:
-        return None
-    if any(re.search(r"\d", parent.attributes.get(name) or "") for parent in parents for name in _STATED):
-        return None  # the site says it more exactly than its stars can
-    for name, lit_is_marked in ("lit stars", True), ("stars", False):
-        values = [[_rating([star], lit_is_marked) for star in row] for row in rows]
-        if len(set(map(sum, values))) > 1 and all(row == sorted(row, reverse=True) for row in values):
-            return name
-    return None
+    if 2 * len(rows) < len(parents) or max(map(len, rows)) < _FEWEST_STARS or any(map(_states_rating, parents)):
+        return ()
+    return ("lit stars",) if _can_count(rows, True) else ("stars",) if _can_count(rows, False) else ()
+
+
+def _states_rating(parent: Dom) -> bool:
+    """A figure says it more exactly than stars can."""
+    return any(re.search(r"\d", parent.attributes.get(name) or "") for name in _STATED)
+
+
+def _can_count(rows: list[list[frozenset[str]]], lit_is_marked: bool) -> bool:
+    """Whether the rating varies if it is counted this way, and no star is lit after one that is not."""
+    values = [[_rating([star], lit_is_marked) for star in row] for row in rows]
+    return len(set(map(sum, values))) > 1 and all(row == sorted(row, reverse=True) for row in values)
 
 
 def _spare_pictures(parent: Dom) -> list[tuple[Dom, Dom]]:
@@ -96,8 +123,8 @@ def _spare_pictures(parent: Dom) -> list[tuple[Dom, Dom]]:
         picture = parsed(text).css_first("img") if "<img" in (text := noscript.text()).lower() else None
         if picture is not None and picture.attributes.get("width") not in ("0", "1"):
             found.append((noscript, picture))
-    has_own = found and not all(is_placeholder(attribute(img.attributes, REAL)) for img in parent.css("img"))
-    return [] if has_own else found
+    own = {attribute(img.attributes, REAL).partition("?")[0] for img in parent.css("img")} if found else set()
+    return [each for each in found if attribute(each[1].attributes, REAL).partition("?")[0] not in own]
 
 
 def show_pictures(parent: Dom) -> None:
@@ -115,9 +142,9 @@ def _pictures(parent: Dom) -> tuple[str, ...]:
 
 def _word_parts(parent: Dom) -> list[Dom]:
     """Ruby, and custom elements that hold only some words of a line."""
-    custom = [node for node in parent.iter() if "-" in (node.tag or "") and node.text(deep=False) == node.text() != ""]
+    custom = [node for node in parent.iter() if is_custom(node) and node.text(deep=False) == node.text() != ""]
     is_alone = len(custom) == 1 == len(children(parent))
-    return [*_tagged(parent, "ruby"), *(node for node in custom if is_alone or is_amid_words(node))]
+    return [*_tagged(parent, "ruby"), *(node for node in custom if is_alone or is_custom_inline(node))]
 
 
 def join_words(parent: Dom) -> None:
@@ -133,13 +160,15 @@ def _cut_words(parents: Sequence[Dom]) -> bool:
     """Whether such an element stands in running text. After a label it holds a value of its own."""
     before = set()
     for node in (node for parent in parents for node in _word_parts(parent)):
-        if node.tag == "ruby" and len(children(node.parent or node)) > 1:
+        if touches(node, str.isalpha) or (node.tag == "ruby" and len(children(node.parent or node)) > 1):
             return True
-        sides = [(each and each.is_text_node and each.text_content) or "" for each in (node.prev, node.next)]
-        if sides[0][-1:].isalpha() or sides[1][:1].isalpha():
-            return True
-        before.add(tuple(side.rstrip()[-1:].isalpha() and side for side in sides))
+        before.add(tuple(_words(each) for each in (node.prev, node.next)))
     return len(before) > 2
+
+
+def _words(node: Dom | None) -> str:
+    text = (node and node.text_content) or ""
+    return text if text.rstrip()[-1:].isalpha() else ""
 
 
 WIDGET_REPAIRS: dict[str, Callable[[Dom], object]] = {
@@ -155,14 +184,14 @@ WIDGET_REPAIRS: dict[str, Callable[[Dom], object]] = {
 
 def widget_repairs(parents: Sequence[Dom]) -> tuple[str, ...]:
     """The repairs that these elements, which stand in one place, call for."""
-    tags = {child.tag or "" for parent in parents for child in parent.iter()}
     if parents[0].tag == "pre":
         return ("columns",) if 2 * sum(map(is_listing, parents)) >= len(parents) else ()
+    # One child of each tag, so that only the tests that can succeed are run.
+    kinds = {child.tag: child for parent in parents for child in parent.iter() if child.is_element_node}
     needs = {
-        "folded text": not tags.isdisjoint(("span", "div", "p")) and any(map(fold_in, parents)),
-        "words": any(tag == "ruby" or "-" in tag[1:] for tag in tags) and _cut_words(parents),
-        "choices": "select" in tags and len(set(map(_choices, parents))) > 1,
-        "spare pictures": "noscript" in tags and len(set(map(_pictures, parents)) - {()}) > 1,
+        "folded text": not kinds.keys().isdisjoint(("span", "div", "p")) and any(map(fold_in, parents)),
+        "words": ("ruby" in kinds or any(map(is_custom, kinds.values()))) and _cut_words(parents),
+        "choices": not kinds.keys().isdisjoint(("select", "label")) and len(set(map(_choices, parents))) > 1,
+        "spare pictures": "noscript" in kinds and len(set(map(_pictures, parents)) - {()}) > 1,
     }
-    stars = _star_repair(parents) if tags and len(parents) > 1 else None
-    return (*(name for name, is_needed in needs.items() if is_needed), *filter(None, [stars]))
+    return (*filter(needs.get, needs), *(_star_repair(parents) if kinds else ()))

@@ -259,6 +259,7 @@ FORMS = {
     "a.parquet": parquet,
     "lines.json": lambda row: json_lines(row, row),
     "array.json": lambda row: b"\xef\xbb\xbf" + json.dumps([row]).encode(),
+    "wide.json": lambda row: json.dumps([row]).encode("utf-16"),
     "object.json": lambda row: json.dumps(row, indent=1).encode(),
     "answer.json": lambda row: json.dumps({"success": True, "data": row}).encode(),
     "answers.json": lambda row: json.dumps({"status": "completed", "data": [row], "next": None}).encode(),

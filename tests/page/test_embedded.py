@@ -201,7 +201,7 @@ def test_strings_read_as_a_reader_sees_them(written, read):
 
 LITERALS = {
     "{a: !0, b: !1, c: void 0, d: null, e: undefined, f: NaN}": {"a": True, "b": False} | dict.fromkeys("cdef"),
-    "{a: [null, 'null', -.5, 1e-3,], /* c */ 7: `x`, // d\n}": {"a": [None, "null", "-0.5", "1e-3"], "7": "x"},
+    "{a: [null, 'null', -.5, 1e-3,], /* c */ 7: `x`, // d\n}": {"a": [None, "null", "-0.5", "0.001"], "7": "x"},
     "{a: function(b) {return {c: '}'}}, d: (e) => e, f() {}, g: 'function f(x)'}": {"g": "function f(x)"},
     "{a: 'x' + 'y', b: 'x' + y, c: 2 * 3, d: parseInt('5'), e: 'it\\'s \\x41\\u{1F375}'.trim()}": {
         "a": "xy",

@@ -14,6 +14,7 @@ TEXTS = {
     "می&zwnj;خواهم": "می\u200cخواهم",
     "<ruby>駅<rp>(</rp><rt>えき</rt><rp>)</rp></ruby>の<ruby><rb>前</rb><rt>まえ</rt></ruby>": "駅の前",
     "Salt<search-hit>water</search-hit>, fresh": "Saltwater, fresh",
+    "Auf&zwnj;lage, un<hl>tie</hl>d": "Auflage, untied",
     "<x-name>Pump</x-name><x-price>5</x-price>": "Pump 5",
     "<select><option>Open<option selected>Packed</select>": "Packed",
     "<select><optgroup><option>Open<option>Packed</select>": "Open",
@@ -95,6 +96,16 @@ def test_a_drop_down_list_gives_its_choice(around):
     assert STATES * 5 in columns_of(rows_with([around.format(drop_down(n)) for n in range(15)]))
 
 
+@pytest.mark.parametrize(
+    "button", ["<label><input type=radio{1}> {0}</label>", "<input type=radio{1}><label>{0}</label>"]
+)
+def test_radio_buttons_give_their_choice(button):
+    groups = [
+        "".join(button.format(each, " checked" * (at == n % 3)) for at, each in enumerate(STATES)) for n in range(15)
+    ]
+    assert STATES * 5 in columns_of(rows_with(groups))
+
+
 STARS = {
     "unlit marked": ('<i class="fa fa-star"></i>', '<i class="fa fa-star-half-o"></i>', '<i class="fa fa-star-o"></i>'),
     "lit marked": (
@@ -116,7 +127,7 @@ def test_stars_are_counted(lit, half, unlit):
     assert list(map(str, ratings)) in columns_of(cards([f'<div class="rating">{each}</div>' for each in icons]))
 
 
-@pytest.mark.parametrize("lazy", ["", "<span class=lazy></span>", '<img src="/blank.gif">'])
+@pytest.mark.parametrize("lazy", ["", "<span class=lazy></span>", '<img src="/blank.gif">', '<img src="/new.png">'])
 def test_a_picture_in_noscript(lazy):
     pictures = [f"/img/{n}.jpg" for n in range(15)]
     assert pictures in columns_of(cards([f'<div>{lazy}<noscript><img src="{p}"></noscript></div>' for p in pictures]))
