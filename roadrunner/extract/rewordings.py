@@ -12,7 +12,7 @@ from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Deviation
 from roadrunner.grammar.terms import Element, Option, Slot, Text, slots_of, walk
 from roadrunner.page.dom import text_between
-from roadrunner.page.kinds import WORDS, is_filler
+from roadrunner.page.kinds import is_filler
 from roadrunner.page.tokens import Lead, lead_of, split_label
 from roadrunner.schema.model import Source
 
@@ -75,18 +75,20 @@ class Rewordings:
 def settle_new_labels(deviations: Sequence[Deviation]) -> list[tuple[Slot, bool]]:
     """The slots that were filled under a new label, and whether each keeps its value.
 
-    Plain words fit many facts, so they are kept only where the page has reworded several labels.
+    Words without a figure fit many facts, so they are kept only where the page has reworded several labels.
     """
     found = [(slot, each.record) for each in deviations for slot in each.relabelled]
     is_alone = len({slot.label or slot.after for slot, _ in found}) == 1
     settled = []
     for slot, record in found:
         texts = [term for term in walk(slot) if isinstance(term, Text)]
-        is_kept = not is_alone or any(text.literal is None and (text.kind != WORDS or text.cues) for text in texts)
+        inner = {term.id for term in walk(slot) if not isinstance(term, Option)}
+        keys = [key for key in record if (key.slot if isinstance(key, Source) else key) in inner]
+        values = (record[key] for key in keys if isinstance(key, Source) and not key.read)
+        is_kept = not is_alone or any(char.isdigit() for value in values for char in value)
         settled.append((slot, is_kept))
         if not is_kept:
-            inner = {term.id for term in walk(slot) if not isinstance(term, Option)}
-            for key in [key for key in record if (key.slot if isinstance(key, Source) else key) in inner]:
+            for key in keys:
                 del record[key]
         # Where label and value are one string, the field's cut knows only the old label.
         elif slot.label and texts and (parts := split_label(record.get(Source(texts[0].id), ""))):
