@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -103,8 +104,9 @@ def _flat(row: Row, depth: int = 0) -> Row:
     return flat
 
 
+@lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
-    return name.rpartition(".")[2].lower().replace("_", "")
+    return re.sub(rf"^(?:(?:{'|'.join(_PARTS)})\.)+|_", "", name.lower())
 
 
 def _all(names: Collection[str], usual: Iterable[str]) -> Iterator[str]:
