@@ -8,10 +8,11 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
 from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.extraction import ROWS, Request
 from roadrunner.induce.classes import signature_of, sort_into_classes
 from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import Input, PageLike, Pages, as_given, many_pages, one_page, open_page
-from roadrunner.io.voice import Voice
+from roadrunner.io.voice import Silence, Voice
 from roadrunner.learner import learn
 from roadrunner.page.metadata import meta_values
 from roadrunner.page.parser import Page, Parsing, ReadOptions
@@ -141,12 +142,14 @@ class Lesson:
         cause = "no page can be read"
         groups = group_sources(sources, how, leave_out)
         for group in groups:
+            name = _site_name(group, [each[0] for each in groups if each is not group], how)
+            if name in classes and _gives_all(classes[name].wrapper, group, how):
+                continue
             try:
                 learnt = self.learn(group, how, voice)
                 if not any(pairing.found for pairing in learnt.pairings):
                     raise RoadrunnerError("it has none of the columns that were asked for")
-                others = [each[0] for each in groups if each is not group]
-                classes[numbered(_site_name(group, others, how), classes)] = learnt
+                classes[numbered(name, classes)] = learnt
             except RoadrunnerError as error:
                 cause = str(error)
                 for source in group:
@@ -154,6 +157,16 @@ class Lesson:
         if not classes:
             raise RoadrunnerError(f"no template gets a wrapper: {cause}")
         return classes
+
+
+def _gives_all(wrapper: Wrapper, pages: Sequence[Input], how: Parsing) -> bool:
+    """Whether these pages need no wrapper of their own, as this one takes them without fault, and fills its columns."""
+    extraction = Wrappers({"site": wrapper})._extraction(Request(), ROWS, how, Silence())
+    rows = list(extraction.dicts(pages))
+    schema = wrapper._schema
+    columns = zip(wrapper.columns(), map(schema.field, schema.table().columns), strict=True)
+    found = [name for name, field in columns if not field.is_unfound]
+    return extraction.is_complete and all(any(row[name] for row in rows) for name in found)
 
 
 def _site_name(pages: Sequence[Input], others: Iterable[Input], how: Parsing) -> str:

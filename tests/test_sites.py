@@ -46,6 +46,12 @@ def test_a_template_without_a_wrapper_is_named(tmp_path):
         assert done.status == 3 and "about.html: its template gets no wrapper" in done.err
 
 
+def test_pages_that_a_wrapper_of_their_site_takes_get_no_other(monkeypatch):
+    pages = [(f"https://nord.example/{n}", html) for n, html in enumerate(shop("Nord", range(1, 7)))]
+    monkeypatch.setattr("roadrunner.api.sort_into_classes", lambda _: [[0, 1, 2, 3], [4, 5]])
+    assert list(roadrunner.infer_all(pages, want=["title", "price"])) == ["nord.example"]
+
+
 def test_like_names_the_columns(tmp_path):
     wrapper_of(TELESCOPES).edit(keep=["title", "aperture"]).save(mine := tmp_path / "mine.json")
     plain = run("run", REDESIGNED, "--like", mine)

@@ -9,6 +9,7 @@ from roadrunner.page.currencies import SIGNS
 from roadrunner.schema import readings
 from roadrunner.schema.dates import has_english_month
 from roadrunner.schema.locales import Conventions, conventions, of_language
+from roadrunner.schema.mends import put_aside
 from roadrunner.schema.model import Field, Ref, Schema, Table
 from roadrunner.schema.readings import ANY, COMMA, CURRENCY, INTEGERS, OPEN, POINT, TEXT, UNMARKED, parts_of
 
@@ -147,11 +148,12 @@ def with_currencies(schema: Schema) -> Schema:
     """With `NAME_currency` after each price, unless the user has chosen a column `currency` for that."""
     main = schema.table()
     is_given = any(ref.field == CURRENCY and _is_the_users(schema.field(ref)) for ref in main.columns)
-    for table in schema.tables:
+    for table in in_language(schema).tables:
         for field in filter(_is_price, table.fields):
             price, name = Ref(table.name, field.name), f"{field.name}_currency"
-            if not (is_given and price in main.columns) and all(each.name != name for each in table.fields):
-                schema = _with_currency(schema, price, name)
+            is_taken = any(each.name == name and (each.shown or each.is_list) for each in table.fields)
+            if not is_taken and not (is_given and price in main.columns):
+                schema = _with_currency(put_aside(schema, Ref(table.name, name)), price, name)
     return schema
 
 

@@ -36,13 +36,13 @@ def _with_column(schema: Schema, home: Table, field: Field) -> Schema:
     if old := columns.get(field.name):
         field = replace(field, required=schema.field(old).required, optional=schema.field(old).optional)
     for ref in dict.fromkeys(filter(None, (old, new, Ref(main.name, field.name)))):
-        schema = _put_aside(schema, ref)
+        schema = put_aside(schema, ref)
     home = schema.table(home.name)
     schema = schema.with_table(replace(home, fields=(*home.fields, field)))
     return schema.with_table(replace(schema.table(), columns=tuple((columns | {field.name: new}).values())))
 
 
-def _put_aside(schema: Schema, ref: Ref) -> Schema:
+def put_aside(schema: Schema, ref: Ref) -> Schema:
     """Hides the field, if there is one, under another name. One that holds nothing from the sample is removed."""
     table = schema.table(ref.table)
     name = numbered(ref.field, {each.name for other in schema.tables for each in other.fields})

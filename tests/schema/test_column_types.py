@@ -208,6 +208,16 @@ def test_a_typed_price_keeps_its_currency():
     assert wrapper.edit(types={"value": "decimal"}).columns(typed=True) == ["value"]
 
 
+def test_a_price_that_the_language_settles_keeps_its_currency():
+    wrapper, pages = learnt("20.500 €", "7.900 €", lang="de"), [table("1.000 €", "900 €", lang="de")]
+    assert list(next(wrapper.rows(pages, typed=True)).values())[1:] == [1000, "€"]
+
+
+def test_a_hidden_field_does_not_take_the_place_of_the_currency():
+    wrapper = learnt("$5.00", "$4.50").edit(add={"value_currency": "td"}, drop=["value_currency"])
+    assert next(wrapper.rows([table("$7.25", "$3.00")], typed=True))["value_currency"] == "$"
+
+
 def test_a_time_keeps_its_zone_in_every_format(tmp_path):
     import pandas
 
