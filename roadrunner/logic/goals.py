@@ -1,5 +1,6 @@
 """What an export must select for a table: for each column its slots, and what is left to do with their nodes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from roadrunner.grammar.embedded import key_of
 from roadrunner.grammar.parts import markup_part, selected_rows
 from roadrunner.grammar.places import places_of
-from roadrunner.grammar.terms import Element, Repeat, Slot, only_text, slots_of
+from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text, only_text, slots_of, walk
 from roadrunner.logic.nodes import NOT, attribute_label, spelled
 from roadrunner.logic.positions import Content, Position, is_paragraph
 from roadrunner.page.metadata import META, plain_key
@@ -39,6 +40,12 @@ class Goals:
         self.schema, self.places, self.root = schema, places_of(grammar), markup_part(grammar)
         self.selected = selected_rows(grammar)
         self.content = cache(self._content)
+        # A slot or an iterator has several parents where records are built in several ways.
+        self._parents: dict[int, dict[int, Element]] = defaultdict(dict)
+        for element in (term for term in walk(grammar) if isinstance(term, Element)):
+            for identifier in _ids(element.content):
+                self._parents[identifier][element.id] = element
+        self._shared = {identifier for identifier, own in self._parents.items() if len(own) > 1}
         self.table, self.columns = schema.table(), list[Goal]()
         self.rows = {each.name: spelled(ROW, each.name) for each in schema.lineage(self.table)[1:]}
         self.rows[self.table.name] = ROW
@@ -49,18 +56,25 @@ class Goals:
     def _content(self, slot: int) -> Content:
         element = self.root if slot == self.root.id else self.places[slot].term
         assert isinstance(element, Element)
-        return Content(element)
+        return Content(element, self._shared)
 
     def is_selected(self, slot: int) -> bool:
         """Whether it is the row that the user's selector finds, or the iterator over those."""
         return self.selected is not None and slot in (self.selected[0], self.selected[1].id)
 
+    def around(self, term: int) -> list[Content]:
+        """The contents that a slot or an iterator stands in. An element with a lone string is read whole."""
+        parents = () if term in (PAGE, self.root.id) or self.is_selected(term) else self._parents[term].values()
+        return [self.content(each.id) for each in parents if not (term in self._shared and only_text(each))]
+
     def way_to(self, slot: int) -> Iterator[tuple[Content, Position]]:
         """The positions of a slot and of the elements around it."""
-        while slot not in (PAGE, self.root.id) and not self.is_selected(slot):
-            content = self.content(self.places[slot].ancestors[-1].id)
+        for content in self.around(slot):
             yield from ((content, each) for each in content.positions if each.slot.id == slot)
-            slot = content.element.id
+            yield from self.way_to(content.element.id)
+
+    def positions_in(self, repeat: int) -> list[tuple[Content, Position]]:
+        return [(own, each) for own in self.around(repeat) for each in own.positions if repeat in each.repeats]
 
     def body(self, table: Table) -> list[Slot]:
         repeat = self.places[table.repeat].term
@@ -73,9 +87,7 @@ class Goals:
     def openers(self) -> list[int]:
         """The slots at which a row may start."""
         repeat = self.table.repeat
-        if not self.is_in_markup(self.table) or self.is_selected(repeat):
-            return []
-        positions = self.content(self.places[repeat].ancestors[-1].id).positions
+        positions = [each for _, each in self.positions_in(repeat)] if self.is_in_markup(self.table) else []
         return [each.slot.id for each in positions if any(repeat in other.follow[each] for other in each.precede)]
 
     def row_of(self, goal: Goal) -> str:
@@ -98,13 +110,18 @@ class Goals:
         parts = [part for each in fields for part in each.parts] or [(Source(home.repeat), WHOLE)]
         reads = sorted({source.read[1:] if source.read.startswith("@") else "" for source, _ in parts})
         rest = [step for source, cut in parts for step in (self._reading(source), *_cutting(cut))]
-        rest += ["take only the first value"] * any(each.first for each in fields)
+        is_first = any(each.first for each in fields) or any(self._recurs(source, home) for source, _ in parts)
+        rest += ["take only the first value"] * is_first
         rest += ["some nodes hold it in another attribute than others, or in their text"] * (len(reads) > 1)
         rest += ["take only the items of the picked pattern"] * (bool(home.take) and home.name not in self.rows)
         aims = [aim for source, _ in parts for aim in self.aims(source)]
         return Goal(
             name, predicate, home, aims, list(filter(None, reads)), "; ".join(filter(None, dict.fromkeys(rest)))
         )
+
+    def _recurs(self, source: Source, home: Table) -> bool:
+        """Whether it is an attribute that one record may have several times. The extractor reads the first."""
+        return source.read.startswith("@") and (PAGE, *self.places[source.slot].repeats)[-1] != home.repeat
 
     def _reading(self, source: Source) -> str:
         if source.is_added:
@@ -133,13 +150,20 @@ class Goals:
             return [Aim(slot.id, NOT + "filler") for slot in slots_of(place.term.body)]
         if source.read.startswith("@"):
             return [Aim(source.slot, attribute_label(source.read[1:]))]
-        element = place.elements[-1]
-        slots = [source.slot]
-        if only_text(element):
-            slots = [element.id]  # whatever markup it holds
-        elif source.read == STRINGS:
-            slots = [slot.id for slot in slots_of(element.content) if is_paragraph(slot, element)]
+        term, slots = place.term, [source.slot]
+        if isinstance(term, Text):
+            # An element with a lone string gives its whole text, whatever markup it holds.
+            slots = sorted({each.id if only_text(each) else term.id for each in self._parents[term.id].values()})
+        elif source.read == STRINGS and not only_text(term):
+            slots = [slot.id for slot in slots_of(term.content) if is_paragraph(slot, term)]
         return [Aim(slot, NOT + "blank") for slot in slots]
+
+
+def _ids(terms: Terms) -> Iterator[int]:
+    """Of the slots and iterators of one element's content."""
+    for term in terms:
+        yield from () if isinstance(term, Option) else (term.id,)
+        yield from _ids(term.body) if isinstance(term, Option | Repeat) else ()
 
 
 def _cutting(cut: Cut) -> Iterator[str]:

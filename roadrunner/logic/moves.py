@@ -7,7 +7,7 @@ position, so it knows where it is when it comes up again. It cannot look ahead, 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from roadrunner.grammar.terms import Element
+from roadrunner.grammar.terms import Element, only_text
 from roadrunner.logic.goals import Goals
 from roadrunner.logic.positions import Content, Position, labels_of
 from roadrunner.logic.program import comment
@@ -67,7 +67,8 @@ class AutomatonWriter:
             yield from (f"{marking} marks {predicate}", f"{marking}: stay {following}")
             state = following
         element = self._goals.places[slot].term if slot else None
-        content = self._goals.content(slot) if isinstance(element, Element) else None
+        is_read_whole = not isinstance(element, Element) or (slot in self._marks and only_text(element))
+        content = None if is_read_whole else self._goals.content(slot)
         if content and any(each.slot.id in self.wanted for each in content.positions):
             sweep = _Sweep(self, content, suffix, then)
             yield f"{state}: down {sweep.state_after(content.edge)} else stay {then}"

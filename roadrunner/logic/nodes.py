@@ -42,8 +42,8 @@ def attribute_label(name: str) -> str:
 
 
 def _filled_attributes(node: Dom) -> Iterator[str]:
-    values = node.attributes
-    return (attribute_label(name) for name in (*values, "src", REAL, LARGEST, BACKGROUND) if attribute(values, name))
+    names = (*node.attributes, "href", "src", REAL, LARGEST, BACKGROUND)
+    return (attribute_label(name) for name in names if attribute(node.attributes, name))
 
 
 def _data_names(node: Dom) -> Iterable[str]:

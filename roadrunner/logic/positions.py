@@ -4,11 +4,11 @@ A position is *free* if no node of another position passes its test, so that it 
 others are told by what may stand before and after them, and failing that by what they hold.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
-from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, inside, slots_of, walk
+from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, are_builds, inside, slots_of, walk
 from roadrunner.logic.nodes import NOT, lead_label, mark_label, spelled
 from roadrunner.page.dom import INLINE, looks_generated
 from roadrunner.page.kinds import FILLER
@@ -79,8 +79,9 @@ def _may_hold(element: Element) -> Iterator[str]:
 
 
 class Content:
-    def __init__(self, element: Element) -> None:
-        self.element, self.positions = element, list[Position]()
+    def __init__(self, element: Element, shared: Container[int]) -> None:
+        """`shared` are the slots that stand in other elements too."""
+        self.element, self.positions, self._shared = element, list[Position](), shared
         self.anchors = [spelled("is", name) for name in sorted(element.anchors)]
         self._kept = [spelled("is", name) for name in sorted(element.keeps)]
         # It stands before the first child and after the last.
@@ -125,7 +126,9 @@ class Content:
             else:
                 starts, ends, may_lack = self._lay_out(term.body, (*repeats, term.id))
                 self._link(ends, starts, len(repeats))
-            self._link(last, starts, len(repeats))
+            for source, target in product(last, starts):
+                if not (repeats and are_builds(source.slot, target.slot)):
+                    self._link([source], [target], len(repeats))
             first, last = first + starts * is_optional, ends + last * may_lack
             is_optional &= may_lack
         return first, last, is_optional
@@ -140,6 +143,7 @@ class Content:
 
     def _add(self, slot: Slot, repeats: tuple[int, ...]) -> tuple[list[Position], list[Position]]:
         name = f"slot_{slot.id}" + "b" * sum(each.slot.id == slot.id for each in self.positions)
+        name += f"_of_{self.element.id}" if slot.id in self._shared else ""
         if isinstance(slot, Element) or self.element.flow == "none":
             own = [replace(self._plain(slot, name, bool(repeats)), repeats=repeats)]
         else:

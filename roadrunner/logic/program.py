@@ -92,8 +92,7 @@ class ProgramWriter:
         goals = self._goals
         if slot == goals.root.id or goals.is_selected(slot):
             return self._define(f"slot_{slot}", slot, lambda: ["root(X)" if slot == goals.root.id else "selected(X)"])
-        content = goals.content(goals.places[slot].ancestors[-1].id)
-        own = [self._position(content, each) for each in content.positions if each.slot.id == slot]
+        own = [self._position(*pair) for pair in goals.way_to(slot) if pair[1].slot.id == slot]
         return own[0] if len(own) == 1 else self._define(f"any_slot_{slot}", slot, lambda: map(_all, own))
 
     def _position(self, content: Content, position: Position) -> str:
@@ -208,11 +207,8 @@ class ProgramWriter:
         goals, repeat = self._goals, table.repeat
 
         def bodies() -> Iterator[str]:
-            if goals.is_selected(repeat):
-                yield from ["selected(X)"] * is_start
-                return
-            content = goals.content(goals.places[repeat].ancestors[-1].id)
-            for position in (each for each in content.positions if repeat in each.repeats):
+            yield from ["selected(X)"] * (is_start and goals.is_selected(repeat))
+            for content, position in goals.positions_in(repeat):
                 own = [each for each in position.precede if (repeat in each.follow[position]) == is_start]
                 if len(own) == len(position.precede):
                     yield _all(self._position(content, position))
@@ -232,8 +228,9 @@ class ProgramWriter:
 
         def bodies() -> Iterator[str]:
             turns = [self._turn(table, True)]
-            content = None if goals.is_selected(repeat) else goals.content(goals.places[repeat].ancestors[-1].id)
-            if content and sum(repeat in each.repeats for each in content.positions) > 1:
+            for content in goals.around(repeat):
+                if sum(repeat in each.repeats for each in content.positions) == 1:
+                    continue
                 turns.append(goes_on := self._turn(table, False))
                 later = self._define(f"later_{repeat}", repeat, lambda: [_all(name, goes_on)])
                 yield from (_all(goes_on, self._after(content, name)), _all(self._before(content, later)))

@@ -14,6 +14,7 @@ from roadrunner.schema.model import PAGE, WHOLE, Cut, Field, Ref, Schema, Source
 from roadrunner.xpath.conditions import Wordings, name_test, texts_in
 from roadrunner.xpath.manners import Manner, with_hard_spaces
 from roadrunner.xpath.paths import BY_PLACE, PathFinder, Standing, XPath, standings
+from roadrunner.xpath.unshared import unshared
 from roadrunner.xpath.value_paths import Value, ValuePaths, below, metadata, up_to, with_cut
 
 LINKED = "it is read from JSON-LD, which XPath cannot look into"
@@ -31,6 +32,7 @@ ACROSS_LISTS = "it counts the rows of all lists together, where the wrapper star
 
 class XPathWriter:
     def __init__(self, grammar: Element, schema: Schema) -> None:
+        grammar, schema = unshared(grammar, schema)
         self._schema, self._places, self._grammar = schema, places_of(grammar), grammar
         fields = [field for table in schema.tables for field in table.fields]
         written = {field.label.casefold(): field.label for field in fields if field.label != field.label.casefold()}
@@ -40,7 +42,7 @@ class XPathWriter:
 
     def path(self, table: Table, column: Ref | None, manner: Manner = Manner.PLAIN) -> XPath:
         """To a column's cell from a row, or with None to the rows. It has no text if there is no XPath."""
-        self._finder.manner = manner
+        self._finder.manner, table = manner, self._schema.table(table.name)
         if table.repeat and self._places[table.repeat].is_embedded:
             return XPath("", EMBEDDED)
         if column and self._schema.field(column).is_mended:

@@ -78,6 +78,22 @@ def test_a_program_looks_ahead_where_an_automaton_cannot():
     assert "not exact: its slot is told from like siblings" in wrapper.automaton()
 
 
+def test_records_that_are_built_in_two_ways():
+    plain = '<li class=card><h3><a href="/item/{n}">{name} tea</a></h3><p class=price>${n}.50</p></li>'
+    grand = (
+        '<article><header><h2><a href="/item/{n}">{name} tea</a></h2></header><footer><b>${n}.50</b></footer></article>'
+    )
+
+    def shelf(start):
+        return page("<ul>" + "".join(each(grand if (n + start) % 4 == 1 else plain, [n + start]) for n in range(9)))
+
+    pages = list(map(shelf, (0, 9, 18, 27)))
+    wrapper = roadrunner.infer(pages)
+    for text in wrapper.datalog(pages), wrapper.automaton(pages):
+        assert re.search(r"slot_\d+_of_", text) and set(tallies(text)) == {(36, 36)}
+    assert not wrapper.xpaths()[wrapper.main_table]["notes"]
+
+
 def test_a_record_without_core_fields_is_no_row():
     pages = listing("<li><h3>{name}</h3><p class=price>${n}.50</p></li>", "<ul>{}<li><h3></h3></li></ul>")
     wrapper = roadrunner.infer(pages)
