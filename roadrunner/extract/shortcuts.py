@@ -4,7 +4,7 @@ For an element with a link and a price, of which only the price is wanted:
 
     def shortcut(parent, children, r0, walk):
         n0, n1, = children
-        if n0.tag == k0 and n1.tag == k1 and (n0.attrs.get(k2) == k3 or k4(n0) == k5) and ...:
+        if n0.tag_id == k0 and n1.tag_id == k1 and (n0.attrs.get(k2) == k3 or k4(n0) == k5) and ...:
             k10(children, 1, 2, r0, walk)
         else:
             k11(parent, children, r0, walk)
@@ -20,8 +20,10 @@ from typing import Any
 
 from roadrunner.align.tokenizer import Tokenizer
 from roadrunner.extract.walk import Action, Walk
-from roadrunner.page.dom import TEXT, Dom
+from roadrunner.page.dom import Dom, string_at
+from roadrunner.page.kinds import WORDS
 from roadrunner.page.tables import COLUMN
+from roadrunner.page.tokens import Token, plain_start
 from roadrunner.schema.model import RawRecord
 
 # Reads the children of a node into a record.
@@ -32,7 +34,9 @@ Task = tuple[int, int, int, Action | int]
 # With more children, a loop over them is as quick, and they are seldom the same twice.
 MOST_CHILDREN = 40
 # A shortcut that does not apply has read text for nothing, so it may do that for only so many children.
-MOST_READ = 6
+MOST_READ = 16
+# The parser numbers the tags of HTML below this, and any other by its place in memory.
+_STANDARD_TAGS = 1000
 _NUMBER = re.compile(r"\d+")
 
 
@@ -73,20 +77,41 @@ class _Code:
 
     def checks(self, name: str, node: Dom, kept: set[int]) -> Iterator[tuple[int, int, str]]:
         """Conditions that hold for a child that is the same token, each after its cost and its turn."""
-        tokenizer, turn = self._tokenizer, len(self._values)
-        yield 0, turn, f"{name}.is_text_node" if node.tag == TEXT else f"{name}.tag == {self.name(node.tag)}"
+        turn = len(self._values)
+        yield 0, turn, self._has_same_tag(name, node)
         if node.tag == "meta":
             yield 1, turn, f"('itemprop' in {name}.attributes) == {self.name(node.mem_id in kept)}"
         if node.mem_id in kept:
-            is_same = f"{self.name(tokenizer.token)}({name}) == {self.name(tokenizer.token(node))}"
-            if tokenizer.is_settled(node):
-                yield 1, turn, f"({self._has_same_marking(name, node)} or {is_same})"
-            else:
-                yield 2, turn, is_same
+            token = self._tokenizer.token(node)
+            ways = (
+                self._looks_the_same(name, node, token),
+                f"{self.name(self._tokenizer.token)}({name}) == {self.name(token)}",
+            )
+            yield 1 if self._tokenizer.is_settled(node) else 2, turn, f"({' or '.join(filter(None, ways))})"
 
-    def _has_same_marking(self, name: str, node: Dom) -> str:
+    def _has_same_tag(self, name: str, node: Dom) -> str:
+        if node.tag_id < _STANDARD_TAGS:
+            return f"{name}.tag_id == {self.name(node.tag_id)}"
+        return f"{name}.tag == {self.name(node.tag)}"
+
+    def _looks_the_same(self, name: str, node: Dom, token: Token) -> str | None:
+        """A quick condition that proves the token to be the same, if there is one that will often hold."""
+        if node.is_text_node:
+            is_constant = token.text != WORDS
+            return f"{self.name(string_at)}({name}) == {self.name(string_at(node))}" if is_constant else None
+        if self._tokenizer.is_settled(node):
+            return self._has_same_marking(name, node, self._tokenizer.marking)
+        start = plain_start(node)
+        if not token.label or not start or start[0].strip(" :：").casefold() != token.label:
+            return None
+        # A table's header is a label too.
+        marking = dict.fromkeys((*self._tokenizer.marking, *[COLUMN] * (node.tag in ("td", "th", "tr"))))
+        is_labelled_alike = f"{self.name(plain_start)}({name}) == {self.name(start)}"
+        return f"{self._has_same_marking(name, node, tuple(marking))} and {is_labelled_alike}"
+
+    def _has_same_marking(self, name: str, node: Dom, marking: Sequence[str]) -> str:
         """`attrs` finds one attribute quickly, unless it is absent. `attributes` reads them all."""
-        values, marking = node.attributes, self._tokenizer.marking
+        values = node.attributes
         if not values:
             return f"not {name}.attributes"
         is_sparse = len(values) > len(marking) and all(each in values for each in marking)

@@ -74,7 +74,7 @@ def lead_of(node: Dom) -> Lead | None:
         return header_lead(header)
     if tag == "tr" and COLUMN in node.attributes:
         return None
-    return _lead(*(_plain_start(node) or _start(node)))
+    return _lead(*(plain_start(node) or _start(node)))
 
 
 def string_lead(text: str) -> Lead | None:
@@ -94,7 +94,7 @@ def _start(node: Dom) -> tuple[str, str]:
     return first, "colon alone" if is_alone else "colon" if texts[1][0] in COLONS else "more"
 
 
-def _plain_start(node: Dom) -> tuple[str, str] | None:
+def plain_start(node: Dom) -> tuple[str, str] | None:
     """The same, much more quickly, in the usual case: no string is hidden or in pieces, and none is a bullet."""
     first = ""
     for each in node.traverse(True, True):

@@ -136,5 +136,5 @@ def test_the_quick_way_to_a_label_finds_what_the_general_one_does():
     pieces = [chance.choice(tags).format(chance.choice(texts)) for _ in range(3000)]
     items = [f"<li>{''.join(chance.sample(pieces, chance.randint(0, 4)))}</li>" for _ in pieces]
     nodes = [node for item in LexborHTMLParser("".join(items)).css("li") for node in (item, *children(item))]
-    starts = [(quick, tokens._start(node)) for node in nodes if (quick := tokens._plain_start(node))]
+    starts = [(quick, tokens._start(node)) for node in nodes if (quick := tokens.plain_start(node))]
     assert len(starts) > 2000 and [quick for quick, _ in starts] == [general for _, general in starts]
