@@ -102,7 +102,7 @@ def looks_like_html(data: bytes | str) -> bool:
 def format_of(data: bytes | str) -> str | None:
     """The format that a file's first bytes announce, as messages name it. None for HTML and for plain text."""
     head = _start_of(data)
-    if head.lstrip()[:16].lower().startswith(_USUAL_STARTS):
+    if head.lstrip()[:16].lower().startswith(_USUAL_STARTS) or re.match(_STARTS_AS_HTML, head):
         return None
     for name, start in _FORMATS.items():
         if re.match(start, head):

@@ -57,6 +57,9 @@ _LONGEST_KEY = 40
 
 def collapse(text: str) -> str:
     """Text as it looks: white space collapsed, and without the characters that only guide its layout."""
+    text = text.strip()
+    if "  " not in text and text.isprintable():
+        return text
     text = " ".join(text.split())
     return text if text.isascii() or text.isprintable() else " ".join(visible(text).split())
 
