@@ -8,11 +8,13 @@ propositional Horn clauses. Each is made when one of its atoms has just been der
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from textwrap import shorten
 from typing import NamedTuple, NoReturn
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.logic.nodes import RELATIONS, Facts, is_label
 
+LONGEST_CLAUSE_QUOTED = 200
 # A string is matched whole, so that a `%` or a full stop in it ends nothing.
 _COMMENT = re.compile(r'("[^"\n]*")|%\*.*?\*%|%[^\n]*', re.DOTALL)
 _STATEMENT = re.compile(r'((?:"[^"\n]*"|[^.])*+)(\.?)')
@@ -34,7 +36,7 @@ class Clause(NamedTuple):
 
 
 def _refuse(statement: str, fault: str) -> NoReturn:
-    raise RoadrunnerError(f"cannot run the clause `{' '.join(statement.split())}.`: {fault}")
+    raise RoadrunnerError(f"cannot run the clause `{shorten(statement, LONGEST_CLAUSE_QUOTED)}.`: {fault}")
 
 
 def _atom(text: str, statement: str, number: int) -> Atom:

@@ -27,6 +27,8 @@ MOST_PAGES = 50
 
 def selections(text: str, page: Facts) -> list[dict[str, Any]]:
     """What a program or an automaton selects, in page order."""
+    if text.lstrip().startswith(("<", "{")):
+        raise RoadrunnerError("the program looks like a page or a wrapper; give the program first, and then the page")
     selected = (WalkingAutomaton(text) if is_automaton(text) else Program(text)).run(page)
     return [
         {"predicate": name, "node": node, "tag": None if dom.is_text_node else dom.tag}

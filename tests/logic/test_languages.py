@@ -81,6 +81,11 @@ def test_a_refusal_names_the_clause(clause, fault):
     assert clause.rstrip(".") in str(caught.value)
 
 
+def test_a_page_in_place_of_the_program():
+    with pytest.raises(roadrunner.RoadrunnerError, match="give the program first"):
+        roadrunner.query(TREE, TREE)
+
+
 def test_a_bad_line_of_an_automaton_is_named():
     with pytest.raises(roadrunner.RoadrunnerError, match="go: left go"):
         roadrunner.query("start go\ngo: left go", TREE)
