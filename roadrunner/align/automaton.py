@@ -130,17 +130,7 @@ class Automaton:
                 return Alignment([Step(at, at, ()) for at in range(len(gains))], score, [], False)
         best = {EDGE: _Path(0, False, -1, EDGE, None)}
         for item, options in enumerate(gains):
-            if len(best) > 2 * BEAM:
-                best = {path.position: path for path in nlargest(BEAM, best.values(), key=_SCORE)}
-            if len(options) > BEAM:
-                options = _likeliest(options, max(best.values(), key=_SCORE).position + 1)
-            arrivals = [path for target, gain in options.items() if (path := self._arrive(best, item, target, gain))]
-            for path in arrivals:
-                rival = best.get(path.position)
-                if rival is None or path.score > rival.score:
-                    best[path.position] = path
-                elif path.score == rival.score:
-                    best[path.position] = rival._replace(tied=True)
+            best = self._advance(best, item, options)
         end = self._arrive(best, len(gains), EDGE, 0)
         assert end is not None
         steps, missing, path = [], [], end
@@ -150,6 +140,20 @@ class Automaton:
             steps.append(Step(path.item, path.position, turns))
             path = path.before
         return Alignment(steps[:0:-1], end.score, missing, end.tied)
+
+    def _advance(self, best: dict[int, _Path], item: int, options: Mapping[int, float]) -> dict[int, _Path]:
+        """The best path to each position, once one more item is placed or left out."""
+        if len(best) > 2 * BEAM:
+            best = {path.position: path for path in nlargest(BEAM, best.values(), key=_SCORE)}
+        if len(options) > BEAM:
+            options = _likeliest(options, max(best.values(), key=_SCORE).position + 1)
+        for path in [path for target, gain in options.items() if (path := self._arrive(best, item, target, gain))]:
+            rival = best.get(path.position)
+            if rival is None or path.score > rival.score:
+                best[path.position] = path
+            elif path.score == rival.score:
+                best[path.position] = rival._replace(tied=True)
+        return best
 
     def _arrive(self, best: dict[int, _Path], item: int, target: int, gain: float) -> _Path | None:
         top, before, tied = 0.0, None, False

@@ -128,19 +128,22 @@ class Likeness:
             return PLAIN + ONLY_EXTRA_MARKS * bool(slot.literal or token.text != WORDS)
         is_kindred = any(token.tag in kin and slot.tag in kin for kin in _KINDRED)
         points = SAME_TAG if token.tag == slot.tag else KINDRED_TAG * is_kindred
+        return points + self._for_marks(token, slot, labelled)
+
+    def _for_marks(self, token: Token, slot: Element, labelled: bool) -> int:
         extra, lacking = token.marks - slot.marks - slot.variants - {NO_RECORD}, slot.marks - token.marks
         if labelled or (slot.marks and not lacking):
             # Of two slots that a node fits, the one with more marks is meant.
-            return points + IDENTIFIED + 2 * (len(slot.marks) - 2 * len(lacking)) + EXTRA_MARKS * bool(extra)
+            return IDENTIFIED + 2 * (len(slot.marks) - 2 * len(lacking)) + EXTRA_MARKS * bool(extra)
         if not slot.marks:
-            return points + UNMARKED + ONLY_EXTRA_MARKS * bool(extra)
+            return UNMARKED + ONLY_EXTRA_MARKS * bool(extra)
         is_new = bool(extra) and not any(map(self.slots_by_mark.__contains__, extra))
         shared = 1 - len(lacking) / len(slot.marks)
         if is_new and all(map(looks_generated, lacking)):
-            return points + max(UNMARKED, round(SOME_MARKS * shared))  # the next build of the site has other hashes
+            return max(UNMARKED, round(SOME_MARKS * shared))  # the next build of the site has other hashes
         if shared:
-            return points + round(SOME_MARKS * shared) + ONLY_EXTRA_MARKS * bool(extra)
-        return points + (NEW_MARKS if is_new else OTHERS_MARKS if extra else NO_MARKS)
+            return round(SOME_MARKS * shared) + ONLY_EXTRA_MARKS * bool(extra)
+        return NEW_MARKS if is_new else OTHERS_MARKS if extra else NO_MARKS
 
     def inside(self, traits: Traits, slot: Slot) -> int:
         """The points for content: as many for full agreement as against none."""

@@ -1,6 +1,6 @@
 """Near matches: children that take a slot although their tag, marks or label have changed, or their element is gone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 
@@ -138,30 +138,24 @@ class NearMatches:
         empty = [at for at in placement.missing if at in wanted and not self._repeats[at]]
         strays = placement.strays() if empty else []
         for index in strays:
-            among = list(self._may_stand_in(placement, index, strays, empty))
+            token, follows_stray = placement.items[index].token, index - 1 in strays or index - 2 in strays
+            seats = placement.between(index, index, len(self._slots))
+            among = [at for at in empty if at in seats and self._may_stand_in(token, self._slots[at], follows_stray)]
             for at, cost in placement.costs(index, index, among).items() if among else ():
                 if 0 <= cost < USUAL and at not in placement.gains[index]:
                     placement.gains[index] = placement.gains[index] | {at: USUAL - cost}
-                    placement.stand_ins[index, at] = self._is_relabelled(placement.items[index].token, self._slots[at])
+                    placement.stand_ins[index, at] = self._is_relabelled(token, self._slots[at])
         return bool(placement.stand_ins)
 
-    def _may_stand_in(self, placement: Placement, index: int, strays: list[int], empty: list[int]) -> Iterator[int]:
-        """It must stand where the slot does. With marks of its own, or another's label, it is something else."""
-        token = placement.items[index].token
-        placed = [each for each in placement.in_order() if each in placement.steps]
-        before, after = [each for each in placed if each < index][-1:], [each for each in placed if each > index][:1]
-        low = max((placement.steps[each].position for each in before), default=-1)
-        high = min((placement.steps[each].position for each in after), default=len(self._slots))
-        for at in (at for at in empty if low < at < high):
-            slot = self._slots[at]
-            known = slot.marks | slot.variants if isinstance(slot, Element) else frozenset()
-            if not all(map(looks_generated, token.marks - known)) or (token.tag == TEXT) != isinstance(slot, Text):
-                continue
-            if not self._is_relabelled(token, slot):
-                yield at
-            elif token.tag == tag_of(slot) and not (token.label or token.after) and (slot.label or slot.after):
-                follows_label = any(0 < index - other <= 2 for other in strays)
-                yield from [at] * (bool(slot.label) or follows_label)
+    def _may_stand_in(self, token: Token, slot: Slot, follows_stray: bool) -> bool:
+        """A child with marks of its own, or with the label of another slot, is something else."""
+        known = slot.marks | slot.variants if isinstance(slot, Element) else frozenset()
+        if not all(map(looks_generated, token.marks - known)) or (token.tag == TEXT) != isinstance(slot, Text):
+            return False
+        if not self._is_relabelled(token, slot):
+            return True
+        has_new_label = not (token.label or token.after) and bool(slot.label or (slot.after and follows_stray))
+        return has_new_label and token.tag == tag_of(slot)
 
     def _is_relabelled(self, token: Token, slot: Slot) -> bool:
         theirs = slot.label or slot.after

@@ -60,6 +60,14 @@ class Placement:
         """The items that are neither separators nor line breaks."""
         return [index for index, (token, _, _) in enumerate(self.items) if token.text != FILLER and token.tag != "br"]
 
+    def between(self, first: int, last: int, size: int) -> range:
+        """The positions between those of the nearest placed items before `first` and after `last`."""
+        placed = [index for index in self.in_order() if index in self.steps]
+        before, after = [index for index in placed if index < first], [index for index in placed if index > last]
+        return range(
+            self.steps[before[-1]].position + 1 if before else 0, self.steps[after[0]].position if after else size
+        )
+
     def inside(self, index: int, among: Iterable[int]) -> Gains:
         """The points for an item's content in each of these positions."""
         token, start, stop = self.items[index]

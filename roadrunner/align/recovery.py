@@ -16,7 +16,7 @@ from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness, is_exact, tag_of
 from roadrunner.align.placement import Placement, Question
 from roadrunner.align.placer import Placer
 from roadrunner.grammar.places import Place, places_of
-from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Text, inside, slots_of, walk
+from roadrunner.grammar.terms import Element, Option, Terms, Text, inside, slots_of, walk
 from roadrunner.page.dom import MARGINS, OPAQUE, TEXT, Dom, children
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import UNKNOWN_LABEL, Token
@@ -32,6 +32,7 @@ FOUND, A_LEVEL = 250, 75
 LIST_REACH = 2
 # A labelled fact may move to another block that meets its own this many levels up.
 FACT_REACH = 4
+_NO_WRAPPERS = OPAQUE | {"head", "body"}
 
 
 class Suspects(NamedTuple):
@@ -50,23 +51,27 @@ def suspects_in(placer: Placer, placement: Placement, tokens: Sequence[Token]) -
         for at, repeats in enumerate(placer.automaton.repeats)
         if repeats or at not in filled
     }
-    found: list[tuple[int, int | None, int]] = []
-    for index, (token, start, stop) in enumerate(placement.items):
-        if token.tag == TEXT:
-            is_open = missing or index not in steps
-            found += [(child, None, 0) for child in range(start, stop) if is_open and tokens[child].tag != TEXT]
-        elif (
-            outside.get(index, 0) < PLAIN + RIVALRY * bool(missing)
-            and token.tag not in OPAQUE | {"head", "body"}
-            and (index in steps or token.tag not in MARGINS)
-            and tokens[start].label != UNKNOWN_LABEL
-        ):
-            gains = placement.gains[index]
-            at = steps[index].position if index in steps else max(gains, key=gains.__getitem__, default=None)
-            found.append(
-                (start, None, 0) if at is None or (index, at) in placement.stand_ins else (start, at, gains[at])
-            )
+    found = [
+        suspect
+        for index in range(len(placement.items))
+        if outside.get(index, 0) < PLAIN + RIVALRY * bool(missing) or placement.items[index].token.tag == TEXT
+        for suspect in _suspects_of(placement, index, tokens, bool(missing))
+    ]
     return Suspects(found, bonuses) if found and bonuses else None
+
+
+def _suspects_of(
+    placement: Placement, index: int, tokens: Sequence[Token], lacks_something: bool
+) -> list[tuple[int, int | None, int]]:
+    """An item itself, or the elements that melted into it."""
+    (token, start, stop), step, gains = placement.items[index], placement.steps.get(index), placement.gains[index]
+    if token.tag == TEXT:
+        melted = range(start, stop) if lacks_something or not step else ()
+        return [(child, None, 0) for child in melted if tokens[child].tag != TEXT]
+    if token.tag in _NO_WRAPPERS or tokens[start].label == UNKNOWN_LABEL or (token.tag in MARGINS and not step):
+        return []
+    at = step.position if step else max(gains, key=gains.__getitem__, default=None)
+    return [(start, None, 0) if at is None or (index, at) in placement.stand_ins else (start, at, gains[at])]
 
 
 def wrappers_among(placer: Placer, nodes: Sequence[Dom], suspects: Suspects) -> set[int]:
@@ -173,33 +178,23 @@ class Anchors:
         return self._records[slot.id]
 
     def _anchor(self, place: Place, home: Place) -> Anchor | None:
-        slot = place.term
-        is_record = len(place.repeats) > len(home.repeats) and place.row_depth == len(place.ancestors)
-        if (
-            not isinstance(slot, Element)
-            or slot.label
-            or slot.after
-            or not (is_record or place.repeats == home.repeats)
-        ):
+        slot, repeats = place.term, place.repeats[len(home.repeats) :]
+        if not isinstance(slot, Element) or slot.label or slot.after:
             return None
-        rivals = [
-            other
-            for other in self._by_name[slot.tag + min(slot.marks, default="")]
-            if other is not place and other.repeats[: len(home.repeats)] == home.repeats
-            if isinstance(other.term, Element) and slot.marks <= other.term.marks | other.term.variants
-        ]
-        is_unique = not rivals and bool(slot.marks or slot.tag == "h1")
-        if is_record:
-            repeat = self.places[place.repeats[-1]].term
-            assert isinstance(repeat, Repeat)
-            parts = [term for term in repeat.body if isinstance(term, Element)]
-            is_whole = parts == [slot] or _bearing_text(parts) == [slot] or _is_bulk(slot, repeat, parts)
-            is_unique = is_whole and (is_unique or len(self._likeness.profile(slot).must) >= RICH)
+        if repeats:
+            is_known = self._is_unique(slot, home) or len(self._likeness.profile(slot).must) >= RICH
+            is_anchor = is_known and _is_whole_record(slot, inside(self.places[repeats[-1]].term))
+        else:
+            is_anchor = self._is_unique(slot, home)
         levels = len(place.ancestors) - len(home.elements)
-        return (
-            Anchor(slot, place, css_for(slot.tag, slot.marks), place.repeats[len(home.repeats) :], levels)
-            if is_unique
-            else None
+        return Anchor(slot, place, css_for(slot.tag, slot.marks), repeats, levels) if is_anchor else None
+
+    def _is_unique(self, slot: Element, home: Place) -> bool:
+        """Whether no other slot in the same record or page has its tag and marks."""
+        return bool(slot.marks or slot.tag == "h1") and not any(
+            isinstance(other.term, Element) and slot.marks <= other.term.marks | other.term.variants
+            for other in self._by_name[slot.tag + min(slot.marks, default="")]
+            if other.term.id != slot.id and other.repeats[: len(home.repeats)] == home.repeats
         )
 
     def find(self, anchors: Sequence[Anchor], regions: Sequence[Dom], around: Dom | None = None) -> Search:
@@ -209,33 +204,34 @@ class Anchors:
         """
         css = ",".join(dict.fromkeys(each.css for each in anchors))
         way = [] if around is None else [node.mem_id for node in (around, *_ancestors(around))]
-        matches: list[tuple[Anchor, Dom, int]] = []
-        for node in {node.mem_id: node for region in regions for node in region.css(css)}.values():
-            token = Token(node.tag or "", self._likeness.marks_of(node.attributes))
-            own = [each for each in anchors if each.slot.tag == token.tag and each.slot.marks <= token.marks]
-            if not own or _is_in_margin(node, own[0].place):
-                continue
-            traits = self._likeness.traits(children(node))
-            up = next((way.index(outer.mem_id) for outer in _ancestors(node) if outer.mem_id in way), 0)
-            points = [
-                self._likeness.outside(token, each.slot) + self._likeness.inside(traits, each.slot) for each in own
-            ]
-            anchor = own[points.index(max(points))]
-            is_global = anchor.slot.tag == "h1" or any(mark[0] == "#" for mark in anchor.slot.marks)
-            if (total := max(points) - A_LEVEL * (anchor.levels + up) * (not is_global)) >= FOUND:
-                matches.append((anchor, node, total))
+        nodes = {node.mem_id: node for region in regions for node in region.css(css)}.values()
+        matches = [match for node in nodes if (match := self._match(node, anchors, way))]
         # Records inside a record are found when that one is read.
         records = {node.mem_id for node in _outermost([node for anchor, node, _ in matches if anchor.repeats])}
         return _winners([match for match in matches if not match[0].repeats or match[1].mem_id in records])
 
+    def _match(self, node: Dom, anchors: Sequence[Anchor], way: list[int]) -> tuple[Anchor, Dom, int] | None:
+        """The anchor that a node is most like, with its points. `way` leads up from where the anchor belongs."""
+        token = Token(node.tag or "", self._likeness.marks_of(node.attributes))
+        own = [each for each in anchors if each.slot.tag == token.tag and each.slot.marks <= token.marks]
+        if not own or _is_in_margin(node, own[0].place):
+            return None
+        traits = self._likeness.traits(children(node))
+        up = next((way.index(outer.mem_id) for outer in _ancestors(node) if outer.mem_id in way), 0)
+        points = [self._likeness.outside(token, each.slot) + self._likeness.inside(traits, each.slot) for each in own]
+        anchor = own[points.index(max(points))]
+        is_global = anchor.slot.tag == "h1" or any(mark[0] == "#" for mark in anchor.slot.marks)
+        total = max(points) - A_LEVEL * (anchor.levels + up) * (not is_global)
+        return (anchor, node, total) if total >= FOUND else None
 
-def _bearing_text(elements: Iterable[Slot]) -> list[Slot]:
-    return [each for each in elements if any(isinstance(term, Text) and term.kind != FILLER for term in walk(each))]
 
-
-def _is_bulk(slot: Element, repeat: Repeat, required: list[Element]) -> bool:
-    """Whether an optional element is the record all the same, as a turn needs nothing but a spacer."""
-    return not _bearing_text(required) and max(slots_of(repeat.body), key=lambda each: len(list(walk(each)))) is slot
+def _is_whole_record(slot: Element, body: Terms) -> bool:
+    """Whether one turn of a list is this element, apart from spacers and what only some turns have."""
+    required = [term for term in body if isinstance(term, Element)]
+    with_text = [each for each in required if any(isinstance(t, Text) and t.kind != FILLER for t in walk(each))]
+    if with_text or required == [slot]:
+        return [slot] in (with_text, required)
+    return max(slots_of(body), key=lambda each: sum(1 for _ in walk(each))) is slot
 
 
 def blocks_beside(home: Place, places: dict[int, Place]) -> Iterator[Element]:

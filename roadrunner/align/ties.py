@@ -6,11 +6,12 @@ another reading is nearly as good is left empty.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
 from roadrunner.align.likeness import PLAIN, RIVALRY
-from roadrunner.align.placement import A_NAT, A_STEP, UNKNOWN, Placement
+from roadrunner.align.placement import A_NAT, A_STEP, UNKNOWN, Gains, Placement
 from roadrunner.grammar.terms import Slot, Text, walk
 from roadrunner.page.kinds import FILLER
 
@@ -53,16 +54,14 @@ class TieBreak:
         """Neighbours that are rivals for the same slots, with those slots, where the two differ in number."""
         placement, automaton = self._placement, self._automaton
         order = [index for index in placement.in_order() if index not in placement.moved]
-        settled = {index: placement.steps[index].position for index in order if index in placement.steps}
         filled = {step.position for step in placement.steps.values()}
         for items, claimed in self._rivals(order):
-            placed = {settled[index] for index in items if index in settled}
-            if not placed or any(automaton.repeats[at] for at in placed):
+            placed = {placement.steps[index].position for index in items if index in placement.steps}
+            if not placed or (len(items) == 1 and claimed <= filled) or any(automaton.repeats[at] for at in placed):
                 continue
-            low = max((at for index, at in settled.items() if index < items[0]), default=-1)
-            high = min((at for index, at in settled.items() if index > items[-1]), default=len(automaton.slots))
-            empty = {at for at in claimed - filled if low < at < high and not automaton.repeats[at]}
-            if len(items) != len(positions := sorted(placed | empty)) and max(len(items), len(positions)) <= MOST_ALIKE:
+            seats = placement.between(items[0], items[-1], len(automaton.slots))
+            positions = sorted(placed.union(at for at in claimed - filled if at in seats and not automaton.repeats[at]))
+            if len(items) != len(positions) and max(len(items), len(positions)) <= MOST_ALIKE:
                 yield items, positions
 
     def _rivals(self, order: list[int]) -> list[tuple[list[int], set[int]]]:
@@ -78,32 +77,34 @@ class TieBreak:
         return runs
 
     def _take_best(self, items: list[int], positions: list[int]) -> None:
-        placement, size = self._placement, min(len(items), len(positions))
-        readings = [
-            dict(zip(some_positions, some_items, strict=True))
-            for some_items in combinations(items, size)
-            for some_positions in combinations(positions, size)
-            if all(at in placement.gains[index] for index, at in zip(some_items, some_positions, strict=True))
-        ]
+        placement, readings = self._placement, self._readings(items, positions)
         present = {placement.steps[index].position: index for index in items if index in placement.steps}
         deviates = len(items) > len(positions) or not set(placement.missing).isdisjoint(positions)
         if len(readings) < 2 or present not in readings or not (deviates or self._is_misplaced(present, positions)):
             return
         costs = {index: self._surprise(index, index, positions) for index in items}
-
-        def points(reading: Reading) -> int:
-            own = ((placement.gains[index][at], costs[index][at]) for at, index in reading.items())
-            worth = sum(gain - (IF_UNKNOWN if cost == UNKNOWN else cost) for gain, cost in own)
-            return worth - MISSING * sum(not self._automaton.may_lack(at) for at in positions if at not in reading)
-
+        points = partial(self._points, costs, positions)
         best = max(readings, key=points)
         good = [each for each in readings if points(each) > points(best) - CLEAR_LEAD]
         if deviates or present not in good:
             self._take(items, positions, good if deviates else [best])
-        # A further item or link that is like its neighbours is more of the same.
-        placement.refused -= {
-            n for n in items if len(good) == 1 and _is_enumerated(placement, n) and min(costs[n].values()) < ODD
-        }
+        if len(good) == 1:  # a further item or link that is like its neighbours is more of the same
+            placement.refused -= {n for n in items if _is_enumerated(placement, n) and min(costs[n].values()) < ODD}
+
+    def _readings(self, items: list[int], positions: list[int]) -> list[Reading]:
+        """The ways to place as many items as there is room for, in their order."""
+        size = min(len(items), len(positions))
+        return [
+            dict(zip(some_positions, some_items, strict=True))
+            for some_items in combinations(items, size)
+            for some_positions in combinations(positions, size)
+            if all(at in self._placement.gains[index] for index, at in zip(some_items, some_positions, strict=True))
+        ]
+
+    def _points(self, costs: dict[int, Gains], positions: list[int], reading: Reading) -> int:
+        own = ((self._placement.gains[index][at], costs[index][at]) for at, index in reading.items())
+        worth = sum(gain - (IF_UNKNOWN if cost == UNKNOWN else cost) for gain, cost in own)
+        return worth - MISSING * sum(not self._automaton.may_lack(at) for at in positions if at not in reading)
 
     def _is_misplaced(self, present: Reading, positions: list[int]) -> bool:
         """Whether a required slot has an odd value, and an optional one for another kind of value is empty."""

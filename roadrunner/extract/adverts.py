@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence, Set
 
+from roadrunner.extract.walk import records_under
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, only_text
 from roadrunner.schema.model import RawRecord, Schema, Source, Table
@@ -14,6 +15,7 @@ FEWEST_SIGNS = 2
 # In the sample, records are judged by the fields that this share of them have. At most the rest are advertisements.
 MOST_RECORDS = 0.65
 _DIGIT = re.compile(r"\d")
+_NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|none|unknown|tb[acd])?\W*")
 _DISCLOSURE = re.compile(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
 
 
@@ -30,18 +32,18 @@ def suspects_among(records: Sequence[RawRecord], usual: Set[Source], figures: Se
     return list(records) if figures else [record for record in records if not record.keys() >= usual]
 
 
-def is_advertisement(values: Mapping[Source, str], surprise: Callable[[Source, str], float | None]) -> bool:
-    """Given each usual value, or an empty text. Odd values alone drop no record unless there are three."""
+def is_advertisement(
+    values: Mapping[Source, str], surprise: Callable[[Source, str], float | None], lacks_link: bool = False
+) -> bool:
+    """Given each usual value, or an empty text. Odd values are not enough: it must lack one, or say what it is."""
     present = {source: text for source, text in values.items() if text}
-    missing = len(values) - len(present)
+    lacking = len(values) - len(present) + lacks_link
     is_disclosed = any(_DISCLOSURE.fullmatch(text) and surprise(source, text) for source, text in present.items())
-    odd = 0
-    for source, text in present.items():
-        own = surprise(source, text) or 0
-        if own < USUAL and not is_disclosed:
-            return False
-        odd += own >= UNUSUAL
-    return missing + odd >= FEWEST_SIGNS if is_disclosed else bool(missing) + odd > FEWEST_SIGNS
+    if not (lacking or is_disclosed):
+        return False
+    surprises = [surprise(source, text) or 0 for source, text in present.items() if not _NO_VALUE.fullmatch(text)]
+    odd = sum(each >= UNUSUAL for each in surprises)
+    return lacking + odd >= FEWEST_SIGNS if is_disclosed else odd >= FEWEST_SIGNS and min(surprises) >= USUAL
 
 
 def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequence[RawRecord]) -> bool:
@@ -50,9 +52,8 @@ def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequenc
     They would spoil its profiles, and a list that only they have would be a table without rows.
     """
     table = next(table for table in schema.tables if table.core)
-    holders = list(pages)
-    for outer in schema.lineage(table)[1:-1]:
-        holders = [record for holder in holders for record in holder.get(outer.repeat, ())]
+    way = [outer.repeat for outer in schema.lineage(table)[1:-1]]
+    holders = [holder for page in pages for holder in records_under(page, way)]
     records = [record for holder in holders for record in holder.get(table.repeat, ())] if table.repeat else []
     adverts = set(map(id, (*_by_values(table, places, records), *_with_own_lists(schema, table, records))))
     for holder in holders if adverts else ():
@@ -60,11 +61,15 @@ def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequenc
     return bool(adverts)
 
 
+def _usual_texts(table: Table) -> set[Source]:
+    shown = (field for field in table.fields if field.shown and field.filled >= MOST_RECORDS)
+    return {field.sources[0] for field in shown if len(field.sources) == 1 and not field.sources[0].read}
+
+
 def _by_values(table: Table, places: dict[int, Place], records: Sequence[RawRecord]) -> list[RawRecord]:
     from roadrunner.schema.profiles import profile_of
 
-    shown = (field for field in table.fields if field.shown and field.filled >= MOST_RECORDS and not field.is_url)
-    usual = {field.sources[0] for field in shown if len(field.sources) == 1 and not field.sources[0].read}
+    usual = _usual_texts(table)
     suspects = suspects_among(records, usual, [each for each in usual if is_figure(places.get(each.slot), each)])
     suspected = set(map(id, suspects))
     plain = [record for record in records if id(record) not in suspected]

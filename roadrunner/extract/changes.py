@@ -6,6 +6,7 @@ from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.extract.fill import Columns
 from roadrunner.extract.run import Result, Run
 from roadrunner.extract.survey import Surveyor
+from roadrunner.extract.values import Values
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import text_between
@@ -22,7 +23,7 @@ PATH_STEPS = 3
 class Checker:
     def __init__(self, root: Element, schema: Schema) -> None:
         self._places = places_of(root)
-        self._surveyor = Surveyor(root, self._places)
+        self._surveyor = Surveyor(root, self._places, Values(schema))
         self._extractor = Extractor(root, schema, Style(), schema.table())
         self._columns = Columns(schema, nested=False)
         self._run = Run(self._columns)

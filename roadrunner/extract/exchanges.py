@@ -4,8 +4,8 @@ Of such twins, those that should hold a figure are glanced at. If one does not, 
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
-from itertools import permutations
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from roadrunner.extract.values import Values
@@ -17,6 +17,8 @@ from roadrunner.schema.model import RawRecord, Source
 
 # More twins than this have too many orders to try.
 MOST_TWINS = 6
+# A twin's string is at most this many elements deep.
+LEVELS = 4
 # In nats: a new order must be better by the first, and a slot is unclear if two orders within the second differ in it.
 MUCH_BETTER, NEARLY_AS_GOOD = 2.0, 0.7
 # A value moves only to where it is less surprising than this.
@@ -29,61 +31,42 @@ class Twins(NamedTuple):
     figures: list[tuple[Source, Text]]
 
 
-def twins_in(places: dict[int, Place], written: Container[Source]) -> Iterator[Twins]:
+def twins_in(places: dict[int, Place], written: Collection[Source]) -> Iterator[Twins]:
     """Siblings with one string each that markup cannot tell apart, if one is written and they differ in kind."""
-    for place in places.values():
-        if not isinstance(parent := place.term, Element) or place.is_embedded:
-            continue
-        groups: dict[object, list[Text]] = defaultdict(list)
-        for slot in slots_of(parent.content):
-            if not slot.label:
-                texts = [term for term in walk(slot) if isinstance(term, Text) and term.kind != FILLER]
-                if (
-                    len(texts) == 1
-                    and texts[0].literal is None
-                    and places[texts[0].id].repeats == places[slot.id].repeats
-                ):
-                    way = places[texts[0].id].ancestors[len(place.elements) :]
-                    groups[places[slot.id].repeats, slot.after, *((each.tag, each.marks) for each in way)].append(
-                        texts[0]
-                    )
-        for texts in groups.values():
+    strings = (places[slot] for slot, read in written if slot in places and not read and not places[slot].is_embedded)
+    parents = {element.id: element for place in strings for element in place.ancestors[-LEVELS:]}
+    for parent in parents.values():
+        for texts in _alike_in(parent, places):
             sources = [Source(text.id) for text in texts]
-            kinds = {(text.kind, text.cues) for text in texts}
-            if len(kinds) > 1 and len(texts) <= MOST_TWINS and any(source in written for source in sources):
+            differ = len({(text.kind, text.cues) for text in texts}) > 1
+            if differ and len(texts) <= MOST_TWINS and any(source in written for source in sources):
                 figures = [(Source(text.id), text) for text in texts if text.kind != WORDS or text.cues]
                 yield Twins(places[texts[0].id].repeats, sources, figures)
+
+
+def _alike_in(parent: Element, places: dict[int, Place]) -> Iterable[list[Text]]:
+    groups: dict[object, list[Text]] = defaultdict(list)
+    for slot in (slot for slot in slots_of(parent.content) if not slot.label):
+        texts = list(islice((term for term in walk(slot) if isinstance(term, Text) and term.kind != FILLER), 2))
+        if len(texts) == 1 and texts[0].literal is None and places[texts[0].id].repeats == places[slot.id].repeats:
+            way = places[texts[0].id].ancestors[len(places[slot.id].ancestors) :]
+            groups[places[slot.id].repeats, slot.after, *((each.tag, each.marks) for each in way)].append(texts[0])
+    return groups.values()
 
 
 def _is_like(text: str, slot: Text) -> bool:
     return kind_of(text) == slot.kind and (not slot.cues or slot.cues.issubset(cues_of(text)))
 
 
-def deal_again(twins: Twins, record: RawRecord, values: Values) -> Sequence[Source]:
+def deal_again(twins: Twins, record: RawRecord, values: Values) -> list[Source]:
     """Moves the values to where they belong. Gives the sources that it had to leave empty."""
-    if all(source in record and _is_like(record[source], slot) for source, slot in twins.figures):
-        return ()
-    texts = [record.get(source, "") for source in twins.sources]
-    # Where every figure is only absent, a value must look like one of them to be in doubt.
-    figures = {source for source, slot in twins.figures if source not in record or not _is_like(record[source], slot)}
-    if not any(_is_like(text, slot) for text in texts for source, slot in twins.figures if text and source in figures):
-        return ()
-    costs = {(s, text): values.surprise_in(s, text) or 0.0 for s in twins.sources for text in texts}
-
-    def total(order: Sequence[str]) -> float:
-        return sum(map(costs.__getitem__, zip(twins.sources, order, strict=True)))
-
-    orders = [
-        order
-        for order in dict.fromkeys(permutations(texts))
-        if all(new == old or costs[s, new] < USUAL for s, new, old in zip(twins.sources, order, texts, strict=True))
-    ]
-    least = min(map(total, orders))
-    if total(texts) - least < MUCH_BETTER:
-        return ()
+    lacking = [slot for source, slot in twins.figures if not _is_like(record.get(source, ""), slot)]
+    texts = [record.get(source, "") for source in twins.sources] if lacking else []
+    if not any(_is_like(text, slot) for text in texts for slot in lacking):
+        return []
     unclear = []
     for source, choices in zip(
-        twins.sources, zip(*(o for o in orders if total(o) < least + NEARLY_AS_GOOD), strict=True), strict=True
+        twins.sources, zip(*_best_orders(twins.sources, texts, values), strict=True), strict=True
     ):
         record.pop(source, None)
         if len(set(choices)) > 1:
@@ -91,3 +74,17 @@ def deal_again(twins: Twins, record: RawRecord, values: Values) -> Sequence[Sour
         elif choices[0]:
             record[source] = choices[0]
     return unclear
+
+
+def _best_orders(sources: Sequence[Source], texts: Sequence[str], values: Values) -> list[Sequence[str]]:
+    """The present one, unless others are much better."""
+    costs = [{text: values.surprise_in(source, text) or 0.0 for text in texts} for source in sources]
+    totals: dict[Sequence[str], float] = {
+        order: sum(own[text] for own, text in zip(costs, order, strict=True))
+        for order in permutations(texts)
+        if all(new == old or own[new] < USUAL for own, new, old in zip(costs, order, texts, strict=True))
+    }
+    least = min(totals.values())
+    if totals[tuple(texts)] - least < MUCH_BETTER:
+        return [texts]
+    return [order for order, total in totals.items() if total < least + NEARLY_AS_GOOD]

@@ -1,7 +1,7 @@
 """Tells a list that goes on from another list in the same markup, such as "Similar flats" below the results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
 from roadrunner.extract.walk import Interruption, Walk
@@ -17,52 +17,70 @@ _OTHER_HEADING = (
     r"|ähnlich|empf[eo]h|umgebung|similaire|simili|vergelijkba|relacionad|похож|рекоменд|おすすめ|推荐"
 )
 _OTHER_CLASS = r"(?i)similar|related|recommend|suggest|nearby|(?:up|cross).?sell|recently"
-_SAME_HEADING = r"(?i)\W*(?:more(?: \w+)?|continued|page \d+)\W*"
+_SAME_HEADING = r"(?i)\W*(?:more(?: \w+)?|continued|page \d+)?\W*"
+_COUNT = r"\D*?(\d{1,6}) ?[^\W\d]\D*"
 
 
-def end_list(walk: Walk, records_place: Place) -> int:
+def end_list(walk: Walk, records: Place) -> int:
     """Empties the records of other lists. Gives the number of those that may have been the page's own after all."""
-    doubted, repeat = 0, records_place.term.id
-    classes = {mark for mark in records_place.ancestors[-1].marks if mark[0] == "."}
-    own = [each for each in walk.interruptions if each.repeat == repeat]
+    doubted, classes = 0, _classes(records.ancestors[-1].marks)
+    own = [each for each in walk.interruptions if each.repeat == records.term.id]
     headings = [each for each in own if not each.held and _is_bare_heading(each.node)]
-    for each in own:
-        records = each.record.get(repeat, [])
-        if each.held:
-            stop = each.before + len(each.held)
-        elif each in headings:
-            later = (other.before for other in headings if other.record is each.record and other.before > each.before)
-            stop = min(later, default=len(records))
-        else:
-            continue
-        if any(records[each.before : stop]) and (is_other := _is_other(each, len(records), classes)) is not False:
-            doubted += (stop - each.before) * (is_other is None)
-            for record in records[each.before : stop]:
+    for each in (each for each in own if each.held or each in headings):
+        every = each.record.get(each.repeat, [])
+        part = every[each.before : _end_of(each, headings)]
+        if any(part) and (is_other := _is_other(each, len(every), classes)) is not False:
+            doubted += len(part) * (is_other is None)
+            for record in part:
                 record.clear()
     return doubted
 
 
+def _end_of(start: Interruption, headings: list[Interruption]) -> int | None:
+    """A container ends with its records, and a heading reaches to the next one."""
+    if start.held:
+        return start.before + len(start.held)
+    return min(
+        (each.before for each in headings if each.record is start.record and each.before > start.before), default=None
+    )
+
+
 def _is_other(interruption: Interruption, total: int, classes: set[str]) -> bool | None:
-    """None if it may be either. `classes` are those of the list's container."""
+    """None if it may be either. `classes` are those of the list's own container."""
     node, _, _, before, held = interruption
     heading = _heading_of(node, held[0]) if held else text_of(node)
+    says_other = bool(re.search(_OTHER_HEADING, heading))
     if not before:
-        is_introduced = bool(held and heading) or bool(re.search(_OTHER_HEADING, heading))
-        return is_introduced and any(map(says_no_results, (heading, *_strings_before(node))))
-    way = [node, *takewhile(lambda each: each.mem_id != node.mem_id, _ancestors(held[0]))] if held else []
-    way = way if held and held[0].mem_id != node.mem_id else []
-    if any(re.search(_OTHER_CLASS, mark) for each in way for mark in marks_of(each.attributes)):
+        return (says_other or bool(held and heading)) and any(map(says_no_results, (heading, *_strings_before(node))))
+    own = _classes_around(node, held[0]) if held else set()
+    if re.search(_OTHER_CLASS, " ".join(own)):
         return True
-    if not heading or re.fullmatch(_SAME_HEADING, heading):
+    if re.fullmatch(_SAME_HEADING, heading):
         return False
-    is_set_off = bool(held) or node.tag in HEADINGS or _holds_heading(node)
-    counts = {found[1] for text in _strings_before(node) if (found := re.fullmatch(r"\D*?(\d+) ?[^\W\d]\D*", text))}
-    if re.search(_OTHER_HEADING, heading):
-        return (is_set_off or str(before) in counts) or None
-    if not is_set_off or str(total) in counts:
+    is_set_off, counts = bool(held) or _holds_heading(node), _counts_before(node)
+    if says_other:
+        return (is_set_off or before in counts) or None
+    if not is_set_off or total in counts:
         return False
-    own = {mark for each in way for mark in marks_of(each.attributes) if mark[0] == "."}
-    return str(before) in counts or (None if own and not (classes and classes <= own) else False)
+    is_same_container = not own or (bool(classes) and classes <= own)
+    return before in counts or (False if is_same_container else None)
+
+
+def _classes(marks: Iterable[str]) -> set[str]:
+    return {mark for mark in marks if mark[0] == "."}
+
+
+def _classes_around(container: Dom, record: Dom) -> set[str]:
+    """Those of the elements from a container down to a record in it."""
+    if record.mem_id == container.mem_id:
+        return set()
+    way = [container, *takewhile(lambda each: each.mem_id != container.mem_id, _ancestors(record))]
+    return _classes(mark for each in way for mark in marks_of(each.attributes))
+
+
+def _counts_before(node: Dom) -> set[int]:
+    """The numbers in texts such as "12 results"."""
+    return {int(found[1]) for text in _strings_before(node) if (found := re.fullmatch(_COUNT, text))}
 
 
 def _is_bare_heading(node: Dom) -> bool:
@@ -72,7 +90,7 @@ def _is_bare_heading(node: Dom) -> bool:
 
 
 def _holds_heading(node: Dom) -> bool:
-    return node.css_first(",".join(HEADINGS)) is not None
+    return node.tag in HEADINGS or node.css_first(",".join(HEADINGS)) is not None
 
 
 def _heading_of(node: Dom, first_record: Dom) -> str:

@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import islice, pairwise
 from math import prod
 
-from roadrunner.align.likeness import Likeness
+from roadrunner.align.likeness import Likeness, tag_of
 from roadrunner.align.recovery import LIST_REACH
 from roadrunner.extract.adverts import is_advertisement, is_figure, suspects_among
 from roadrunner.extract.values import Values
-from roadrunner.extract.walk import Walk
+from roadrunner.extract.walk import Walk, records_under
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, inside, slots_of
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children, strings
@@ -48,23 +48,25 @@ class Records:
         # With nothing to know a record by, it is one if it holds any text.
         self.item_texts = [] if self._core else self.tables[-1:]
 
-    def rows_in(self, page: RawRecord) -> tuple[list[RawRecord], list[RawRecord]]:
+    def rows_in(self, walk: Walk) -> tuple[list[RawRecord], list[RawRecord]]:
         """The records that are rows, and the others, such as spacers. Advertisements are emptied, and are neither."""
-        records = [page]
-        for repeat in self.tables:
-            records = [record for outer in records for record in outer.get(repeat, ())]
-        if not self.tables:
+        records = records_under(walk.record, self.tables)
+        suspects = suspects_among(records, self._usual_sources, self._figures) if self.tables else []
+        if not self.tables or (self._core and not suspects):
             return records, []
-        suspects = suspects_among(records, self._usual_sources, self._figures)
-        if self._core and not suspects:
-            return records, []
+        self._empty_advertisements(suspects, walk)
+        rows, others = list[RawRecord](), list[RawRecord]()
+        for record in filter(None, records):
+            (others if self._core and record.keys().isdisjoint(self.sources) else rows).append(record)
+        return rows, others
+
+    def _empty_advertisements(self, suspects: Sequence[RawRecord], walk: Walk) -> None:
+        unlinked = {id(each.record) for each in walk.deviations if "a" in map(tag_of, (*each.missing, *each.changed))}
         for record in suspects:
             sources = (next(filter(record.__contains__, field.sources), field.sources[0]) for field in self._core)
-            if is_advertisement({source: record.get(source, "") for source in sources}, self._values.surprise_in):
+            values = {source: record.get(source, "") for source in sources}
+            if is_advertisement(values, self._values.surprise_in, id(record) in unlinked):
                 record.clear()
-        rows = [row for row in records if (not row.keys().isdisjoint(self.sources) if self._core else row)]
-        kept = set(map(id, rows))
-        return rows, [record for record in records if record and id(record) not in kept]
 
     def core_share(self, rows: Sequence[RawRecord]) -> float:
         partial = [row.keys() for row in rows if not row.keys() >= self._usual_sources]

@@ -14,7 +14,7 @@ from roadrunner.grammar.terms import Element, Option, Slot, Text, slots_of, walk
 from roadrunner.page.dom import text_between
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tokens import Lead, lead_of, split_label
-from roadrunner.schema.model import Source
+from roadrunner.schema.model import RawRecord, Source
 
 # The value must be less surprising than this, in nats.
 LIKE_THE_OLD = 3.0
@@ -78,22 +78,23 @@ def settle_new_labels(deviations: Sequence[Deviation]) -> list[tuple[Slot, bool]
     Words without a figure fit many facts, so they are kept only where the page has reworded several labels.
     """
     found = [(slot, each.record) for each in deviations for slot in each.relabelled]
-    is_alone = len({slot.label or slot.after for slot, _ in found}) == 1
-    settled = []
-    for slot, record in found:
-        texts = [term for term in walk(slot) if isinstance(term, Text)]
-        inner = {term.id for term in walk(slot) if not isinstance(term, Option)}
-        keys = [key for key in record if (key.slot if isinstance(key, Source) else key) in inner]
-        values = (record[key] for key in keys if isinstance(key, Source) and not key.read)
-        is_kept = not is_alone or any(char.isdigit() for value in values for char in value)
-        settled.append((slot, is_kept))
-        if not is_kept:
-            for key in keys:
-                del record[key]
-        # Where label and value are one string, the field's cut knows only the old label.
-        elif slot.label and texts and (parts := split_label(record.get(Source(texts[0].id), ""))):
-            record[Source(texts[0].id)] = parts[1]
-    return settled
+    are_several = len({slot.label or slot.after for slot, _ in found}) > 1
+    return [(slot, _keep_or_drop(slot, record, are_several)) for slot, record in found]
+
+
+def _keep_or_drop(slot: Slot, record: RawRecord, is_one_of_several: bool) -> bool:
+    terms = [term for term in walk(slot) if not isinstance(term, Option)]
+    texts = [source for term in terms if (source := Source(term.id)) in record]
+    if not is_one_of_several and not any(char.isdigit() for source in texts for char in record[source]):
+        inner = {term.id for term in terms}
+        for key in [key for key in record if (key.slot if isinstance(key, Source) else key) in inner]:
+            del record[key]
+        return False
+    # Where label and value are one string, the field's cut knows only the old label.
+    first = next((Source(term.id) for term in terms if isinstance(term, Text)), Source(slot.id))
+    if slot.label and (parts := split_label(record.get(first, ""))):
+        record[first] = parts[1]
+    return True
 
 
 def _are_kin(new: Sequence[str], old: Sequence[str]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from roadrunner.align.likeness import Surprises
 from roadrunner.extract.walker import Walker
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat, Text
@@ -20,13 +21,13 @@ class Survey(NamedTuple):
 
 
 class Surveyor:
-    def __init__(self, root: Element, places: dict[int, Place]) -> None:
+    def __init__(self, root: Element, places: dict[int, Place], values: Surprises | None = None) -> None:
         required = [place for place in places.values() if not place.optional]
         self._literals = [p for p in required if isinstance(p.term, Text) and p.literal and p.term.kind != FILLER]
         self._template = [place.term.id for place in required if not place.repeats and _is_telling(place)]
         texts = [Source(identifier) for identifier, place in places.items() if isinstance(place.term, Text)]
         repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
-        self._walker = Walker(root, texts, repeats, trace=True)
+        self._walker = Walker(root, texts, repeats, trace=True, values=values)
 
     def survey(self, root: Dom) -> Survey:
         walk = self._walker.walk(root)

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from roadrunner.extract.cut_off import Endings
-from roadrunner.extract.exchanges import Twins, deal_again, twins_in
+from roadrunner.extract.exchanges import deal_again, twins_in
 from roadrunner.extract.other_lists import end_list
 from roadrunner.extract.records import Records
 from roadrunner.extract.rewordings import Rewordings, settle_new_labels
 from roadrunner.extract.values import Values
-from roadrunner.extract.walk import Walk
+from roadrunner.extract.walk import Walk, records_under
 from roadrunner.grammar.parts import markup_part
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Slot, walk
@@ -76,7 +76,7 @@ class Examiner:
     def verdict(self, page: Page, walked: Walk) -> Verdict:
         """Also takes out of the walk's record what is no part of the list, and adds what stood in another block."""
         problems = list(self._mend(walked)) if walked.deviations or self._twins else []
-        rows, left_out = self._records.rows_in(walked.record)
+        rows, left_out = self._records.rows_in(walked)
         verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
         if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
             return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
@@ -91,16 +91,11 @@ class Examiner:
         for slot, is_kept in settle_new_labels(walked.deviations):
             yield from (f"{name}: {RELABELLED if is_kept else NEW_LABEL}; {WIDEN}" for name in self._fields_in(slot))
         for twins in self._twins:
-            yield from (f"{name}: {TIED}" for name in self._unclear(twins, walked.record))
+            for record in records_under(walked.record, twins.repeats):
+                unclear = deal_again(twins, record, self.values)
+                yield from (f"{self._written[source]}: {TIED}" for source in unclear if source in self._written)
         if self._table.repeat and (doubted := end_list(walked, self._places[self._table.repeat])):
             yield f"{self._table.name}: {doubted:,} under a new heading may be another list, and gave no row; {WIDEN}"
-
-    def _unclear(self, twins: Twins, page: RawRecord) -> Iterator[str]:
-        records = [page]
-        for repeat in twins.repeats:
-            records = [record for outer in records for record in outer.get(repeat, ())]
-        unclear = (source for record in records for source in deal_again(twins, record, self.values))
-        return (self._written[source] for source in unclear if source in self._written)
 
     def _with_rows(self, root: Dom, walked: Walk, rows: Sequence[RawRecord]) -> Verdict:
         fit = self._records.core_share(rows)
@@ -130,7 +125,7 @@ class Examiner:
     def _surveyor(self) -> "Surveyor":
         from roadrunner.extract.survey import Surveyor
 
-        return Surveyor(self._root, self._places)
+        return Surveyor(self._root, self._places, self.values)
 
     def _steady_share(self, root: Dom) -> float:
         """The share of the fields that every sample had, in case the few core ones are in a block that is absent."""

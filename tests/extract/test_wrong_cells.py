@@ -355,3 +355,9 @@ def test_a_label_in_new_markup_is_not_passed_from_block_to_block():
 
     wrapper = roadrunner.infer(map(book, range(4)))
     assert rows(wrapper, [book(7, '<p class="new">Weight: <img></p>' * 2)])[0][0] == NAMES[7]
+
+
+@pytest.mark.parametrize("values", [("N/A", "N/A"), ("Ask the agent about this one", "Let agreed")])
+def test_a_record_whose_values_are_all_odd_is_still_a_row(values):
+    odd = FLAT.format('<a href="/let/9">The Old Mill (2016 conversion): flat 3/b, no pets</a>', *values)
+    assert len(rows(flats(), [results([23, 24], inside=odd)])) == 3
