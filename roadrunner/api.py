@@ -89,6 +89,8 @@ class Learnt(NamedTuple):
         """`name` says which wrapper it is, where there are several."""
         for page, cause in self.account.left_out if left_out else ():
             voice.left_out(page, cause)
+        for problem in self.account.problems if left_out else ():
+            voice.warning(problem)
         for pairing in self.pairings:
             say = voice.warning if not pairing.found else voice.note if pairing.is_close else voice.progress
             say(f"{name}: {pairing.description}" if name else pairing.description)

@@ -52,6 +52,7 @@ class Account:
 
     found: int = 0
     left_out: list[tuple[str, str]] = field(default_factory=list)  # name and cause
+    problems: list[str] = field(default_factory=list)  # of the pages that were learnt from
     guessed: dict[str, str] = field(default_factory=dict)  # each guessed encoding, with the first page that had it
     sample: list[Input] = field(default_factory=list)
     how: Parsing = field(default_factory=Parsing)
@@ -97,6 +98,7 @@ def infer_from(
     # A page may fail even the wrapper that was learnt from it, and then it is named like any other.
     trials = _trials(learned, {key: distinct[key] for key in chosen}, how)
     account.left_out += _unfit(seen, trials)
+    account.problems = [f"{distinct[key].name}: {each}" for key in chosen for each in trials[key].problems]
     fitting = [key for key in chosen if not trials[key].error]
     account.sample, account.how = [distinct[key].source for key in fitting or chosen], how
     return learned

@@ -142,7 +142,8 @@ def infer(pages: tuple[str, ...], output: Path, no_examples: bool, how: "Parsing
         learnt = _learn(lesson, find_sources(pages, how, [output]), how, voice, is_run=False)
         learnt.to_save().save(output, examples=not no_examples)
         describe(learnt.wrapper, learnt.account)
-        is_complete = not learnt.account.left_out and (learnt.is_met or lesson.want is None)
+        has_faults = learnt.account.left_out or learnt.account.problems
+        is_complete = not has_faults and (learnt.is_met or lesson.want is None)
     return 0 if is_complete else SOME_PAGES_SKIPPED
 
 

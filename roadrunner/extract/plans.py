@@ -1,8 +1,9 @@
 """Plans: what to do with each child of an element, for one sequence of tokens."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from roadrunner.align.likeness import tag_of
 from roadrunner.align.placement import Placement
 from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import Suspects, suspects_in
@@ -37,25 +38,31 @@ def plan_of(
     placer: Placer, placement: Placement, tokens: Sequence[Token], tables: Collection[int], item_texts: Collection[int]
 ) -> Plan:
     """`tables` are the iterators that make records, and `item_texts` those whose records keep their whole text."""
+    items, slots = placement.items, placer.slots
+    is_prose = placer.element.flow == "prose"
+    strays = [items[index] for index in placement.strays() if not (is_prose and items[index].token.tag == TEXT)]
+    placed = [(index, step.position) for index, step in placement.steps.items()]
+    unlinked = [slots[at] for _, at in placement.bare.values() if tag_of(slots[at]) == "a"]
+    return Plan(
+        [step for step in _steps(placer, placement, tables, item_texts) if step.start < step.stop],
+        [slots[at] for at in placement.missing],
+        [slots[at] for index, at in placed if at not in placer.exact(items[index].token)] + unlinked,
+        [slots[at] for at in placement.tied],
+        [slots[at] for index, at in placed if placement.stand_ins.get((index, at))],
+        [(item.start, item.stop) for item in strays],
+        suspects_in(placer, placement, tokens),
+    )
 
-    def depth_of(position: int) -> int:
-        return sum(repeat.id in tables for repeat in placer.automaton.repeats[position])
 
-    items, strays = placement.items, set(placement.strays())
+def _steps(placer: Placer, placement: Placement, tables: Collection[int], item_texts: Collection[int]) -> list[Step]:
+    strays = set(placement.strays())
     steps: list[Step] = []
     open_texts: dict[int, int] = {}  # for each depth, the step that reads the current record's whole text
-    for index, (token, start, stop) in enumerate(items):
-        if index in placement.bare:
-            end, position = placement.bare[index]
-            steps.append(Step(start, items[end - 1].stop, 0, BARE, position))
+    for index, (token, start, stop) in enumerate(placement.items):
         if not (step := placement.steps.get(index)):
-            if token.tag == TEXT and placer.element.flow == "prose":
-                steps.append(Step(start, stop, 0, PROSE))
-                strays.discard(index)
-            elif index in strays and token.tag != TEXT:
-                steps.append(Step(start, stop, 0, STRAY))
+            steps += _steps_without_slot(placer, placement, index, index in strays)
             continue
-        depth = depth_of(step.position)
+        depth = sum(repeat.id in tables for repeat in placer.automaton.repeats[step.position])
         turns = [repeat.id for repeat in step.turns if repeat.id in tables]
         for level, table in enumerate(turns, depth - len(turns)):
             steps.append(Step(start, stop, level, NEW_RECORD, table))
@@ -66,21 +73,20 @@ def plan_of(
         for level, at in open_texts.items():
             if level <= depth and token.text != FILLER and not _is_interlude(placer, step.position):
                 first = steps[at].start if steps[at].start < steps[at].stop else start
-                steps[at] = Step(first, stop, level, ITEM, steps[at].subject)
+                steps[at] = steps[at]._replace(start=first, stop=stop)
         steps.append(Step(start, stop, depth, step.position))
-    return Plan(
-        [step for step in steps if step.start < step.stop],
-        [placer.slots[position] for position in placement.missing],
-        [
-            placer.slots[s.position]
-            for i, s in placement.steps.items()
-            if s.position not in placer.exact(items[i].token)
-        ],
-        [placer.slots[position] for position in placement.tied],
-        [placer.slots[s.position] for i, s in placement.steps.items() if placement.stand_ins.get((i, s.position))],
-        [(items[index].start, items[index].stop) for index in sorted(strays)],
-        suspects_in(placer, placement, tokens),
-    )
+    return steps
+
+
+def _steps_without_slot(placer: Placer, placement: Placement, index: int, is_stray: bool) -> Iterator[Step]:
+    token, start, stop = placement.items[index]
+    if index in placement.bare:
+        end, position = placement.bare[index]
+        yield Step(start, placement.items[end - 1].stop, 0, BARE, position)
+    if token.tag == TEXT and placer.element.flow == "prose":
+        yield Step(start, stop, 0, PROSE)
+    elif is_stray and token.tag != TEXT:
+        yield Step(start, stop, 0, STRAY)
 
 
 def _is_interlude(placer: Placer, position: int) -> bool:

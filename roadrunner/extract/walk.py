@@ -1,6 +1,6 @@
 """The state of one walk over a page: its values, where it deviates, and the record being read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from roadrunner.align.anchors import Run
@@ -64,6 +64,14 @@ class Walk:
 
 # Reads one child, or the run from `start` to `stop`, into a record.
 Action = Callable[[Sequence[Dom], int, int, RawRecord, Walk], None]
+
+
+def records_under(page: RawRecord, repeats: Iterable[int]) -> list[RawRecord]:
+    """The records of a list, given the iterators from the outermost down to its own."""
+    records = [page]
+    for repeat in repeats:
+        records = [record for outer in records for record in outer.get(repeat, ())]
+    return records
 
 
 def in_own_scope(action: Action, slot: Element) -> Action:
