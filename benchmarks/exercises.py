@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-SITES, PAGES = 60, 8
+SITES, PAGES = 72, 8
 _SYLLABLES = ["ba", "ko", "mi", "ra", "tel", "son", "lu", "ven", "dar", "pi", "gor", "ne", "wil", "sha", "fen"]
 
 
@@ -44,7 +44,12 @@ class Part(NamedTuple):
 
 FACTS = [
     Part("price", _number("${}.90", 10, 40), '<span class="price">{}</span>|<p>{}</p>|<b class="cost">{}</b>'),
-    Part("old_price", _number("${}.00", 41, 70), '<s>{}</s>|<del>{}</del>|<span class="price old">{}</span>', 0.5),
+    Part(
+        "old_price",
+        _number("${}.00", 41, 70),
+        '<s>{}</s>|<del>{}</del>|<span class="price old">{}</span>|<i class="was">{}</i>',
+        0.4,
+    ),
     Part("date", _number("2021-03-{}", 10, 28), '<p>{}</p>|<time>{}</time>|<time datetime="{}">then</time>'),
     Part("description", _prose, '<p>{}</p>|<div class="summary">{}</div>'),
     Part(
@@ -60,6 +65,8 @@ FACTS = [
     Part("sku", _number("K-{}", 100, 999), '<span class="sku">{}</span>|<p>SKU: {}</p>|<i data-sku="{}"></i>'),
     Part("votes", _number("{} votes", 2, 900), "<small>{}</small>|<span>{}</span>"),
     Part("availability stock", lambda _: "In stock", '<p class="availability">{}</p>|<p class="stock">{}</p>'),
+    Part("discount", _number("-{}%", 5, 60), "<span>{}</span>|<b class=badge>{}</b>", 0.4),
+    Part("location", _name, '<span class="location">{}</span>|<p>Location: {}</p>', 0.8),
     Part("", _number("/cart?add={}", 100, 999), '<a href="{}">Add to cart</a>|<a class="btn" href="{}">Buy</a>'),
 ]
 TITLES = [
@@ -69,6 +76,21 @@ TITLES = [
     '<a href="{url}" title="{title}">{title:.6}...</a>',
 ]
 TICK = Part("sale", lambda _: "yes", '<i class="{}"></i>', 0.5)
+SPECS = [
+    Part("height", _number("{} m", 2, 90), ""),
+    Part("soil", _word, ""),
+    Part("director", _name, ""),
+    Part("family", _name, "", 0.6),
+    Part("zone", lambda _: "north", ""),
+    Part("isbn", _number("978-1-{}-3", 10000, 99999), "", 0.8),
+    Part("released", _number("May {}, 2011", 1, 28), ""),
+]
+SPEC_MARKUPS = [
+    ("<ul>{}</ul>", "<li><b>{}:</b> {{}}</li>"),
+    ("<div>{}</div>", "<p>{}: {{}}</p>"),
+    ("<table>{}</table>", "<tr><th>{}<td>{{}}"),
+    ("<dl>{}</dl>", "<dt>{}<dd>{{}}"),
+]
 NOISE = [
     Part("", _token, '<p class="visit">{}</p>|<footer>Request {}</footer>'),
     Part("", _number("{}", 1000, 9999), "<footer>Seen {} times today</footer>|<aside>Visitor <b>{}</b></aside>"),
@@ -82,16 +104,30 @@ METADATA = [
         "", _token, '<script>var state = {{"csrfToken": "{}", "lang": "en"}}</script>|<meta name="csrf" content="{}">'
     ),
 ]
+# What JSON-LD says about a thing, and only `--want` asks for: names, keys and values.
+DECLARED = [
+    ("currency", "priceCurrency", lambda _: "EUR"),
+    ("brand", "brand", lambda _: "Kora"),
+    ("condition", "itemCondition", lambda _: "New"),
+]
+MENUS = [
+    ("<nav><ul>{}</ul></nav>", '<li><a href="/c/{n}">{name}</a></li>'),
+    ("<ol>{}</ol>", '<li><a href="/c/{n}">{name}</a></li>'),
+    ("<ol>{}</ol>", '<li><a href="?f={n}">{name}</a> <span>{n}</span></li>'),
+    ("<form><select>{}</select></form>", "<option>{name}</option>"),
+]
 ADVERT = '<li class="ad"><a href="/ad/{}">Our partner has an offer</a></li>'
 
 
 class Site:
     def __init__(self, seed: int) -> None:
-        self.random, self.columns = Random(seed), {}
+        self.seed, self.random, self.columns = seed, Random(seed), {}
         self.kind = ("list", "thing", "list", "thing", "table", "shell")[seed % 6]
         self.facts, self.noise, self.metadata = self._some(FACTS, 1, 5), self._some(NOISE), self._some(METADATA)
-        self.title = self.random.choice(TITLES)
-        self.has = {each for each in ("menu", "heading", "rank", "advert", "others", "marked") if self._coin()}
+        self.title, (self.around, row) = self.random.choice(TITLES), self.random.choice(SPEC_MARKUPS)
+        self.specs = [part._replace(markups=row.format(part.names.title())) for part in self._some(SPECS, 0, 6)]
+        self.parts: dict[str, dict[str, list[str]]] = {}  # of strings: true values that are no column
+        self.has = {each for each in ("menu", "heading", "rank", "advert", "others", "marked", "line") if self._coin()}
 
     def _coin(self) -> bool:
         return self.random.random() < 0.5
@@ -118,6 +154,20 @@ class Site:
         advert = ADVERT.format(_token(self.random)) * (number == 1 and "advert" in self.has)
         return f"<li>{rank}{head}{self._show(self.facts)}</li>{advert}"
 
+    def _line(self) -> str:
+        """Several facts in one string, which only `--want` takes apart."""
+        taken = {part.names for part in self.facts}
+        parts = [part for part in FACTS if part.names in {"price", "date"} - taken and "line" in self.has]
+        values = [part.value(self.random) for part in parts]
+        for part, value in zip(parts, values, strict=True):
+            self.parts.setdefault(part.names, {})[self.page_name] = [value]
+        return f"<p>{self._cell('details', ' | '.join([_name(self.random), *values]))}</p>" * bool(parts)
+
+    def _declared(self) -> str:
+        name, key, value = DECLARED[self.seed // 2 % len(DECLARED)]
+        self.parts.setdefault(name, {})[self.page_name] = [cell := value(self.random)]
+        return f'<script type="application/ld+json">{{"@type":"Product","offers":{{"{key}":"{cell}"}}}}</script>'
+
     def _others(self, count: int) -> str:
         """Cards or reviews under a thing, which a heading, a class or its price tells from results."""
         random = self.random
@@ -131,7 +181,7 @@ class Site:
 
     def page(self, name: str) -> str:
         self.page_name, random, head = name, self.random, ""
-        count = range(random.randint(3, 10))
+        count = range(random.randint(3, 10) + 12 * (self.seed % 4 == 0))
         body = f"<h1>{_name(random)}</h1><p>{_prose(random)}</p>" * ("heading" in self.has)
         if self.kind == "list":
             body += f"<ul>{''.join(map(self._record, count))}</ul>"
@@ -151,12 +201,17 @@ class Site:
                 f'<title>Shop</title><div id="app"></div><script type="application/json">{json.dumps(state)}</script>'
             )
         else:
-            title = self._cell("title", _name(random))
+            title = _name(random)
+            self.parts.setdefault("title", {})[name] = [title]
             head = f"<title>{title} | Shop</title>" * ("heading" in self.has) + self._show(self.metadata)
-            body = f"<h1>{title}</h1>{self._show(self.facts)}{self._others(len(count)) * ('others' in self.has)}"
+            head += self._declared() if "advert" in self.has else ""
+            heading = self._cell("title", title + " Review" * (self.seed % 4 == 1))
+            body = f"<h1>{heading}</h1>{self._show(self.facts)}{self.around.format(self._show(self.specs))}"
+            body += self._line() + self._others(len(count)) * ("others" in self.has)
             body += self._show(self.noise)
-        links = "".join(f'<li><a href="/c/{n}">{_name(Random(n))}</a></li>' for n in range(40))
-        menu = (f"<nav><ul>{links}</ul></nav>" if "marked" in self.has else f"<ol>{links}</ol>") * ("menu" in self.has)
+        around, entry = MENUS[self.seed // 6 % len(MENUS)]
+        links = "".join(entry.format(n=n, name=_name(Random(n))) for n in range(40 + 200 * ("rank" in self.has)))
+        menu = around.format(links) * ("menu" in self.has)
         return f"<html><head>{head}</head><body>{menu}{body}</body></html>"
 
 
@@ -171,3 +226,14 @@ def write_exercises(corpus: Path) -> None:
             for (names, _), cells in site.columns.items()
         ]
         (folder / "columns.json").write_text(json.dumps(judged), "utf-8")
+        true = {
+            each["names"][0]: each["cells"] for each in judged if each["names"] not in ([], ["details"])
+        } | site.parts
+        truth = {
+            page: [
+                {name: [cell] for name, cell in zip(true, row, strict=True) if cell}
+                for row in zip(*(cells[page] for cells in true.values()), strict=True)
+            ]
+            for page in judged[0]["cells"]
+        }
+        (folder / "truth.json").write_text(json.dumps(truth), "utf-8")

@@ -1,66 +1,62 @@
 #!/usr/bin/env python3
-"""Fit the weights that choose the main table, its columns and their names, and judge them with sites left out.
+"""Fit the weights in roadrunner/fields/weights.py, or judge the fit with whole sites left out.
 
-    fit.py CORPUS [--write] [--cache FOLDER] [--verbose] [--json FILE]
+    fit.py CORPUS [--write] [--cache FOLDER]
 
-CORPUS is as for accuracy.py, with a columns.json (see verdicts.py) in most classes. Each class is learnt from its
-usual sample, and also from two pages and from one, as users give. The questions of roadrunner/schema/judge.py are
-fitted in turn, with exercises.py and priors.py. The sites are dealt into ten folds, and each class is judged by
-the weights that the other nine folds give: its default table is extracted from its first 60 pages and the judged ones.
+CORPUS is as for accuracy.py. Each class is learnt from its usual sample, and also from two pages and from one, as
+users give. The small invented sites of exercises.py are added. lessons.py says what the right answers are.
 
-    csv    F1 of the default table on unseen pages, as in accuracy.py
-    junk   its columns that a person would delete, and second copies
-    kept   the columns that a person would miss, and that it has
-    names  those of them that bear a name a person would accept
-    ready  csv and kept are at least 0.85, names at least 0.75, and junk at most 0.15
+Without --write, the sites are dealt into five folds. For each fold, all weights are fitted anew from the other four
+alone, so that nothing of a site reaches the weights that judge it, not even as the known side of --like. Its default
+table, --want and --like are then scored as accuracy.py does. It also counts how often the main table is the right one,
+and how often `infer` doubts a good table and a bad one (F1 under 0.5).
 
-It also counts how often the main table is the right one, and how often `infer` doubts a right one and a wrong one
-(another table, or csv under 0.5).
-
---write puts the weights from all sites in roadrunner/schema/weights.py. --cache keeps the grammars and what they
-read, which take half of the time; empty it when induction or extraction has changed.
+--cache keeps the grammars and what they read; empty it when induction or extraction has changed.
 """
 
 import argparse
-import json
+import gc
 import os
 import pickle
 import re
-import statistics
 import sys
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
 
-from accuracy import mean_f1, show, split
+import accuracy
 from exercises import write_exercises
-from lessons import IN_RECORD, Lesson
-from priors import PRIORS, prior
-from regression import SMALLEST, Choice, Problem
-from verdicts import Verdicts
+from lessons import Lesson
+from regression import Problem
+from scorer import split
 
-import roadrunner.schema.weights
-from roadrunner.errors import RoadrunnerError
-from roadrunner.extract.extractor import Extractor, Style
+import roadrunner.fields.weights
+from roadrunner.fields.asking import answered
+from roadrunner.fields.builder import doubt, judged
+from roadrunner.fields.scoring import Weights
+from roadrunner.fields.wishes import Wish
 from roadrunner.inference import Account, infer_from
 from roadrunner.io.pages import many_pages, open_page
 from roadrunner.learner import induce, read_sample
 from roadrunner.page.parser import Parsing
-from roadrunner.schema.builder import doubt, schema_of
 
-FOLDS = 10
-PAGES_JUDGED = 60
-SMALL_SAMPLE_WEIGHT, EXERCISE_WEIGHT = 0.3, 0.15
-# How hard each question's weights are pulled towards zero, and a record's weights towards a page's.
-RIDGES = {"ONE_FIELD": 0.5, "WORTH": 2.0, "NAME": 0.5, "COLUMN": 2.0, "MAIN_TABLE": 0.6}
-RECORD_RIDGE = 4.0
-# A weight with a prior of its own is pulled this many times harder.
-BELIEF = 2.5
+FOLDS = 5
+SMALL_SAMPLE_WEIGHT, EXERCISE_WEIGHT = 0.3, 0.25
+# For each question: its lessons, how hard its weights are pulled towards zero, and how often it is fitted, since
+# some features depend on the answers.
+QUESTIONS = {
+    "worth": (Lesson.worths, 2.0, 2),
+    "name": (Lesson.names, 0.5, 1),
+    "column": (Lesson.columns, 2.0, 2),
+    "main table": (Lesson.tables, 0.3, 1),
+    "option": (Lesson.options, 1.0, 2),
+    "answer": (Lesson.answers, 0.5, 1),
+}
 HOW = Parsing()
-Weights = dict[str, float]
 
 
 def samples_of(folder: Path, cache: Path | None) -> list[tuple]:
@@ -68,18 +64,13 @@ def samples_of(folder: Path, cache: Path | None) -> list[tuple]:
     path = cache and cache / f"{folder.parent.name}-{folder.name}.pickle"
     if path and path.exists():
         return pickle.loads(path.read_bytes())
-    account, samples = Account(), []
-    try:
-        grammar, _ = infer_from(many_pages(split(folder)[0], HOW), HOW, account)
-    except RoadrunnerError:
-        grammar = None  # perhaps for the weights that are about to be replaced
-    used = account.sample or list(many_pages(split(folder)[0], HOW))
+    account, samples, used = Account(), [], list(many_pages(split(folder)[0], HOW))
+    grammar = None if folder.parent.name == "exercises" else infer_from(used, HOW, account)[0]
+    used = account.sample or used
     for sources in (used[:size] for size in dict.fromkeys((len(used), min(2, len(used)), 1))):
         pages = [open_page(source, HOW) for source in sources]
-        if samples or not grammar:
-            grammar = induce(pages)
-        _, metadata, records = read_sample(grammar, pages)
-        samples.append((grammar, metadata, records, [Path(source.name).name for source in sources]))
+        grammar = induce(pages) if samples or not grammar else grammar
+        samples.append((grammar, *read_sample(grammar, pages)[1:], [Path(source.name).name for source in sources]))
     if path:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(pickle.dumps(samples))
@@ -93,147 +84,91 @@ def site_of(folder: Path) -> str:
     return next((label for label, _ in labels.most_common() if label in folder.name), folder.name)
 
 
-def fit(question: str, lessons: list[Lesson], ask: Callable[[Lesson], Iterable[Choice]]) -> dict[int | None, Weights]:
-    """The weights without each fold, and under None those from all."""
-    problem = Problem([choice for lesson in lessons for choice in ask(lesson)], question in ("NAME", "MAIN_TABLE"))
-    ridges = [RECORD_RIDGE if name.endswith(IN_RECORD) else RIDGES[question] for name in problem.names]
-    priors = [prior(question, name) for name in problem.names]
-    ridges = [
-        ridge * (BELIEF if name in PRIORS[question] else 1) for name, ridge in zip(problem.names, ridges, strict=True)
-    ]
-    return {fold: problem.solve(priors, ridges, fold) for fold in (None, *range(FOLDS))}
-
-
-def apart(weights: Weights) -> tuple[Weights, Weights]:
-    """For the page's fields, and for a record's."""
-    of_page = {name: weight for name, weight in weights.items() if not name.endswith(IN_RECORD)}
-    names = dict.fromkeys(name.removesuffix(IN_RECORD) for name in weights)
-    of_record = {name: round(weights.get(name, 0) + weights.get(name + IN_RECORD, 0), 2) for name in names}
-    return of_page, {name: weight for name, weight in of_record.items() if abs(weight) >= SMALLEST}
-
-
-def fit_all(lessons: list[Lesson]) -> dict[str, dict[int | None, Weights]]:
-    """Every lesson goes on to the next question with the answers that the other folds' weights give."""
-    fitted = {"ONE_FIELD": fit("ONE_FIELD", lessons, Lesson.joins)}
-    for lesson in lessons:
-        lesson.judge.join(fitted["ONE_FIELD"][lesson.fold])
-    fitted["WORTH"] = fit("WORTH", lessons, Lesson.worths)
-    for lesson in lessons:
-        lesson.judge.weigh(*apart(fitted["WORTH"][lesson.fold]))
-        lesson.judge.name({}, only=lesson.table or lesson.judge.page)
-    fitted["NAME"] = fit("NAME", lessons, Lesson.names)
-    # Links are named after their text, so their proposals are known only now.
-    for lesson in lessons:
-        lesson.judge.name(fitted["NAME"][lesson.fold])
-    fitted["NAME"] = fit("NAME", lessons, Lesson.names)
-    for lesson in lessons:
-        lesson.judge.name(fitted["NAME"][lesson.fold], only=lesson.table or lesson.judge.page)
-    first = fit("COLUMN", lessons, lambda lesson: lesson.columns(None))
-    fitted["COLUMN"] = fit("COLUMN", lessons, lambda lesson: lesson.columns(apart(first[lesson.fold])))
-    for lesson in lessons:
-        lesson.judge.select(*apart(fitted["COLUMN"][lesson.fold]))
-    fitted["MAIN_TABLE"] = fit("MAIN_TABLE", lessons, Lesson.tables)
-    return fitted
-
-
-def measure(lesson: Lesson, fitted: dict[str, dict[int | None, Weights]]) -> tuple[dict[str, float], list[str]]:
-    ranking = lesson.judge.rank(fitted["MAIN_TABLE"][lesson.fold])
-    schema, rivals = schema_of(lesson.judge, ranking, fitted["NAME"][lesson.fold])
-    verdicts, headers = Verdicts(lesson.folder), schema.headers(schema.table())
-    extractor, table = Extractor(lesson.grammar, schema, Style(), schema.table()), {}
-    for number, path in enumerate(sorted((lesson.folder / "pages").iterdir())):
-        if number < PAGES_JUDGED or path.name in verdicts.pages:
-            rows = extractor.extract(open_page(next(many_pages([path], HOW)), HOW)).data or []
-            table[path.name] = [{name: cell or "" for name, cell in zip(headers, row, strict=True)} for row in rows]
-    figures, faults = {}, []
-    if scorer := verdicts.scorer:
-        scorer.unseen = [page for page in scorer.unseen if page in table]
-        scores = scorer.score([table])
-        figures["csv"] = mean_f1(scores)
-        faults += [f"F1 {score:.2f} {name}" for name, (score, _) in scores.items() if score < 0.85]
-    if verdicts.bags:
-        more, found = verdicts.judge({h: {page: [row[h] for row in table[page]] for page in table} for h in headers})
-        figures, faults = figures | more, faults + found
-    if figures:
-        is_whole = min(figures.get("csv", 1), figures.get("kept", 1)) >= 0.85
-        figures["ready"] = float(is_whole and figures.get("names", 1) >= 0.75 and figures.get("junk", 0) <= 0.15)
-    is_right = next(iter(ranking)) in lesson.right
-    verdict = "right" if is_right and figures.get("csv", 1) >= 0.5 else "wrong"
-    figures |= {"right_table": float(is_right), f"doubt_if_{verdict}": float(bool(doubt(rivals)))}
-    return figures | {"cols": len(headers)}, faults
-
-
-def source_of(fitted: dict[str, dict[int | None, Weights]]) -> str:
-    text = '"""What each feature adds to the log of the odds. Written by `benchmarks/fit.py --write`."""\n'
-    for question, folds in fitted.items():
-        weights = folds[None]
-        if question in ("WORTH", "COLUMN"):
-            of_page, of_record = apart(weights)
-            text += "\n# For a field of the page, and of a record."
-            weights = {name: (of_page.get(name, 0.0), of_record.get(name, 0.0)) for name in of_page | of_record}
-        order = sorted(weights, key=lambda name: (name.rpartition(": ")[0], weights[name]), reverse=True)
-        text += f"\n{question} = {{\n" + "".join(f'    "{name}": {weights[name]},\n' for name in order) + "}\n"
-    return text
-
-
-def report(lessons: list[Lesson], fitted: dict[str, dict[int | None, Weights]], verbose: bool) -> dict:
-    classes, sets, small = {}, defaultdict(list), defaultdict(list)
-    for lesson in (lesson for lesson in lessons if lesson.fold is not None):
-        if lesson.weight < 1:
-            best = next(iter(lesson.judge.rank(fitted["MAIN_TABLE"][lesson.fold])))
-            small[len(lesson.pages)] += [best in lesson.right] if lesson.right else []
-            continue
-        name = f"{lesson.folder.parent.name}/{lesson.folder.name}"
-        classes[name], faults = measure(lesson, fitted)
-        sets[lesson.folder.parent.name].append(classes[name])
-        show(name, classes[name])
-        if verbose and faults:
-            print("   ", "; ".join(faults))
-    print("\nWith each site left out of the fit: means by set")
-    summary = {}
-    for name, results in (sets | {"all": list(classes.values())}).items():
-        keys = dict.fromkeys(key for result in results for key in result)
-        summary[name] = {key: statistics.fmean(each[key] for each in results if key in each) for key in keys}
-        show(f"{name} ({len(results)} classes)", summary[name])
-    show("right table, from so many pages", {str(size): statistics.fmean(each) for size, each in sorted(small.items())})
-    return {"sets": summary, "classes": classes}
-
-
 def lessons_of(corpus: Path, cache: Path | None) -> list[Lesson]:
-    sites = {pages.parent: site_of(pages.parent) for pages in sorted(corpus.glob("*/*/pages"))}
-    folds = {site: number % FOLDS for number, site in enumerate(dict.fromkeys(sites.values()))}
     with tempfile.TemporaryDirectory() as scratch:
         write_exercises(Path(scratch))
-        exercises = [
-            Lesson(pages.parent, sample, None, EXERCISE_WEIGHT)
-            for pages in sorted(Path(scratch).glob("*/*/pages"))
-            for sample in samples_of(pages.parent, None)
-        ]
-    return exercises + [
-        Lesson(folder, sample, folds[site], SMALL_SAMPLE_WEIGHT if number else 1)
-        for folder, site in sites.items()
-        for number, sample in enumerate(samples_of(folder, cache))
+        folders = [pages.parent for pages in sorted(Path(scratch).glob("*/*/pages"))]
+        lessons = [Lesson(each, sample, None, EXERCISE_WEIGHT) for each in folders for sample in samples_of(each, None)]
+    for folder in (pages.parent for pages in sorted(corpus.glob("*/*/pages"))):
+        site = site_of(folder)
+        for number, sample in enumerate(samples_of(folder, cache)):
+            lessons.append(Lesson(folder, sample, site, SMALL_SAMPLE_WEIGHT if number else 1))
+    return lessons
+
+
+def fitted(lessons: list[Lesson], questions: Iterable[str] = QUESTIONS) -> dict[str, Weights]:
+    """Each question is fitted on the answers that the weights so far give."""
+    weights: dict[str, Weights] = {}
+    for lesson in lessons:
+        lesson.choose_models(lessons)
+    for question in questions:
+        ask, ridge, rounds = QUESTIONS[question]
+        own = [lesson for lesson in lessons if lesson.table or question == "main table"]
+        for _ in range(rounds):
+            choices = [choice for lesson in own for choice in ask(lesson, weights)]
+            weights[question] = Problem(choices, shares_credit=question not in ("worth", "column", "answer")).solve(
+                ridge
+            )
+    return weights
+
+
+def measured(lesson: Lesson, lessons: list[Lesson], weights: dict[str, Weights]) -> accuracy.Figures:
+    folder, result = lesson.folder, judged(lesson.outline, None, weights)
+    is_right = any(table.name == result.schema.main for table in lesson.right)
+    if lesson.weight < 1:
+        yield from [(f"right table from {len(lesson.pages)}", is_right)] * bool(lesson.right)
+        return
+    figures = dict(accuracy.default_table(folder, roadrunner.Wrapper(lesson.grammar, result.schema)))
+    yield from (*figures.items(), ("right table", is_right))
+    yield "doubts if good" if is_right and figures.get("f1", 1) >= 0.5 else "doubts if bad", bool(doubt(result.rivals))
+
+    def asked(wishes: list[Wish]) -> roadrunner.Wrapper:
+        return roadrunner.Wrapper(lesson.grammar, answered(result, wishes, weights)[0])
+
+    if folder.parent.name in ("details", "results", "swde") and lesson.verdicts.scorer:
+        names = [*lesson.verdicts.scorer.ignored, *accuracy.absent_from(folder)]
+        yield from accuracy.wanted(folder, asked(list(map(Wish, names))))
+    for other in (each for each in lessons if each.folder in accuracy.same_vertical(folder) and each.weight == 1):
+        judged(other.outline, None, weights)
+        wishes = [Wish(name, known={0: field}) for name, field in other.known().items()]
+        yield from accuracy.liked(folder, asked(wishes), other.folder)
+
+
+def left_out(lessons: list[Lesson]) -> Iterator[tuple[Path, accuracy.Figures]]:
+    sites = list(dict.fromkeys(lesson.site for lesson in lessons if lesson.site))
+    for fold in (sites[start::FOLDS] for start in range(FOLDS)):
+        weights = fitted([lesson for lesson in lessons if lesson.site not in fold])
+        yield from ((each.folder, measured(each, lessons, weights)) for each in lessons if each.site in fold)
+
+
+def write(weights: dict[str, Weights]) -> None:
+    lines = [
+        '"""What each feature adds to the log of the odds. Written by `benchmarks/fit.py --write`."""',
+        "",
+        "WEIGHTS = {",
     ]
+    for question, own in weights.items():
+        entries = [f'        "{name}": {own[name]},' for name in sorted(own, key=own.__getitem__, reverse=True)]
+        lines += [f'    "{question}": {{', *entries, "    },"]
+    Path(roadrunner.fields.weights.__file__).write_text("\n".join([*lines, "}", ""]), "utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--write", action="store_true", help="replace the package's weights")
+    parser.add_argument("--write", action="store_true", help="fit on all sites, and replace the package's weights")
     parser.add_argument("--cache", type=Path, help="keep the grammars in this folder")
-    parser.add_argument("--verbose", action="store_true", help="show each column at fault")
-    parser.add_argument("--json", type=Path, help="write the figures of each set and class here")
     args = parser.parse_args()
     sys.setrecursionlimit(20_000)  # for pickling deep grammars
+    gc.disable()  # the lessons live to the end, and searching them for garbage takes half of the time
+    warnings.simplefilter("ignore", roadrunner.RoadrunnerWarning)
     lessons = lessons_of(args.corpus, args.cache)
-    if not lessons:
+    if not any(lesson.site for lesson in lessons):
         parser.error("no class found")
-    fitted = fit_all(lessons)
     if args.write:
-        Path(roadrunner.schema.weights.__file__).write_text(source_of(fitted), "utf-8")
-    figures = report(lessons, fitted, args.verbose)
-    if args.json:
-        args.json.write_text(json.dumps(figures, indent=1))
+        write(fitted(lessons))
+    else:
+        accuracy.report(left_out(lessons))
 
 
 if __name__ == "__main__":

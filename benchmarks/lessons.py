@@ -1,150 +1,231 @@
-"""The right answers to the judge's questions about one sample, as far as the corpus gives them."""
+"""The right answers to the questions about one sample, as far as the corpus gives them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from pathlib import Path
+from random import Random
 
+from accuracy import ABSENT, ABSENT_ASKED, same_vertical
 from regression import Choice, yes_or_no
 from verdicts import COPY, Cells, Target, Verdicts, is_acceptable
 
+from roadrunner.fields import judge
+from roadrunner.fields.asking import acceptance, offered, settled
+from roadrunner.fields.choices import is_twin, ranked
+from roadrunner.fields.clues import clues_of
+from roadrunner.fields.main_table import table_features
+from roadrunner.fields.names import NOTHING
+from roadrunner.fields.observed import ObservedField, ObservedTable
+from roadrunner.fields.options import options_for
+from roadrunner.fields.outline import Outline
+from roadrunner.fields.sample import observe
+from roadrunner.fields.scoring import Features, Weights, score
+from roadrunner.fields.selection import contenders
+from roadrunner.fields.wishes import Wish
 from roadrunner.grammar.places import places_of
-from roadrunner.schema.candidates import Candidate, Draft
-from roadrunner.schema.copies import alternatives
-from roadrunner.schema.judge import Judge
-from roadrunner.schema.main_table import table_features
-from roadrunner.schema.names import NOTHING
-from roadrunner.schema.scoring import Features, Weights, score
-from roadrunner.schema.selection import contenders
+from roadrunner.page.words import words_in, words_of
 
-# For each verdict, the chance of being shown to aim for, and how much a mistake counts. Losing a value is worse than
-# showing junk. Nobody judged the fields that the judged release hid; most are junk, but not surely.
-AIMS = {"true": (1, 10), "keep": (1, 3), "fine": (0.5, 0.3), "junk": (0, 1), None: (0, 0.5)}
+# For each verdict, the chance of being shown to aim for, and how much a mistake counts. Nobody judged the fields
+# that the releases hid; most are junk, but not surely.
+AIMS = {"true": (1, 6), "keep": (1, 2), "fine": (0.5, 0.3), "junk": (0, 1.5), None: (0, 0.5)}
 # A name that says nothing is better than a wrong one, if no proposed name is right.
-NO_NAME = 0.25
+NO_NAME = 0.4
 # From this sameness or F1, a field is a judged column or a true attribute.
 MATCHES = 0.5
 # The list that a reader sees is the right one, unless one in a script is much better.
 EMBEDDED = 0.5
-IN_RECORD = " (in a record)"
+# How much a lesson counts from which the right answer was taken out.
+WITHOUT_THE_RIGHT_ONE = 0.05
+_BEST_FIRST = ("true", "keep", "fine", "junk", None)
 
 
 class Lesson:
-    def __init__(self, folder: Path, sample: tuple, fold: int | None, weight: float) -> None:
+    """`site` is None for an invented one, which is never left out."""
+
+    def __init__(self, folder: Path, sample: tuple, site: str | None, weight: float) -> None:
         self.grammar, metadata, records, self.pages = sample
-        self.folder, self.fold, self.weight = folder, fold, weight
-        self.judge = Judge(places_of(self.grammar), metadata, records)
+        self.folder, self.site, self.weight = folder, site, weight
+        self.places = places = places_of(self.grammar)
+        self.outline = Outline(observe(places, metadata, records), places)
         self.verdicts = Verdicts(folder, self.pages)
-        self._matches: dict[Candidate, dict[Target, float]] = {}
-        merits = {draft: self._merit(draft) for draft in self.judge.page.family()}
+        self.models: list[Lesson] = []
+        self.matches, self.verdicts_true = cache(self._matches), cache(self._truth)
+        merits = {table: self._merit(table) for table in self.outline.page.family()}
         best = max(merits.values())
-        self.right = [draft for draft, merit in merits.items() if merit >= max(0.9 * best, 0.15)]
+        self.right = [table for table, merit in merits.items() if merit >= max(0.9 * best, 0.15)]
         self.table = max(self.right, key=merits.__getitem__, default=None)
-        if self.table is self.judge.page and len(self.pages) == 1:
+        if self.table is self.outline.page and len(self.pages) == 1:
             self.table = None  # a lone page shows no fields
         # Every class counts in the figures alike, so a wide table's columns count for less.
         self.column_weight = weight * 4 / (4 + len(self.verdicts.bags)) ** 0.5
 
-    def cells(self, field: Candidate) -> Cells:
+    def cells(self, field: ObservedField) -> Cells:
         cells = defaultdict(list)
-        for page, value in zip(field.pages, field.values, strict=True):
+        for page, value in zip(field.table.pages, field.values, strict=True):
             cells[self.pages[page]].append(value)
         return cells
 
-    def matches(self, field: Candidate) -> dict[Target, float]:
-        if field not in self._matches:
-            cells = self.cells(field)
-            true = {target: f1 for target, (_, f1) in self.verdicts.truthfulness(cells).items()}
-            alike = self.verdicts.sameness(cells)
-            self._matches[field] = {target: match for target, match in (alike | true).items() if match > 0.2}
-        return self._matches[field]
+    def _truth(self, field: ObservedField) -> dict[Target, float]:
+        return self.verdicts.truthfulness(self.cells(field))
 
-    def _merit(self, draft: Draft) -> float:
+    def _matches(self, field: ObservedField) -> dict[Target, float]:
+        found = self.verdicts.sameness(self.cells(field)) | self.verdicts_true(field)
+        return {target: match for target, match in found.items() if match > 0.2}
+
+    def _merit(self, table: ObservedTable) -> float:
         """How well a table has the right rows, and the wanted values in them."""
-        ours, theirs = Counter(self.pages[page] for page in draft.pages), Counter(self.verdicts.rows)
+        ours, theirs = Counter(self.pages[page] for page in table.pages), Counter(self.verdicts.rows)
         rows = 2 * (ours & theirs).total() / max(1, sum(ours[page] for page in theirs) + theirs.total())
-        if rows < 0.25 or not draft.repeat:
+        if rows < 0.25 or not table.repeat:
             return rows * (rows > 0.9)
         wanted = list(self.verdicts.true) or [target for target in self.verdicts.bags if target.verdict == "keep"]
-        found = [max((self.matches(field).get(t, 0) for field in draft.members), default=0) for t in wanted]
-        return rows * sum(found) / max(1, len(found)) * (EMBEDDED if draft.place.is_embedded else 1)
+        found = [max((self.matches(field).get(t, 0) for field in table.members), default=0) for t in wanted]
+        return rows * sum(found) / max(1, len(found)) * (EMBEDDED if table.place.is_embedded else 1)
 
     @cached_property
-    def _targets(self) -> dict[Candidate, list[Target]]:
-        """What each field is: the targets that no other field matches clearly better, the closest first."""
+    def targets(self) -> dict[ObservedField, list[Target]]:
+        """What each field's fact is: the targets that no other fact matches clearly better, the best verdict first."""
         best: Counter[Target] = Counter()
         for field in self.table.members:
             best |= Counter(self.matches(field))
-        bonus = {"true": 0.5, "keep": 0.04, "fine": 0.02, "junk": 0}
-        return {
-            field: sorted(
-                (target for target, match in matches.items() if match >= max(MATCHES, best[target] - 0.05)),
-                key=lambda target: -matches[target] - bonus[target.verdict],
-            )
-            for field in self.table.members
-            for matches in [self.matches(field)]
-        }
+        found = {}
+        for field in self.table.members:
+            pairs = (pair for each in field.fact for pair in self.matches(each).items())
+            own = [target for target, match in pairs if match >= max(MATCHES, best[target] - 0.05)]
+            found[field] = sorted(dict.fromkeys(own), key=lambda target: _BEST_FIRST.index(target.verdict))
+        return found
 
-    def _verdict(self, field: Candidate) -> str | None:
-        return next((target.verdict for target in self._targets[field]), None)
-
-    def _names(self, field: Candidate) -> tuple[str, ...]:
-        targets = sorted(self._targets[field], key=lambda target: target.verdict == "true")
-        return next((target.names for target in targets if target.names), ())
+    def verdict(self, field: ObservedField) -> str | None:
+        return next((target.verdict for target in self.targets[field]), None)
 
     def _answer(self, features: Features, verdict: str | None, weight: float = 1) -> Iterator[Choice]:
-        if self.table and self.table.repeat:
-            features = {**features, **{name + IN_RECORD: value for name, value in features.items()}}
         if verdict or self.verdicts.bags:
-            yield yes_or_no(features, AIMS[verdict][0], AIMS[verdict][1] * weight * self.column_weight, self.fold)
+            yield yes_or_no(features, AIMS[verdict][0], AIMS[verdict][1] * weight * self.column_weight)
 
-    def joins(self) -> Iterator[Choice]:
-        """Two slots are one field if both hold parts of one wanted column."""
-        parts: dict[Candidate, set[str]] = {}
+    def worths(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        """Of a wanted fact, one field with enough worth will do; of an unwanted one, none may have it."""
+        judge.weigh(self.table, self.outline, weights.get("worth", {}))
+        for field in self.table.members:
+            verdict = self.verdict(field)
+            witness = max(field.fact, key=lambda each: score(each.features, weights.get("worth", {})))
+            if "worth" not in weights:
+                yield from self._answer(field.features, verdict, 1 / len(field.fact))
+            elif field is witness:
+                yield from self._answer(field.features, verdict)
 
-        def wanted_as(field: Candidate) -> set[str]:
-            if field not in parts:
-                cells = self.cells(field)
-                true = [t for t, (precision, _) in self.verdicts.truthfulness(cells).items() if precision >= 0.8]
-                kept = [t for t, each in self.verdicts.likeness(cells).items() if each >= 0.8 * field.filled**0.5]
-                parts[field] = {target.names[0] for target in true + kept if target.names}
-            return parts[field]
-
-        pairs = list(alternatives(self.table.fields, self.judge.captions[self.table])) if self.table else []
-        pairs = [(wanted_as(a), wanted_as(b), features) for a, b, features in pairs if wanted_as(a) or wanted_as(b)]
-        for a, b, features in pairs:
-            weight = self.weight * (1 if a and b else 0.3) * 4 / (4 + len(pairs)) ** 0.5
-            yield yes_or_no(features, not a.isdisjoint(b), weight, self.fold)
-
-    def worths(self) -> Iterator[Choice]:
-        for field in self.table.members if self.table else ():
-            yield from self._answer(field.features, self._verdict(field), 1 / len(field.twins))
-
-    def names(self) -> Iterator[Choice]:
-        for field in self.table.members if self.table else ():
-            if not field.is_copy and (names := self._names(field)) and self._verdict(field) != "junk":
+    def names(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        judge.weigh(self.table, self.outline, weights["worth"])
+        judge.name(self.table, self.outline, weights.get("name", {}))
+        for field in self.table.members:
+            judged = [target for target in self.targets[field] if target.verdict == "keep"] or self.targets[field]
+            if not field.is_copy and (names := tuple(name for target in judged for name in target.names)):
                 credits = [float(is_acceptable(name, names)) for name in field.proposals]
                 weight = 1 if any(credits) else NO_NAME
                 credits = credits if any(credits) else [NOTHING in each for each in field.proposals.values()]
                 if any(credits):
-                    yield Choice(list(field.proposals.values()), credits, weight * self.column_weight, self.fold)
+                    yield Choice(list(field.proposals.values()), credits, weight * self.column_weight)
 
-    def columns(self, weights: tuple[Weights, Weights] | None) -> Iterator[Choice]:
+    def columns(self, weights: dict[str, Weights]) -> Iterator[Choice]:
         """A column is wanted if it gives what those shown before it do not. With no weights, the wanted are shown."""
+        if "column" not in weights:
+            judge.name(self.table, self.outline, weights["name"])
         given: Counter[Target] = Counter()
-        for field, features in contenders(self.table) if self.table else ():
-            verdict, matches = self._verdict(field), self.matches(field)
+        for field, features in contenders(self.table):
+            verdict, matches = self.verdict(field), Counter()
+            for each in field.fact:
+                matches |= Counter(self.matches(each))
             new = [t.verdict for t, m in matches.items() if m >= MATCHES > given[t] or m > given[t] + 0.1 > MATCHES]
             if verdict in ("true", "keep", "fine") and verdict not in new:
                 is_copy = any(m >= COPY * 0.8 for m in matches.values())
                 verdict = "keep" if "keep" in new else "junk" if is_copy else None
             yield from self._answer(features, verdict)
-            is_record = bool(self.table.repeat)
-            field.shown = score(features, weights[is_record]) > 0 if weights else verdict in ("true", "keep", "fine")
+            is_wanted = verdict in ("true", "keep", "fine")
+            field.shown = score(features, weights["column"]) > 0 if "column" in weights else is_wanted
             if field.shown:
-                given |= Counter(matches)
+                given |= matches
 
-    def tables(self) -> Iterator[Choice]:
-        tables = table_features(self.judge.outline)
-        if any(credits := [draft in self.right for draft in tables]):
-            yield Choice(list(tables.values()), credits, self.weight, self.fold)
+    @cached_property
+    def wishes(self) -> dict[Wish, Target | None]:
+        """The true attributes by name, and things that the pages do not have."""
+        true = {Wish(target.names[0]): target for target in self.verdicts.true if target.names[0].isidentifier()}
+        if (
+            not true
+            or not self.table
+            or len(self.pages) < 3 - (self.weight == 1)
+            or self.folder.parent.name in ("wien", "pairs")
+        ):  # their attributes have no names
+            return {}
+        said = {word for table in self.outline.page.family() for f in table.raw for word in words_of(f.label + f.read)}
+        said |= {word for place in self.places.values() for word in words_in(place.literal)}
+        absent = [name for name in ABSENT if said.isdisjoint(words_of(name)) and all(w.name != name for w in true)]
+        return true | dict.fromkeys(map(Wish, Random(self.folder.name).sample(absent, min(ABSENT_ASKED, len(absent)))))
+
+    def known(self) -> dict[str, ObservedField]:
+        """The fields that a user would have picked for the true attributes."""
+        options = options_for(self.table)
+        best = {t.names[0]: max(options, key=lambda f: self._pick(f, t)) for t in self.wishes.values() if t}
+        for field in best.values():
+            clues_of(field, self.outline)
+        return {name: field for name, field in best.items() if any(self.verdicts_true(field).values())}
+
+    def _pick(self, field: ObservedField, target: Target) -> tuple[float, bool, bool]:
+        return round(self.verdicts_true(field).get(target, 0), 1), field.is_visible, field.shown
+
+    def choose_models(self, lessons: Sequence["Lesson"]) -> None:
+        """The sites to learn `--like` from: those of the same vertical, or else the one with most names in common."""
+        others = [
+            each
+            for each in lessons
+            if each.folder != self.folder
+            and (each.site != self.site or not self.site)
+            and each.folder.parent == self.folder.parent
+        ]
+        others, names = [each for each in others if each.wishes], {wish.name for wish in self.wishes}
+        self.models = [each for each in others if each.folder in same_vertical(self.folder)]
+        if not self.models and self.wishes:
+            self.models = sorted(others, key=lambda each: -sum(wish.name in names for wish in each.wishes))[:1]
+
+    def _asked(self, weights: dict[str, Weights]) -> Iterator[tuple[Wish, dict[ObservedField, Features], dict]]:
+        """Each wish, by name alone and beside each model's column, with its options and the F1 of each."""
+        asked = [self.wishes]
+        for known in (model.known() for model in self.models):
+            true = {wish.name: target for wish, target in self.wishes.items() if wish.name in known}
+            asked.append({Wish(name, known={0: known[name]}): target for name, target in true.items()})
+        for wishes in filter(None, asked):
+            offers = offered(self.table, self.outline, list(wishes))
+            together = settled(offers, {"answer": {"suits the wish": 1}} | weights) if "option" in weights else {}
+            for wish, target in wishes.items():
+                options = {each.field: each.features for each in together[wish]} if together else offers[wish]
+                f1 = {field: self.verdicts_true(field).get(target, 0) for field in offers[wish]}
+                best = max(f1, key=f1.__getitem__, default=None)
+                yield wish, ({best: offers[wish][best]} if best else {}) | options, f1
+
+    def options(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        if "option" not in weights:
+            for table in (*self.table.ancestors(), self.table, *self.table.children) if self.wishes else ():
+                judge.decide(table, self.outline, weights)
+        for _, options, f1 in self._asked(weights):
+            if any(credits := [f1[field] >= max(MATCHES, max(f1.values()) - 0.1) for field in options]):
+                yield Choice(list(options.values()), credits, self.weight)
+
+    def answers(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        for wish, options, f1 in self._asked(weights):
+            choices = ranked(options, weights["option"])
+            for _, best, features in choices[:1]:
+                yield yes_or_no(acceptance(wish, features, weights["option"]), f1[best] >= MATCHES, self.weight)
+                # Had the pages lacked it, the column should stay empty.
+                wrong = [
+                    each for each in choices if not f1[each.field] and not is_twin(each.field, best, exactly=False)
+                ]
+                for each in wrong[: f1[best] >= MATCHES]:
+                    yield yes_or_no(
+                        acceptance(wish, each.features, weights["option"]), 0, WITHOUT_THE_RIGHT_ONE * self.weight
+                    )
+
+    def tables(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        for table in self.outline.page.family():
+            judge.weigh(table, self.outline, weights["worth"])
+        tables = table_features(self.outline)
+        if any(credits := [table in self.right for table in tables]):
+            yield Choice(list(tables.values()), credits, self.weight)

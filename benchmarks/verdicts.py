@@ -12,11 +12,13 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from accuracy import f1, scorer_for
+from scorer import f1, scorer_for
 
 Cells = dict[str, list[str]]  # a column, by page
 # From these likenesses on, a column is the judged one, and a copy of it.
 RECOGNIZED, COPY = 0.6, 0.9
+# Of columns that had no verdict, this share turned out to be junk when they were judged.
+UNJUDGED_JUNK = 1 / 3
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|[^\w\s]")
 
 
@@ -91,8 +93,8 @@ class Verdicts:
             if (shared := words & bag.keys())
         }
 
-    def truthfulness(self, cells: Cells) -> dict[Target, tuple[float, float]]:
-        """The precision and F1 of a column for each attribute."""
+    def truthfulness(self, cells: Cells) -> dict[Target, float]:
+        """The F1 of a column for each attribute."""
         found = {}
         for target, keys in self.true.items():
             name, right, given = target.names[0], 0, 0
@@ -101,10 +103,10 @@ class Verdicts:
                 right, given = right + (got & wanted).total(), given + got.total()
             if right:
                 total = sum(name in row for page in keys for row in self.scorer.truth[page])
-                found[target] = right / given, min(1.0, f1(right, given, total))
+                found[target] = min(1.0, f1(right, given, total))
         return found
 
-    def judge(self, table: dict[str, Cells]) -> tuple[dict[str, float], list[str]]:
+    def judge(self, table: dict[str, Cells], true: set[str]) -> tuple[dict[str, float], list[str]]:
         """The share of junk columns, of wanted ones that are kept, and of those that are well named; and the faults."""
         alike = {name: self.likeness(cells) for name, cells in table.items()}
         pairs = [
@@ -126,8 +128,10 @@ class Verdicts:
             if name not in column_of.values()
             if any(each >= (RECOGNIZED if target.verdict == "junk" else COPY) for target, each in alike[name].items())
         ]
-        figures = {"junk": len(junk) / max(1, len(table))}
+        unjudged = [name for name in table if name not in (*column_of.values(), *junk, *true)]
+        figures = {"junk": (len(junk) + UNJUDGED_JUNK * len(unjudged)) / max(1, len(table))}
         figures |= {"kept": 1 - len(lost) / len(wanted)} if wanted else {}
         figures |= {"names": sum(named.values()) / len(named)} if named else {}
-        faults = [f"junk {name}" for name in junk] + [f"lost {target.names[0]}" for target in lost]
+        faults = [f"junk {name}" for name in junk] + [f"unjudged {name}" for name in unjudged]
+        faults += [f"lost {target.names[0]}" for target in lost]
         return figures, faults + [f"{column_of[t]} for {t.names[0]}" for t, is_good in named.items() if not is_good]

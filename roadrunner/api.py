@@ -25,8 +25,8 @@ from roadrunner.tabular import Tabular
 from roadrunner.wrapper import Wrapper
 
 if TYPE_CHECKING:
-    from roadrunner.choose.named import Pairing
-    from roadrunner.choose.wishes import Wish
+    from roadrunner.fields.asking import Pairing
+    from roadrunner.fields.wishes import Wish
 
 _In = TypeVar("_In", bound=Input)
 Want = Sequence[str] | Mapping[str, str] | None
@@ -185,7 +185,7 @@ def _site_name(pages: Sequence[Input], others: Iterable[Input], how: Parsing) ->
 def wishes_in(want: Want, models: Sequence[Wrapper]) -> list["Wish"]:
     if want is None and not models:
         return []
-    from roadrunner.choose.wishes import wishes_for
+    from roadrunner.fields.wishes import wishes_for
 
     return wishes_for(want, [(model._grammar, model._schema) for model in models])
 
@@ -193,11 +193,10 @@ def wishes_in(want: Want, models: Sequence[Wrapper]) -> list["Wish"]:
 def with_wishes(wrapper: Wrapper, wishes: Sequence["Wish"], account: Account) -> tuple[Wrapper, list["Pairing"]]:
     if not wishes:
         return wrapper, []
-    from roadrunner.choose.named import fill, offered_by
+    from roadrunner.fields.asking import answered
 
-    sample = [open_page(source, account.how) for source in account.sample]
-    tables = offered_by(wrapper._grammar, wrapper._schema, sample)
-    schema, pairings = fill(wrapper._grammar, wrapper._schema, tables, wishes)
+    assert account.judged
+    schema, pairings = answered(account.judged._replace(schema=wrapper._schema), wishes)
     return Wrapper(wrapper._grammar, schema), pairings
 
 

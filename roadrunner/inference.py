@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from hashlib import blake2b
 from itertools import compress
 from pathlib import PurePath
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Extracted, Extractor, Style
+from roadrunner.fields.builder import Judged, Rival
 from roadrunner.grammar.parts import WHOLE_PAGE
 from roadrunner.grammar.terms import Element
 from roadrunner.induce.classes import Signature, signature_of, sort_into_classes
@@ -22,7 +24,6 @@ from roadrunner.page.hidden import repair_pages
 from roadrunner.page.parser import Page, Parsing
 from roadrunner.page.selectors import check_selector
 from roadrunner.page.signs import SHELL, is_script_shell
-from roadrunner.schema.builder import Rival
 from roadrunner.schema.model import Schema
 
 # Pages learnt from at first. Beyond 20, accuracy on the corpus no longer rises.
@@ -56,7 +57,11 @@ class Account:
     guessed: dict[str, str] = field(default_factory=dict)  # each guessed encoding, with the first page that had it
     sample: list[Input] = field(default_factory=list)
     how: Parsing = field(default_factory=Parsing)
-    rivals: list[Rival] = field(default_factory=list)  # the tables, from the likeliest main one down
+    judged: Judged | None = None  # the sample's fields, unless a wrapper was updated
+
+    @property
+    def rivals(self) -> list[Rival]:
+        return self.judged.rivals if self.judged else []
 
 
 def infer_from(
@@ -79,7 +84,7 @@ def infer_from(
     def learn_from(keys: list[bytes], explain: Callable[[str], None] | None) -> Learned:
         may_shorten = not earlier and rows in (None, WHOLE_PAGE)
         pages = [_open_to_learn(distinct[key], how, may_shorten) for key in sorted(keys)]
-        return learn(pages, earlier, explain, account.rivals, rows)
+        return learn(pages, earlier, explain, partial(setattr, account, "judged"), rows)
 
     for round_number in range(ROUNDS + 1):
         learned = learn_from(chosen, None)

@@ -8,6 +8,10 @@ from roadrunner.extract.extractor import Extractor, Style
 from roadrunner.extract.survey import Surveyor
 from roadrunner.extract.verdict import FITS
 from roadrunner.extract.walker import Walker
+from roadrunner.fields.builder import Judged, judged
+from roadrunner.fields.outline import Outline
+from roadrunner.fields.sample import observe
+from roadrunner.fields.sources import metadata_of, sources_of
 from roadrunner.grammar.parts import WHOLE_PAGE, selected_rows, stated_table
 from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat
@@ -16,13 +20,10 @@ from roadrunner.induce.matcher import Matcher
 from roadrunner.induce.user_rows import match_selected, widen_selected
 from roadrunner.induce.widener import widen
 from roadrunner.page.hidden import repair_pages
-from roadrunner.page.metadata import linked_values, meta_values
 from roadrunner.page.parser import Ending, Page
 from roadrunner.page.signs import looks_like_refusal
 from roadrunner.page.tree import Node
-from roadrunner.schema.builder import Rival, build_schema
-from roadrunner.schema.model import PAGE, RawRecord, Schema, Source
-from roadrunner.schema.sources import sources_of
+from roadrunner.schema.model import RawRecord, Schema, Source
 from roadrunner.schema.updates import carry_over
 
 
@@ -41,25 +42,26 @@ def learn(
     pages: Sequence[Page],
     earlier: tuple[Element, Schema] | None = None,
     explain: Callable[[str], None] | None = None,
-    rivals: list[Rival] | None = None,
+    keep: Callable[[Judged], None] | None = None,
     rows: str | None = None,
 ) -> tuple[Element, Schema]:
     """With `earlier`, that grammar is widened, and its schema is kept and added to.
 
-    Otherwise `rivals` is filled with the tables, from the likeliest main one down. `rows` says what a row is.
+    Otherwise `keep` is given the observed fields that the schema was made of. `rows` says what a row is.
     """
     grammar = induce(pages, earlier, explain, rows)
     if earlier and grammar == earlier[0]:
         return earlier
     places, metadata, records = read_sample(grammar, pages)
-    schema, ranking = build_schema(places, metadata, records, stated_table(grammar))
-    if drop_advertisements(schema, places, records):
-        schema, ranking = build_schema(places, metadata, records, stated_table(grammar))
+    main = stated_table(grammar)
+    result = judged(Outline(observe(places, metadata, records, main), places), main)
+    if drop_advertisements(result.schema, places, records):
+        result = judged(Outline(observe(places, metadata, records, main), places), main)
     if earlier:
-        return grammar, carry_over(earlier[1], schema, places)
-    if rivals is not None:
-        rivals[:] = ranking
-    return grammar, schema
+        return grammar, carry_over(earlier[1], result.schema, places)
+    if keep:
+        keep(result)
+    return grammar, result.schema
 
 
 def induce(
@@ -86,8 +88,7 @@ def induce(
 def read_sample(grammar: Element, pages: Sequence[Page]) -> tuple[dict[int, Place], list[Source], list[RawRecord]]:
     """Fields are judged by what extraction gives, not by what the matcher saw, so the two cannot disagree."""
     places = places_of(grammar)
-    keys = dict.fromkeys(key for page in pages for key in (*meta_values(page.root), *linked_values(page.root)))
-    metadata = [Source(PAGE, key) for key in keys]
+    metadata = metadata_of(pages)
     repeats = {identifier for identifier, place in places.items() if isinstance(place.term, Repeat)}
     walker = Walker(grammar, [*(source for _, source in sources_of(places.values())), *metadata], repeats, repeats)
     return places, metadata, [walker.walk(page.root).record for page in pages]

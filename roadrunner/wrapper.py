@@ -222,7 +222,7 @@ class Wrapper(Tabular):
         help to choose between equal values. A doubtful choice is a warning that names the alternatives. `main` is
         the table whose records are the rows.
         """
-        from roadrunner.choose.pick import pick
+        from roadrunner.fields.pick import pick
 
         how = Parsing(**options)
         others = [open_page(source, how) for source in many_pages(pages, how)]
@@ -343,7 +343,7 @@ class Wrapper(Tabular):
             return Extractor(self._grammar, schema, style, schema.table() if form == ROWS else None)
 
         if form == PAIRS:
-            from roadrunner.extract.pairs import PairFinder
+            from roadrunner.fields.pairs import PairFinder
 
             return PairFinder(self._grammar, self._schema)
         if style.typed and self._schema.tables[0].language:

@@ -90,9 +90,9 @@ def pick(
     Repeat a name for examples from several rows; rows that follow a pattern select that pattern.
     NAME@FIELD=VALUE says which field is meant, and NAME@FIELD#3=VALUE also which row.
     """
-    from roadrunner.choose.pick import MOST_OTHERS
-    from roadrunner.choose.pick import pick as pick_fields
     from roadrunner.errors import PageError, RoadrunnerError
+    from roadrunner.fields.pick import MOST_OTHERS
+    from roadrunner.fields.pick import pick as pick_fields
     from roadrunner.io.pages import open_page
     from roadrunner.wrapper import Wrapper, load
 

@@ -21,7 +21,7 @@ WIDEST_CELL = 24
 
 
 def describe(wrapper: "Wrapper", account: "Account") -> None:
-    from roadrunner.schema.builder import doubt
+    from roadrunner.fields.builder import doubt
 
     columns, others = wrapper.columns(), [name for name in wrapper.tables if name != wrapper.main_table]
     unit = "page" if wrapper.main_table == wrapper.tables[0] else "record"

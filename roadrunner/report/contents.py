@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from roadrunner.choose.offers import Catalogue, Offer
-from roadrunner.choose.rows import Row
+from roadrunner.fields.observed import ObservedField
+from roadrunner.fields.rows import Row, reading_of
+from roadrunner.fields.saved import Observation
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.parser import Page
 from roadrunner.report.page_copy import Copy, Span, is_copied
@@ -17,11 +18,11 @@ _NEW_ATTRIBUTES = {("img", "@src"): "image", ("a", "@href"): "url"}
 
 
 def contents_of(grammar: Element, schema: Schema, pages: Sequence[Page]) -> dict[str, Any]:
-    catalogue = Catalogue(grammar, schema, pages)
-    offers = [offer for offer in catalogue.offers if not offer.is_new or _new_name(offer)]
+    observation = Observation(grammar, schema, pages)
+    offers = [offer for offer in observation.fields if offer.saved or _new_name(offer)]
     numbers = {offer.address: number for number, offer in enumerate(offers)}
     layout, copies = RowPlan(schema, offers), _copies(offers)
-    shown = [_page(page, result.data, layout, copies) for page, result in zip(pages, catalogue.results, strict=True)]
+    shown = [_page(page, result.data, layout, copies) for page, result in zip(pages, observation.results, strict=True)]
     return {
         "main": schema.main,
         "tables": [_table(schema, table, numbers) | {"levels": layout.levels[table.name]} for table in schema.tables],
@@ -31,21 +32,21 @@ def contents_of(grammar: Element, schema: Schema, pages: Sequence[Page]) -> dict
     }
 
 
-def _copies(offers: Sequence[Offer]) -> dict[int, list[int]]:
+def _copies(offers: Sequence[ObservedField]) -> dict[int, list[int]]:
     """For each shown field, the hidden ones that give the same fact, all by their number."""
-    facts = [(offer.table, offer.field.same_as or offer.field.name) for offer in offers]
-    hidden = [number for number, offer in enumerate(offers) if not offer.field.shown]
-    shown = [number for number, offer in enumerate(offers) if offer.field.shown and not offer.field.is_list]
+    facts = [(offer.table.name, offer.spec.same_as or offer.spec.name) for offer in offers]
+    hidden = [number for number, offer in enumerate(offers) if not offer.spec.shown]
+    shown = [number for number, offer in enumerate(offers) if offer.spec.shown and not offer.spec.is_list]
     return {number: [other for other in hidden if facts[other] == facts[number]] for number in shown}
 
 
-def _new_name(offer: Offer) -> str | None:
+def _new_name(offer: ObservedField) -> str | None:
     """Of what is not a field, strings, links and pictures stand on the page. The rest has no name."""
-    if offer.place is None or not all(is_copied(element.tag) for element in offer.place.elements):
+    if offer.is_metadata or not all(is_copied(element.tag) for element in offer.place.elements):
         return None
     if isinstance(offer.place.term, Text):
         return "text"
-    return _NEW_ATTRIBUTES.get((offer.place.elements[-1].tag, offer.field.sources[0].read))
+    return _NEW_ATTRIBUTES.get((offer.place.elements[-1].tag, offer.spec.sources[0].read))
 
 
 def _table(schema: Schema, table: Table, numbers: dict[str, int]) -> dict[str, Any]:
@@ -60,11 +61,11 @@ def _table(schema: Schema, table: Table, numbers: dict[str, int]) -> dict[str, A
     }
 
 
-def _offer(offer: Offer) -> dict[str, Any]:
-    field = offer.field
+def _offer(offer: ObservedField) -> dict[str, Any]:
+    field = offer.spec
     attribute = next((read[1:] for _, read in field.sources if read.startswith("@")), "")
-    about = {"address": offer.address, "table": offer.table, "attribute": attribute, "isUrl": field.is_url}
-    if offer.is_new:
+    about = {"address": offer.address, "table": offer.table.name, "attribute": attribute, "isUrl": field.is_url}
+    if not offer.saved:
         return about | {"name": _new_name(offer), "isNew": True}
     return about | {"name": field.name, "isList": field.is_list, "shown": field.shown, "first": field.first}
 
@@ -102,10 +103,10 @@ def _page(page: Page, top: Row, layout: RowPlan, copies: dict[int, list[int]]) -
     def own_values(row: Row) -> dict[int, list[int]]:
         cells: dict[int, list[int]] = {}
         for number, offer in layout.offers_of[row.table.name]:
-            if offer.field.is_list:
-                items = [each for each in row.lists[offer.field.name] if each.item]
+            if offer.spec.is_list:
+                items = [each for each in row.lists[offer.spec.name] if each.item]
                 cells[number] = [values.add(each.item, each.item, numbers[each]) for each in items]
-            elif (read := offer.read(row)).text:
+            elif (read := reading_of(offer.spec, row.raw)).text:
                 cells[number] = [values.add(read.text, row.raw[read.source], numbers[row], read.source, read.cut)]
         for number in cells.keys() & copies.keys():
             values.found[cells[number][0]]["copies"] = [at for other in copies[number] for at in cells.get(other, ())]

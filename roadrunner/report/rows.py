@@ -10,9 +10,9 @@ which one must be a column. A row's `unless` lists records, none of which may be
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from roadrunner.choose.offers import Offer
-from roadrunner.choose.rows import Row
 from roadrunner.extract.records import is_rare
+from roadrunner.fields.observed import ObservedField
+from roadrunner.fields.rows import Row
 from roadrunner.schema.model import Schema
 
 Cells = dict[int, list[int]]  # the numbers of values, by the number of their offer
@@ -20,11 +20,11 @@ Entry = dict[str, Any]
 
 
 class RowPlan:
-    def __init__(self, schema: Schema, offers: Sequence[Offer]) -> None:
+    def __init__(self, schema: Schema, offers: Sequence[ObservedField]) -> None:
         self._schema, self._offers = schema, offers
         self._lineages = {table.name: [each.name for each in schema.lineage(table)] for table in schema.tables}
         self.offers_of = {
-            name: [(number, offer) for number, offer in enumerate(offers) if offer.table == name]
+            name: [(number, offer) for number, offer in enumerate(offers) if offer.table.name == name]
             for name in self._lineages
         }
         # For the rows of each table, the level of each table's offers: that of the last table that both are in.
@@ -32,7 +32,7 @@ class RowPlan:
             name: [len(set(own) & set(other)) - 1 for other in self._lineages.values()]
             for name, own in self._lineages.items()
         }
-        self._tables_of_offers = [list(self._lineages).index(offer.table) for offer in offers]
+        self._tables_of_offers = [list(self._lineages).index(offer.table.name) for offer in offers]
         self.conditions: dict[tuple[int, ...], int] = {}
 
     def records_and_rows(
@@ -73,6 +73,6 @@ class RowPlan:
 
     def _offers_that_fill(self, spacer: Row) -> Iterable[int]:
         for number, offer in enumerate(self._offers):
-            way = self._lineages[offer.field.name if offer.field.is_list else offer.table]
-            if spacer.counts(offer.field.sources, way):
+            way = self._lineages[offer.spec.name if offer.spec.is_list else offer.table.name]
+            if spacer.counts(offer.spec.sources, way):
                 yield number

@@ -114,7 +114,43 @@ def shape_likeness(a: str, b: str) -> float:
     return 2 * len(first & second) / (len(first) + len(second))
 
 
-def profile_of(values: Sequence[str], every_digest: bool = False) -> Profile:
+def form_likeness(a: Profile, b: Profile) -> float:
+    """From 0 to 1, for the columns of two sites. They write one thing in different ways, so no one measure decides."""
+    measures = [
+        _ratio(a.length, b.length),
+        _ratio(1 + a.digits, 1 + b.digits),
+        (_shapes_in(a, b) + _shapes_in(b, a)) / 2,
+    ]
+    if min(a.digits, b.digits):
+        measures.append(1 / (1 + abs(a.magnitude - b.magnitude)))
+    else:
+        measures.append(max(0.0, 1 - abs(a.capitals - b.capitals)))
+    # Most things are words, so only another kind says much.
+    if {a.kind, b.kind} == {"price", "number"}:
+        measures.append(1 / 2)
+    elif (a.kind, b.kind) != (WORDS, WORDS):
+        measures += [a.kind == b.kind] * (2 if WORDS not in (a.kind, b.kind) else 1)
+    return fmean(measures)
+
+
+def _ratio(a: float, b: float) -> float:
+    return min(a, b) / max(a, b, 1)
+
+
+def _shapes_in(ours: Profile, theirs: Profile) -> float:
+    best = [share * max((shape_likeness(a, b) for b, _ in theirs.shapes), default=0.0) for a, share in ours.shapes]
+    return sum(best) / (sum(share for _, share in ours.shapes) or 1)
+
+
+def shared_words(a: Profile, b: Profile) -> float:
+    """From 0 to 1: how far the commonest words of two columns are the same."""
+    theirs = dict(b.words)
+    shared = sum(min(share, theirs.get(word, 0.0)) for word, share in a.words[:WORDS_KEPT])
+    sizes = [sum(share for _, share in each.words[:WORDS_KEPT]) for each in (a, b)]
+    return math.sqrt(shared / max(*sizes, shared)) if shared else 0.0
+
+
+def profile_of(values: Sequence[str]) -> Profile:
     """Of values that are not empty."""
     if not values:
         return Profile()
@@ -136,7 +172,7 @@ def profile_of(values: Sequence[str], every_digest: bool = False) -> Profile:
         kind=Counter(map(kind_of, read)).most_common(1)[0][0],
         shapes=_shares(Counter(map(shape_of, starts)), len(read))[:SHAPES_KEPT],
         words=_shares(Counter(lowered), len(read)),
-        digests=frozenset(map(_digest, distinct if every_digest else read)),
+        digests=frozenset(map(_digest, read)),
     )
 
 

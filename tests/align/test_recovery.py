@@ -139,7 +139,7 @@ def test_a_subheading_is_no_part_of_the_item_below_it():
         for n in range(1, 5)
     ]
     wrapper = roadrunner.infer(pages).edit(main="page")
-    [cell] = rows(wrapper, pages[:1], fields=[wrapper.tables[1]])[0]
+    [cell] = rows(wrapper, pages[:1], fields=["steps"])[0]
     assert cell == "Add 0 g of Alder | Add 1 g of Birch | Add 5 g of Fir | Add 1 g of Birch"
 
 

@@ -1,5 +1,5 @@
 import pytest
-from pages import each, grammar_of, listing, page, rows
+from pages import NAMES, each, grammar_of, listing, page, rows
 
 import roadrunner
 from roadrunner.induce import search
@@ -128,7 +128,7 @@ class TestMatch:
         assert rows(wider, [new], fields=["tree", "height"])[0] == ("Red Ivy", "20 m")
 
     def test_a_block_that_repeats_becomes_an_iterator(self):
-        wrapper = roadrunner.infer([page(f"<h1>{n}</h1><dl><dt>a{n}<dd>b{n}</dl>") for n in range(3)])
+        wrapper = roadrunner.infer([page(f"<h1>{n}</h1><dl><dt>{NAMES[n]}<dd>{NAMES[n + 3]}</dl>") for n in range(3)])
         new = page("<h1>4</h1><dl><dt>c<dd>d<dt>e<dd>f</dl>")
         wider = roadrunner.match(wrapper, new)
         assert "( <dt> #PCDATA </dt> <dd> #PCDATA </dd> )+" in wider.grammar

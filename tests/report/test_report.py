@@ -8,7 +8,7 @@ import pytest
 from reports import STRANGER, Report, data_of, prepare, shell
 
 import roadrunner
-from roadrunner.choose.periods import pattern_of
+from roadrunner.fields.periods import pattern_of
 from roadrunner.report import sample as sampling
 
 

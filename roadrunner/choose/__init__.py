@@ -1,1 +1,0 @@
-"""`pick`, `--like` and `--want`: columns chosen with one more piece of evidence."""
