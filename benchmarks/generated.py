@@ -1,7 +1,20 @@
-"""Invented pages for the speed benchmark."""
+"""Invented pages for the speed benchmarks, and two invariants of inference.
 
+    generated.py [CORPUS] [--sites N]
+
+Counts the invented sites of `tests/induce/sites.py` that give a wrong table, on their sample and on unseen pages with
+a part dropped, added or moved. With a corpus, also learns from up to 20 pages of each class, and counts the pages that
+do not fit their own wrapper, and those of them that `infer` does not name.
+"""
+
+import argparse
 import random
+import runpy
+import warnings
+from collections import Counter
 from pathlib import Path
+
+import roadrunner
 
 _SYLLABLES = ["ka", "lo", "mi", "ren", "tu", "vas", "or", "eli", "sun", "dar", "bi", "nox"]
 
@@ -62,3 +75,32 @@ def write_lists(folder: Path, records: int) -> Path:
         cards = "".join(_card(chance) for _ in range(records + number))
         (folder / f"{number}.html").write_text(f'<h1>Books</h1><div class="results">{cards}</div>', encoding="utf-8")
     return folder
+
+
+def own_fit(pages: list[Path]) -> Counter[str]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        verdicts = list(roadrunner.infer(pages).check(pages))
+    said = "\n".join(str(warning.message) for warning in caught)
+    unfit = [verdict["source"] for verdict in verdicts if verdict["error"]]
+    return Counter(pages=len(pages), unfit=len(unfit), unnamed=sum(f"{name} was left" not in said for name in unfit))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path, nargs="?")
+    parser.add_argument("--sites", type=int, default=200)
+    args = parser.parse_args()
+    faults = runpy.run_path(str(Path(__file__).parents[1] / "tests/induce/sites.py"))["faults"]
+    print(f"wrong of {args.sites} sites:", dict(Counter(kind for seed in range(args.sites) for kind in faults(seed))))
+    total: Counter[str] = Counter()
+    for folder in sorted(args.corpus.glob("*/*/pages")) if args.corpus else ():
+        total.update(own := own_fit(sorted(folder.iterdir())[:20]))
+        if own["unfit"]:
+            print(folder.parent, dict(own), flush=True)
+    if args.corpus:
+        print(dict(total))
+
+
+if __name__ == "__main__":
+    main()

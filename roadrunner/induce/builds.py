@@ -7,10 +7,10 @@ Each build gets its own optional in the iterator, and the values that correspond
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from statistics import median
 
-from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, only_text
+from roadrunner.grammar.terms import Element, Option, Slot, Term, Terms, Text, only_text, walk
 from roadrunner.induce.fact_rows import destination
 from roadrunner.induce.filling import Member
 from roadrunner.induce.split_blocks import RECORDS_OF_A_LIST
@@ -52,8 +52,14 @@ def other_builds(strings: Sequence[Sequence[tuple[int, Member]]]) -> dict[int, t
     return {
         symbol: next(pair for pair in chain(*strings) if pair[0] == usual)
         for symbol, own in nodes.items()
-        if 2 * len(own) < len(nodes[usual]) and all(map(is_record, own[:RECORDS_COMPARED]))
+        if symbol != usual and all(map(is_record, own[:RECORDS_COMPARED])) and _is_among(symbol, usual, strings)
     }
+
+
+def _is_among(symbol: int, usual: int, strings: Sequence[Sequence[tuple[int, Member]]]) -> bool:
+    """Whether it ever stands just before a usual record. A list that follows theirs is another, as of suggestions."""
+    orders = ([own for own, member in string if member.text or member.node.size] for string in strings)
+    return any((symbol, usual) in pairwise(order) for order in orders)
 
 
 def _title_link(node: Node) -> Node | None:
@@ -77,37 +83,50 @@ def _signs(node: Node) -> set[str]:
 
 def with_shared_slots(usual: Element, others: Sequence[Element]) -> list[Element]:
     """The builds, where each value of the others stands in the slot that the usual build has for it."""
-    theirs = _by_role(usual)
     shared: dict[int, Slot] = {}
+    twins: dict[int, int] = {}
     for other in others:
-        for role, own in _by_role(other).items():
-            if len(own) == len(theirs.get(role, ())):
-                for slot, twin in zip(theirs[role], own, strict=True):
-                    shared[twin.id] = shared[slot.id] = _for_both(shared.get(slot.id, slot), twin)
+        common = _marks_in(usual) & _marks_in(other)
+        theirs = _by_role(usual, common)
+        for role, own in _by_role(other, common).items():
+            pairs = list(zip(theirs.get(role, ()), own, strict=False))
+            if role[0] in (_TITLE, _LINK):
+                pairs = pairs[:1]  # of several titles or links, the first is the record's own
+            elif len(own) != len(theirs.get(role, ())):
+                continue
+            for slot, twin in pairs:
+                shared[slot.id] = _for_both(shared.get(slot.id, slot), twin)
+                twins[twin.id] = slot.id
+    shared |= {twin: shared[identifier] for twin, identifier in twins.items()}
     return [replace(build, content=_replaced(build.content, shared)) for build in (usual, *others)]
 
 
-def _by_role(build: Element) -> dict[tuple[str, ...], list[Slot]]:
+def _marks_in(build: Element) -> set[str]:
+    return {mark for term in walk(build) if isinstance(term, Element) and only_text(term) for mark in term.marks}
+
+
+def _by_role(build: Element, common: set[str]) -> dict[tuple[str, ...], list[Slot]]:
     slots: dict[tuple[str, ...], list[Slot]] = defaultdict(list)
-    for role, slot in _roles(build.content, build.tag == "a"):
+    for role, slot in _roles(build.content, _TITLE if build.tag == _LINK else WORDS, common):
         slots[role, slot.label, slot.after].append(slot)
     return slots
 
 
-def _roles(terms: Terms, is_title: bool) -> Iterator[tuple[str, Slot]]:
-    """The slots that hold a value, each with what it is. Those of inner lists have no counterpart."""
+def _roles(terms: Terms, role: str, common: set[str]) -> Iterator[tuple[str, Slot]]:
+    """The slots that hold a value, each with what it is: a class that both builds have, a kind, or the title."""
     for term in terms:
         if isinstance(term, Option):
-            yield from _roles(term.body, is_title)
+            yield from _roles(term.body, role, common)
         elif isinstance(term, Text):
             if term.kind not in (WORDS, FILLER):
-                yield term.kind, term
-            elif is_title or term.literal is None:
-                yield _TITLE if is_title else WORDS, term
+                yield term.kind if role in (WORDS, _TITLE) else role, term
+            elif term.kind == WORDS and (role != WORDS or term.literal is None):
+                yield role, term
         elif isinstance(term, Element):
             if term.tag == _PICTURE or (term.tag == _LINK and only_text(term)):
                 yield term.tag, term
-            yield from _roles(term.content, term.tag in HEADINGS or term.tag == _LINK or is_title)
+            inner = _TITLE if term.tag in HEADINGS or term.tag == _LINK else role
+            yield from _roles(term.content, min(term.marks & common, default=inner), common)
 
 
 def _for_both(slot: Slot, twin: Slot) -> Slot:
@@ -115,7 +134,7 @@ def _for_both(slot: Slot, twin: Slot) -> Slot:
         return replace(slot, literal=None) if isinstance(slot, Text) else slot
     marks = slot.marks & twin.marks
     variants = (slot.marks | slot.variants | twin.marks | twin.variants) - marks
-    return replace(slot, marks=marks, variants=variants)
+    return replace(slot, marks=marks, variants=variants, flow=twin.flow if slot.flow == "none" else slot.flow)
 
 
 def _replaced(terms: Terms, shared: Mapping[int, Slot]) -> Terms:

@@ -23,11 +23,9 @@ COMMON = 0.25
 STEADY = 0.85
 # Among more siblings than this, text that all samples have is a record that they share, and marks no place.
 FEW_SIBLINGS = 12
-# What stands once in each sample marks a place of its own, and weighs this much more. So does, even more, a date or
-# price that no sibling ever has, as a real list is of one kind. Text and ids show that from two samples, and
-# other traits from three.
+# What stands once in each sample marks a place of its own, and weighs this much more. Text and ids show that from two
+# samples, and other traits from three.
 LANDMARK = 3
-ODD_KIND = 6
 ROLE_SAMPLES = 3
 # Burying in a list what each sample has once, such as the recipe between two advertisements.
 BURIED = 60
@@ -64,10 +62,7 @@ def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
             trait: 1 for trait, count in counts[symbol].items() if count >= COMMON * size and trait[0] != "~"
         }
         for trait, count in steady[symbol].items() if size <= FEW_SIBLINGS * sample.total() else ():
-            is_single = count == counts[symbol][trait] and count >= max(ROLE_SAMPLES, COMMON * sample.total())
-            if trait[0] == "=" and is_single:
-                weights[symbol][trait] = ODD_KIND
-            elif count >= max(2, STEADY * sample.total()):
+            if count >= max(2, STEADY * sample.total()):
                 weights[symbol][trait] = LANDMARK if count >= ROLE_SAMPLES or trait[0] in '"#~' else 1
     return weights
 

@@ -8,17 +8,15 @@ from roadrunner.align.anchors import runs_of
 from roadrunner.induce.optionals import Seat
 from roadrunner.induce.pieces import Pieces, String
 from roadrunner.induce.search import Seating
-from roadrunner.induce.split_blocks import LIKE_RECORDS, Child
+from roadrunner.induce.split_blocks import Child
 from roadrunner.page.dom import TEXT, text_between
 from roadrunner.page.tokens import Item, Token
-from roadrunner.page.tree import RICH, Node, resemblance
+from roadrunner.page.tree import Node
 
 # A block is irregular when at least this many of its places, with this share of its text, are hardly ever filled.
 IRREGULAR_PLACES = 6
 IRREGULAR_SHARE = 0.5
 HARDLY_EVER = 0.2
-# Members of each of two places that are compared. More would say the same.
-SHAPES_COMPARED = 8
 
 
 class Member(NamedTuple):
@@ -83,35 +81,27 @@ class Filling:
         members = [member for seat in body.seats for member in self.members.get(seat, ())]
         return sum(len(member.text) or member.node.size for member in members) / len(self.samples[id(body)])
 
-    def join_alternatives(self, seating: Seating) -> list[Seat]:
-        """The seating's seats, where neighbours that are never filled together and hold the same are one."""
-        seats: list[Seat] = []
+    def twins(self, seating: Seating) -> dict[Seat, list[Seat]]:
+        """The seats of each labelled row or marked block that changes places: they are one slot."""
+        by_symbol: dict[int, list[Seat]] = defaultdict(list)
         for seat in seating.seats:
-            if seats and self._are_alternatives(seats[-1], seat):
-                self.members[seats[-1]] += self.members[seat]
-                self.presence[seats[-1]] |= self.presence[seat]
-            else:
-                seats.append(seat)
-        return seats
+            by_symbol[seat.symbol].append(seat)
+        return {
+            seat: seats
+            for symbol, seats in by_symbol.items()
+            if symbol >= 0 and len(seats) > 1 and self._are_never_together(seats)
+            for seat in seats
+            if self._is_named(seat)
+        }
 
-    def _are_alternatives(self, a: Seat, b: Seat) -> bool:
-        if a.symbol < 0 or b.symbol < 0 or not self.presence[a].isdisjoint(self.presence[b]):
-            return False
-        first, second = (self.members[seat][0].token for seat in (a, b))
-        if (first.tag, first.label, first.after) != (second.tag, second.label, second.after):
-            return False
-        shapes = [{member.node.shape for member in self.members[seat][:SHAPES_COMPARED]} for seat in (a, b)]
-        return any(len(x) >= RICH and resemblance(x, y) >= LIKE_RECORDS for x in shapes[0] for y in shapes[1])
+    def _are_never_together(self, seats: Sequence[Seat]) -> bool:
+        presences = [self.presence[seat] for seat in seats]
+        return sum(map(len, presences)) == len(set().union(*presences))
 
-    def twins(self, seat: Seat, seats: Sequence[Seat]) -> list[Seat]:
-        """The seats of a labelled row or a marked block that changes places: they are one slot."""
-        members = self.members[seat]
-        is_marked = members[0].token.tag != TEXT and frozenset.intersection(*(member.node.marks for member in members))
-        if not is_marked and not self.pieces[next(iter(seat.members))].labelled:
-            return [seat]
-        twins = [other for other in seats if other.symbol == seat.symbol]
-        presences = [self.presence[twin] for twin in twins]
-        return twins if sum(map(len, presences)) == len(set().union(*presences)) else [seat]
+    def _is_named(self, seat: Seat) -> bool:
+        token = (members := self.members[seat])[0].token
+        is_marked = token.tag != TEXT and frozenset.intersection(*(member.node.marks for member in members))
+        return bool(is_marked or token.label or token.after)
 
     def is_irregular(self, samples: int) -> bool:
         sizes = {

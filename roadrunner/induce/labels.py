@@ -39,42 +39,55 @@ _LINE_TAGS = ("tr", "li", "p", TEXT)
 
 def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> frozenset[tuple[str, str]]:
     """The pairs of tag and label. `own_label` is the label that the parents themselves start with."""
-    peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Node]]] = defaultdict(list)
-    led: dict[int, Led] = {}
+    peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Led | None]]] = defaultdict(list)
+    labels = set()
     for place, parent in enumerate(parents):
-        is_value = False
-        for index, child in enumerate(parent.children):
-            if (child.size and not (child.text and is_filler(child.text))) or (
-                COLUMN in child.attributes and child.tag != "tr"
-            ):
-                peers[child.tag, child.marks].append((place, child))
-                peers[child.tag, None].append((place, child))
-                lead = child.lead
-                announces = lead is not None and lead.bare and (lead.explicit or lead.key == own_label)
-                if (
-                    lead
-                    and (announces or not is_value or child.tag in _ROW_TAGS)
-                    and _may_be_label(child, lead, parent)
-                ):
-                    value = parent.children[index + 1 : index + 3] if lead.bare else [child]
-                    led[id(child)] = Led(place, index, child, lead, value)
-                is_value = announces and child.tag not in ("p", "li", "tr", *HEADINGS)
-    labels = {(row.node.tag, own_label) for row in led.values() if row.lead.key == own_label}
+        for child, row in _leads_in(parent, place, own_label):
+            peers[child.tag, child.marks].append((place, row))
+            peers[child.tag, None].append((place, row))
+            if row and row.lead.key == own_label:
+                labels.add((child.tag, own_label))
+    is_mixed = len({tag for tag, _ in peers}) > 1
     for (tag, marks), group in peers.items():
-        rows: dict[str, list[Led]] = defaultdict(list)
-        for _, node in group:
-            if row := led.get(id(node)):
-                rows[row.lead.key].append(row)
-        places = len({place for place, _ in group})
-        found = _family(rows, len(group), places, marks)
-        if page_count == places == 1:
-            found += _on_a_lone_page(rows, len(group))
-        if marks is not None:
-            found += _lone(rows, places, is_mixed=any(other != tag for other, _ in peers))
-        if are_values([row for key in dict.fromkeys(found) for row in rows[key]], places):
-            found = []
-        labels.update((tag, key) for key in (*found, *_headers(rows, page_count)))
+        labels.update((tag, key) for key in _labels_among(group, marks, page_count, is_mixed))
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
+
+
+def _leads_in(parent: Node, place: int, own_label: str) -> Iterator[tuple[Node, Led | None]]:
+    """Each child that holds something, with its leading words if they may be a label."""
+    is_value = False
+    for index, child in enumerate(parent.children):
+        is_cell = COLUMN in child.attributes and child.tag != "tr"
+        if not is_cell and (not child.size or (child.text and is_filler(child.text))):
+            continue
+        lead, row = child.lead, None
+        announces = lead is not None and lead.bare and (lead.explicit or lead.key == own_label)
+        if lead and (announces or not is_value or child.tag in _ROW_TAGS) and _may_be_label(child, lead, parent):
+            row = Led(place, index, child, lead, parent.children[index + 1 : index + 3] if lead.bare else [child])
+        yield child, row
+        is_value = announces and child.tag not in ("p", "li", "tr", *HEADINGS)
+
+
+def _labels_among(
+    siblings: Sequence[tuple[int, Led | None]], marks: frozenset[str] | None, page_count: int, is_mixed: bool
+) -> list[str]:
+    """The labels of children with one tag, and with these marks unless they are None."""
+    rows: dict[str, list[Led]] = defaultdict(list)
+    for _, row in siblings:
+        if row:
+            rows[row.lead.key].append(row)
+    places = len({place for place, _ in siblings})
+    found = _family(rows, len(siblings), places, marks)
+    if page_count == places == 1:
+        found += _on_a_lone_page(rows, len(siblings))
+    if marks is not None:
+        found += _lone(rows, places, is_mixed)
+    judged = [row for key in dict.fromkeys(found) for row in rows[key]]
+    with_colon = [row for same in rows.values() for row in same if row.lead.explicit]
+    # One status among many may happen to stand once on each page, so it is judged with the others.
+    if judged and are_values(with_colon if 2 * len(judged) < len(with_colon) else judged, places):
+        found = []
+    return [*found, *_headers(rows, page_count)]
 
 
 def is_borrowed(label: str, tag: str, content: Terms) -> bool:

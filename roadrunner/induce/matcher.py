@@ -189,7 +189,7 @@ class Matcher:
 
     def _terms(self, seating: Seating, filling: Filling, own_label: str) -> Terms:
         made: dict[Seat, Terms] = {}
-        seats = filling.join_alternatives(seating)
+        seats, moving = seating.seats, filling.twins(seating)
         for seat in seats:
             if seat in seating.bodies:
                 repeats = any(len(filling.pieces[number].squares) > 1 for number in seat.members)
@@ -201,7 +201,7 @@ class Matcher:
                 self._record_sizes.pop()
                 made[seat] = (Repeat(identifier, body),) if repeats else body
             elif seat not in made:
-                twins = filling.twins(seat, seats)
+                twins = moving.get(seat, [seat])
                 members = [member for twin in twins for member in filling.members[twin]]
                 is_one_build = len({member.build for member in members}) == 1
                 terms = (self._slot(members, own_label),) if is_one_build else self._builds(members)

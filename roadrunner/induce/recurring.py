@@ -44,8 +44,9 @@ def are_values(rows: Sequence[Led], places: int) -> bool:
     if len(support) < 2 or places < 2:
         return False
     is_steady = max(support.values()) >= STEADY * len(orders) * places / len({row.place for row in rows})
-    # A colon vouches for rare labels, unless they head lists, or are many that take turns in one position.
-    take_turns = len(support) > FEW_WORDINGS and max(map(len, orders)) == 1
+    # A colon vouches for rare labels, unless they head lists, or take turns in one position, as a status does.
+    is_in_records = len(rows) > FEW_WORDINGS * len({row.node.page for row in rows}) and rows[0].lead.bare
+    take_turns = (len(support) > FEW_WORDINGS or is_in_records) and max(map(len, orders)) == 1
     may_be_rare = not take_turns and 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
     return (not (is_steady or may_be_rare) or _is_disordered(orders)) and not tell_their_values(rows)
 

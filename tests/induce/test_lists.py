@@ -105,6 +105,7 @@ PLAIN = '<div class="car"><h3><a href="{url}">{name}</a></h3><span class="price"
 FEATURED = [
     '<section class="spot"><i>Featured</i><h2><a href="{url}">{name}</a></h2><strong>{price}</strong></section>',
     '<div class="hero"><p class="cost"><b>{price}</b></p><header><a class="big" href="{url}">{name}</a></header></div>',
+    '<article><h2><a href="{url}">{name}</a></h2><em>{price}</em><a href="{url}">View</a></article>',
 ]
 
 
@@ -119,6 +120,24 @@ def test_a_featured_card_in_other_markup_is_a_row(featured, positions):
     found = cells([page(f'<h1>Cars</h1><div class="results">{own}</div>') for own in lists])
     for key in cars[0]:
         assert [car[key] for car in cars] in found
+
+
+def test_several_builds_of_a_record_survive_saving(tmp_path):
+    builds = [PLAIN, FEATURED[0], PLAIN, FEATURED[1], PLAIN, PLAIN]
+    cards = [builds[n % 6].format(name=NAMES[n], price=f"${n + 1},500", url=f"/car/{n}") for n in range(18)]
+    pages = [page("".join(cards[n : n + 6])) for n in (0, 6, 12)]
+    roadrunner.infer(pages).save(tmp_path / "cars.json")
+    wrapper = roadrunner.load(tmp_path / "cars.json")
+    assert all(map(wrapper.accepts, pages))
+    assert rows(wrapper, pages, fields=["title"]) == [(name,) for name in NAMES[:18]]
+
+
+def test_suggestions_in_other_markup_after_the_records_are_no_rows():
+    cards = [
+        (PLAIN if n % 8 < 6 else FEATURED[1]).format(name=NAMES[n], price=f"${n}", url=f"/car/{n}") for n in range(24)
+    ]
+    pages = [page("".join([*cards[n : n + 6], "<h2>Also seen</h2>", *cards[n + 6 : n + 8]])) for n in (0, 8, 16)]
+    assert [NAMES[n] for n in range(24) if n % 8 < 6] in cells(pages)
 
 
 def test_an_advertisement_with_a_price_is_no_row():
