@@ -35,9 +35,10 @@ SAME_LENGTH = 0.85
 PAGE_SIZE = 10
 # The body of a page has this share of the strings, where each small neighbour counts as so many.
 BODY_SHARE, SMALL_ITEM = 0.65, 4
-# The items of a list have at least this share of their traits in common.
+# The items of a list have at least this share of their markup in common.
 LIKE_ITEMS = 0.5
 
+_OF_VALUES = '"~=@'  # what the traits start with that are not of markup
 _Squares = list[list[Piece]]
 _Runs = list[tuple[_Squares, int]]  # each with the number of samples that have it
 
@@ -110,7 +111,7 @@ def _is_frame(squares: _Squares) -> bool:
     bulks = [sum(piece.bulk for piece in square) for square in squares]
     if len(squares) < 2 or max(bulks) < BODY_SHARE * sum(bulk or SMALL_ITEM for bulk in bulks):
         return False
-    traits = [frozenset[str]().union(*(piece.traits for piece in square)) for square in squares]
+    traits = [frozenset(t for piece in square for t in piece.traits if t[0] not in _OF_VALUES) for square in squares]
     body = traits.pop(bulks.index(max(bulks)))
     return max(resemblance(body, other) for other in traits) < LIKE_ITEMS
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 
 from roadrunner.grammar.terms import Element, Terms, slots_of
-from roadrunner.induce.recurring import Led, are_in_step, are_values, tell_their_values
+from roadrunner.induce.recurring import Led, are_in_step, are_values, heads_groups, tell_their_values
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tables import COLUMN
@@ -40,16 +40,19 @@ _LINE_TAGS = ("tr", "li", "p", TEXT)
 def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> frozenset[tuple[str, str]]:
     """The pairs of tag and label. `own_label` is the label that the parents themselves start with."""
     peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Led | None]]] = defaultdict(list)
-    labels = set()
+    labels, over_groups = set(), set()
     for place, parent in enumerate(parents):
         for child, row in _leads_in(parent, place, own_label):
             peers[child.tag, child.marks].append((place, row))
             peers[child.tag, None].append((place, row))
             if row and row.lead.key == own_label:
                 labels.add((child.tag, own_label))
+            if row and heads_groups(row):
+                over_groups.add((child.tag, row.lead.key))
     is_mixed = len({tag for tag, _ in peers}) > 1
     for (tag, marks), group in peers.items():
         labels.update((tag, key) for key in _labels_among(group, marks, page_count, is_mixed))
+    labels -= over_groups
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
 

@@ -189,7 +189,8 @@ class Matcher:
 
     def _terms(self, seating: Seating, filling: Filling, own_label: str) -> Terms:
         made: dict[Seat, Terms] = {}
-        seats, moving = seating.seats, filling.twins(seating)
+        seats = filling.join_alternatives(seating)
+        moving = filling.twins(seats)
         for seat in seats:
             if seat in seating.bodies:
                 repeats = any(len(filling.pieces[number].squares) > 1 for number in seat.members)

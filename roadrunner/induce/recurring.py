@@ -3,12 +3,14 @@
 Labels are part of the template, so they keep their order, some are always there, and each has its own sort of value.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import kind_of
 from roadrunner.page.tokens import Lead
 from roadrunner.page.tree import Node, resemblance
@@ -25,6 +27,8 @@ ALIKE = 0.85
 FEW_WORDINGS = 4
 # Samples that are compared. More would say the same.
 SAMPLES_COMPARED = 30
+_LISTS = ("ul", "ol", "dl", "table")
+_NUMBER = re.compile(r"\d+")
 
 
 class Led(NamedTuple):
@@ -43,6 +47,8 @@ def are_values(rows: Sequence[Led], places: int) -> bool:
     support = Counter(key for order in orders for key in set(order))
     if len(support) < 2 or places < 2:
         return False
+    if _are_numbered(orders):
+        return True
     is_steady = max(support.values()) >= STEADY * len(orders) * places / len({row.place for row in rows})
     # A colon vouches for rare labels, unless they head lists, or take turns in one position, as a status does.
     is_in_records = len(rows) > FEW_WORDINGS * len({row.node.page for row in rows}) and rows[0].lead.bare
@@ -92,6 +98,13 @@ def _orders(rows: Sequence[Led]) -> list[list[str]]:
     return list(orders.values())[:SAMPLES_COMPARED]
 
 
+def _are_numbered(orders: Sequence[Sequence[str]]) -> bool:
+    """Whether the words only count the items, as `Step 1` and `Step 2` do. The count differs between samples."""
+    wordings = Counter(_NUMBER.sub("0", key) for order in orders for key in order if _NUMBER.search(key))
+    is_one_wording = max(wordings.values(), default=0) >= STEADY * sum(map(len, orders))
+    return is_one_wording and (len(set(map(len, orders))) > 1 or len(orders[0]) > FEW_WORDINGS)
+
+
 def _is_disordered(orders: Sequence[Sequence[str]]) -> bool:
     positions = [{key: at for at, key in reversed(list(enumerate(order)))} for order in orders]
     reversals = chances = 0
@@ -102,7 +115,16 @@ def _is_disordered(orders: Sequence[Sequence[str]]) -> bool:
     return reversals >= max(1, DISORDER * chances)
 
 
+def heads_groups(row: Led) -> bool:
+    """Whether a heading stands over sub-headings and their lists. As a label it would take only the first of them."""
+    if not row.lead.bare or len(row.value) < 2 or row.value[1].tag not in _LISTS:
+        return False
+    first = row.value[0]
+    is_bold = [child.tag for child in first.children] in (["b"], ["strong"])
+    return first.tag != row.node.tag and (first.tag in HEADINGS or is_bold)
+
+
 def _heads_a_list(row: Led) -> bool:
     first, *others = row.value or [row.node]
     is_run = first.tag in ("li", "tr", "p") and any(other.tag == first.tag for other in others)
-    return row.lead.bare and (is_run or first.tag in ("ul", "ol", "dl", "table"))
+    return row.lead.bare and (is_run or first.tag in _LISTS)

@@ -14,7 +14,7 @@ from roadrunner.align.anchors import above, lift_nested, looked_through, named_u
 from roadrunner.grammar.terms import Element
 from roadrunner.page.tree import RICH, Node, resemblance
 
-# An anchor is in this share of the samples. In this share of those, a block stands just once.
+# An anchor is in this share of the samples. In this share of those, a block is reached in just one way.
 PRESENT, ONCE = 0.6, 0.9
 # The nodes of one anchor have this much of their structure in common, on average.
 LIKE_BLOCKS, LIKE_RECORDS = 0.4, 0.6
@@ -94,7 +94,7 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
         return False  # it is template, or there is nothing to look through
     if _likeness_across(found, accidents) < LIKE_BLOCKS:
         return False
-    if fmean(len(own) == 1 for own in by_sample.values()) >= ONCE:
+    if fmean(len({each.child.seat for each in own}) == 1 for own in by_sample.values()) >= ONCE:
         return True
     if median(map(len, by_sample.values())) < RECORDS_OF_A_LIST or not _are_records(nodes, accidents):
         return False

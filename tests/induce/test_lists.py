@@ -160,3 +160,31 @@ def test_an_empty_value_keeps_its_position():
     values = [(NAMES[n], NAMES[n + 12] * (n != 2), NAMES[n + 24] * (n != 4)) for n in range(7)]
     found = cells([page("<p>" + " / ".join(f"<span>{value}</span>" for value in own) + "</p>") for own in values])
     assert found == [[value or None for value in column] for column in zip(*values, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("plain", "grouped", "group"),
+    [
+        ("<ul>{}</ul>", "{}", "<h4>{}</h4><ul>{}</ul>"),
+        ("<ul>{}</ul>", "{}", "<p><strong>{}:</strong></p><ul>{}</ul>"),
+        ("<div><ul class=foods>{}</ul></div>", "<div><ol>{}</ol></div>", "<li><h4>{}</h4><ul class=foods>{}</ul></li>"),
+    ],
+)
+def test_a_list_that_is_in_groups_on_some_pages_is_one_list(plain, grouped, group):
+    def items(start):
+        return "".join(f"<li>{start + n}0 g {FOODS[(start + n) % 14]}</li>" for n in range(3 + start % 2))
+
+    pages = []
+    for n in range(6):
+        foods = grouped.format(group.format(NAMES[n], items(n)) + group.format(NAMES[n + 6], items(n + 5)))
+        steps = "".join(f"<li>Stir for {n + step} minutes</li>" for step in range(2 + n % 3))
+        body = f"<h2>Ingredients</h2>{foods if n % 2 else plain.format(items(n))}<h2>Method</h2><ol>{steps}</ol>"
+        pages.append(f"<h1>{NAMES[-n]} pie</h1>{body}")
+    assert grammar_of(*pages).count("( <li> #PCDATA </li> )+") == 2
+
+
+def test_numbered_steps_are_a_list():
+    steps = [
+        [f"<li><h3>Step {n + 1}</h3><p>Add {FOODS[n + count]}</p></li>" for n in range(count)] for count in (3, 5, 4)
+    ]
+    assert grammar_of(*map("".join, steps)) == "( <li> <h3> #PCDATA </h3> <p> #PCDATA </p> </li> )+"
