@@ -27,6 +27,8 @@ FEW_SIBLINGS = 12
 # samples, and other traits from three.
 LANDMARK = 3
 ROLE_SAMPLES = 3
+# The items of a list are of one kind, so a date or price that no sibling ever has weighs even more.
+ODD_KIND = 6
 # Burying in a list what each sample has once, such as the recipe between two advertisements.
 BURIED = 60
 # Lists vary in length; if this share have one length, they count as all the same.
@@ -63,7 +65,10 @@ def weigh_traits(sample: Sample, pieces: Pieces) -> dict[int, dict[str, int]]:
             trait: 1 for trait, count in counts[symbol].items() if count >= COMMON * size and trait[0] != "~"
         }
         for trait, count in steady[symbol].items() if size <= FEW_SIBLINGS * sample.total() else ():
-            if count >= max(2, STEADY * sample.total()):
+            is_single = count == counts[symbol][trait] and count >= max(ROLE_SAMPLES, COMMON * sample.total())
+            if trait[0] == "=" and is_single:
+                weights[symbol][trait] = ODD_KIND
+            elif count >= max(2, STEADY * sample.total()):
                 weights[symbol][trait] = LANDMARK if count >= ROLE_SAMPLES or trait[0] in '"#~' else 1
     return weights
 
