@@ -10,9 +10,11 @@ from roadrunner.page.tokens import COLONS
 
 # A badge is a word or two, beside a name or another short value.
 LONGEST_BADGE, LONGEST_WITH_BADGE = 24, 200
+# Without it, the value may be more surprising by this many nats, as a short one is. By more, the sample had it too.
+TOLERANCE = 0.75
 _STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
-_BADGE = re.compile(r"(?i)(?<![a-z])(?:badge|tag|label|flag|pill|chip|ribbon|sticker|new|sale|promo|sr-only)(?![a-z])")
-_SHOUT = re.compile(r"[A-Z]{3}[A-Z ]*!?|[-−]\d+ ?%")
+_BADGE = re.compile(r"(?i)(?<![a-z])(?:badge|tag|label|lbl|flag|pill|chip|ribbon|new|sale|promo|sr-only)(?![a-z])")
+_SHOUT = re.compile(r"[A-Z]{3}[A-Z ]*!?|[-−]\d+ ?%|(?i:best ?seller|sold out|featured|sponsored)")
 _HIGHLIGHT = re.compile(r"(?i)highlight|hilite|match|search|keyword|query|\bhl\b|\bhit\b")
 
 
@@ -26,15 +28,17 @@ def value_in(node: Dom, slot: Element, surprise: Callable[[str, Slot], float | N
             continue
         if _is_badge(edge, value := text_between(rest[0], rest[-1])):
             with_it, without = surprise(text, slot), surprise(value, slot)
-            if with_it is not None and without is not None and without <= with_it:
+            if with_it is not None and without is not None and without <= with_it + TOLERANCE:
                 return value
     return text
 
 
 def _is_badge(node: Dom, rest: str) -> bool:
-    """Whether an element is set off from the words beside it, by its class or by its capitals or figures."""
-    classes = node.attributes.get("class")
-    if not classes or _HIGHLIGHT.search(classes) or not 0 < len(text := text_of(node)) <= LONGEST_BADGE:
+    """Whether an element is set off from the words beside it: by its class, its wording or its capitals."""
+    classes = node.attributes.get("class") or ""
+    if not (classes or node.tag == "sup") or _HIGHLIGHT.search(classes):
+        return False
+    if not 0 < len(text := text_of(node)) <= LONGEST_BADGE:
         return False
     if _BADGE.search(classes):
         return bool(rest) and not text.endswith(COLONS)

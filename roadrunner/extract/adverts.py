@@ -34,16 +34,20 @@ def suspects_among(records: Sequence[RawRecord], usual: Set[Source], figures: Se
 
 def is_advertisement(
     values: Mapping[Source, str], surprise: Callable[[Source, str], float | None], lacks_link: bool = False
-) -> bool:
-    """Given each usual value, or an empty text. Odd values are not enough: it must lack one, or say what it is."""
-    present = {source: text for source, text in values.items() if text}
-    lacking = len(values) - len(present) + lacks_link
+) -> bool | None:
+    """Given each usual value, or an empty text. It must lack one or say what it is; with odd values alone, None."""
+    present = {source: text for source, text in values.items() if text and not _NO_VALUE.fullmatch(text)}
+    lacking = sum(not text for text in values.values()) + lacks_link
     is_disclosed = any(_DISCLOSURE.fullmatch(text) and surprise(source, text) for source, text in present.items())
-    if not (lacking or is_disclosed):
+    if not (lacking or is_disclosed or len(present) > FEWEST_SIGNS):
         return False
-    surprises = [surprise(source, text) or 0 for source, text in present.items() if not _NO_VALUE.fullmatch(text)]
+    surprises = [surprise(source, text) or 0 for source, text in present.items()]
     odd = sum(each >= UNUSUAL for each in surprises)
-    return lacking + odd >= FEWEST_SIGNS if is_disclosed else odd >= FEWEST_SIGNS and min(surprises) >= USUAL
+    if is_disclosed:
+        return lacking + odd >= FEWEST_SIGNS
+    if lacking:
+        return odd >= FEWEST_SIGNS and min(surprises) >= USUAL
+    return None if odd == len(surprises) else False
 
 
 def drop_advertisements(schema: Schema, places: dict[int, Place], pages: Sequence[RawRecord]) -> bool:
@@ -80,6 +84,7 @@ def _by_values(table: Table, places: dict[int, Place], records: Sequence[RawReco
         record
         for record in suspects
         if is_advertisement({s: record.get(s, "") for s in usual}, lambda source, text: profiles[source].surprise(text))
+        is not False
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from math import prod
+from typing import NamedTuple
 
 from roadrunner.align.likeness import Likeness, tag_of
 from roadrunner.align.recovery import LIST_REACH
@@ -13,6 +14,7 @@ from roadrunner.extract.walk import Walk, records_under
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, inside, slots_of
 from roadrunner.page.dom import MARGINS, TEXT, Dom, children, strings
+from roadrunner.page.signs import is_refusal
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tree import RICH
 from roadrunner.schema.model import RawRecord, Schema, Table
@@ -23,6 +25,14 @@ LIKE_A_RECORD = 0.5
 VALUES_OF_A_RECORD, USUAL_FIELD = 2, 0.5
 # So is a child in any markup, with up to so many strings, if its values are less surprising than this.
 STRINGS_OF_A_RECORD, USUAL_VALUE = 20, 1.5
+# An error page can pass for one with so few core fields, if its texts are no longer than this.
+THIN_TEMPLATE, LONGEST_MESSAGE = 3, 200
+
+
+class SortedRecords(NamedTuple):
+    rows: list[RawRecord]
+    others: list[RawRecord]  # those that have no core field, such as spacers
+    doubtful: int  # how many of the rows are unlike the sample's in every value
 
 
 def is_rare(schema: Schema, lists: Sequence[Table]) -> bool:
@@ -48,25 +58,38 @@ class Records:
         # With nothing to know a record by, it is one if it holds any text.
         self.item_texts = [] if self._core else self.tables[-1:]
 
-    def rows_in(self, walk: Walk) -> tuple[list[RawRecord], list[RawRecord]]:
-        """The records that are rows, and the others, such as spacers. Advertisements are emptied, and are neither."""
+    def rows_in(self, walk: Walk) -> SortedRecords:
+        """Advertisements are emptied."""
         records = records_under(walk.record, self.tables)
         suspects = suspects_among(records, self._usual_sources, self._figures) if self.tables else []
         if not self.tables or (self._core and not suspects):
-            return records, []
-        self._empty_advertisements(suspects, walk)
+            return SortedRecords(records, [], 0)
+        doubtful = self._empty_advertisements(suspects, walk)
         rows, others = list[RawRecord](), list[RawRecord]()
         for record in filter(None, records):
             (others if self._core and record.keys().isdisjoint(self.sources) else rows).append(record)
-        return rows, others
+        return SortedRecords(rows, others, doubtful)
 
-    def _empty_advertisements(self, suspects: Sequence[RawRecord], walk: Walk) -> None:
+    def _empty_advertisements(self, suspects: Sequence[RawRecord], walk: Walk) -> int:
+        """Gives the number of those that may be one, and stay."""
         unlinked = {id(each.record) for each in walk.deviations if "a" in map(tag_of, (*each.missing, *each.changed))}
+        doubtful = 0
         for record in suspects:
             sources = (next(filter(record.__contains__, field.sources), field.sources[0]) for field in self._core)
             values = {source: record.get(source, "") for source in sources}
-            if is_advertisement(values, self._values.surprise_in, id(record) in unlinked):
+            if is_one := is_advertisement(values, self._values.surprise_in, id(record) in unlinked):
                 record.clear()
+            doubtful += is_one is None
+        return doubtful
+
+    def reads_as_an_error(self, page: RawRecord) -> bool:
+        """Whether a page of a thin template, such as a heading and a paragraph, has an error message for its values."""
+        if self.tables or len(self._core) > THIN_TEMPLATE:
+            return False
+        texts = [(source, text) for source in self.sources if (text := page.get(source))]
+        if any(len(text) > LONGEST_MESSAGE for _, text in texts):
+            return False
+        return sum(is_refusal(text) and bool(self._values.surprise_in(source, text)) for source, text in texts) > 1
 
     def core_share(self, rows: Sequence[RawRecord]) -> float:
         partial = [row.keys() for row in rows if not row.keys() >= self._usual_sources]

@@ -38,6 +38,7 @@ RENAMED = "its classes: all have new names, so values were placed by structure a
 TIED = "two values, or two places for one, are equally likely, so it is left empty; see `roadrunner check`"
 RELABELLED = "it has a new label, and was taken by its place and its value"
 NEW_LABEL = "another label stands in its place, so it is left empty"
+UNLIKE = "unlike its other records in every value may be an advertisement; check the rows"
 WIDEN = "see `roadrunner check`, or `infer --update`"
 UNCLEAR_PARTS = "a text lacks its usual parts, so it is left empty; see `roadrunner check`"
 
@@ -76,7 +77,9 @@ class Examiner:
     def verdict(self, page: Page, walked: Walk) -> Verdict:
         """Also takes out of the walk's record what is no part of the list, and adds what stood in another block."""
         problems = list(self._mend(walked)) if walked.deviations or self._twins else []
-        rows, left_out = self._records.rows_in(walked)
+        rows, left_out, doubtful = self._records.rows_in(walked)
+        if doubtful:
+            problems.append(f"{self._table.name}: {doubtful:,} {UNLIKE}")
         verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
         if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
             return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
@@ -104,7 +107,7 @@ class Examiner:
         if walked.deviations:
             strangers = max(0, self._records.strangers(walked) - STRANGERS_AMONG_RECORDS)
             fit *= self._template_share(walked) * len(rows) / (len(rows) + strangers)
-        if fit <= SUSPECT and looks_like_refusal(root):
+        if (fit <= SUSPECT or self._records.reads_as_an_error(walked.record)) and looks_like_refusal(root):
             fit = min(fit / 2, FITS / 2)
         if fit >= FITS:
             return Verdict(round(fit, 2), None, [])

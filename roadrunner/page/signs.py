@@ -13,7 +13,7 @@ _REFUSAL = (
 _LOADING = r"(?i)loading\W*|.{1,40}(?:…|\.\.\.)"
 _NO_RESULTS = (
     r"(?i)\b(?:no|0) (?:\w+ )?(?:results|matches|items|products)|\bno (?:\w+ ){1,3}(?:found|match)|not match any"
-    r"|nothing (?:\w+ )?(?:found|match)|(?:not|n['’]t) find any|^\D*\b0 [^\W\d]\D*$"
+    r"|nothing (?:\w+ )?(?:found|match|here)|returned nothing|(?:not|n['’]t) find any|^\D*\b0 [^\W\d]\D*$"
     r"|\b(?:keine|aucun|sin|ningún|no hay|no se \w+(?: \w+)?|nessun|nenhum|sem|geen|inga|ingen|brak|žádné|нет) "
     r"(?:\w+ )?(?:\w*ergebnis|treffer|r[eéi][sz]ultat|resultad|produ[ckit]|prodott|träffar|wynik|výsledk|результат)"
     r"|nichts gefunden|ничего не найдено|sonuç bulunamadı|(?:結果|商品)[はが](?:あり|見つかり)ません|没有找到|결과가 없"

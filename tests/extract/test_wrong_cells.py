@@ -220,6 +220,8 @@ GAME = '<li><h3><a href="/g/{n}">{name}</a></h3><span class="price">${n}.99</spa
         ('<span class="highlight">RED</span> Yew', "RED Yew"),
         ('Red <span class="q">Yew</span>', "Red Yew"),
         ("Red <em>Yew</em>", "Red Yew"),
+        ("Red Yew<sup>NEW</sup>", "Red Yew"),
+        ('Red Yew <span class="x">Bestseller</span>', "Red Yew"),
     ],
 )
 def test_a_badge_is_no_part_of_a_title(title, expected):
@@ -357,7 +359,15 @@ def test_a_label_in_new_markup_is_not_passed_from_block_to_block():
     assert rows(wrapper, [book(7, '<p class="new">Weight: <img></p>' * 2)])[0][0] == NAMES[7]
 
 
-@pytest.mark.parametrize("values", [("N/A", "N/A"), ("Ask the agent about this one", "Let agreed")])
-def test_a_record_whose_values_are_all_odd_is_still_a_row(values):
+@pytest.mark.parametrize("values, is_loud", [(("N/A", "N/A"), False), (("Ask the agent about it", "Let agreed"), True)])
+def test_a_record_whose_values_are_all_odd_is_still_a_row(values, is_loud):
     odd = FLAT.format('<a href="/let/9">The Old Mill (2016 conversion): flat 3/b, no pets</a>', *values)
-    assert len(rows(flats(), [results([23, 24], inside=odd)])) == 3
+    found, said = outcome(flats(), [results([23, 24], inside=odd)])
+    assert len(found) == 3 and ("may be an advertisement" in said) == is_loud
+
+
+def test_an_error_message_in_a_thin_template_is_no_row():
+    pages = [framed(f"<h1>{NAMES[n]}</h1><p>{NAMES[n]} grows well beside {NAMES[n + 9]}.</p>") for n in range(6)]
+    error = framed("<h1>Technische Störung</h1><p>Leider ist ein Fehler aufgetreten.</p>")
+    found, said = outcome(roadrunner.infer(pages), [error, framed("<h1>Error Oak</h1><p>It grows beside Yew.</p>")])
+    assert len(found) == 1 and "page 1 was skipped" in said
