@@ -53,6 +53,7 @@ _SEPARATORS = ("|", "·", "•", ",")
 # Stands for the row of an empty list.
 _BLANK: RawRecord = {}
 _Getter = Callable[[RawRecord, _Context], Any]
+_Finish = Callable[[str, _Context], Any]
 
 
 class Extractor:
@@ -102,25 +103,11 @@ class Extractor:
 
     def _value(self, field: Field, typed: bool = True) -> _Getter:
         self.sources += field.sources
-        sources, cut, style = field.sources, field.cut, self._style
-        is_typed = style.typed and typed and field.reading and readings.type_of(field.reading) != "text"
-        reading = field.reading if is_typed else None
-        absolute = style.absolute_urls and field.is_url
-        if absolute:
-            self._link_attributes |= {source.read[1:] for source in sources if source.read.startswith("@")}
-        # In scripts, metadata and `data-` attributes, only the value itself shows that it is an address.
-        may_link = style.absolute_urls and any(
-            slot == PAGE or read.startswith("@data-") or self._places[slot].is_embedded for slot, read in sources
-        )
-        parts, first = [(s, self._examiner.values.cutter(s, c)) for s, c in field.parts], field.first
-        if len(sources) == 1 and cut == WHOLE and not (reading or absolute or may_link or first):
-            source = sources[0]
-
-            def as_it_stands(record: RawRecord, _: _Context) -> Any:
-                return record.get(source)
-
-            self._plain[as_it_stands] = source
-            return self._in_markup(as_it_stands, field, typed)
+        resolved, read = self._resolving(field), self._typing(field) if typed else None
+        if len(field.sources) == 1 and field.cut == WHOLE and not (resolved or read or field.first):
+            return self._in_markup(self._as_it_stands(field.sources[0]), field, typed)
+        parts = [(source, self._examiner.values.cutter(source, cut)) for source, cut in field.parts]
+        first, located = field.first, self._style.located
 
         def get(record: RawRecord, context: _Context) -> Any:
             for source, apply in parts:
@@ -130,24 +117,55 @@ class Extractor:
                     context.problems.append(f"{field.name}: {UNCLEAR_PARTS}")
             else:
                 return None
-            if absolute or (may_link and is_address(text.partition(AND)[0])):
-                # A list in the page's metadata comes as one joined text.
-                links = [
-                    resolve(context.base, link, context.encoding) for link in (text.split(AND) if may_link else [text])
-                ]
-                if not context.base and any(":" not in link.partition("/")[0] for link in links):
-                    context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
-                text = AND.join(links)
-            if reading:
-                try:
-                    return readings.read(reading, text)
-                except ValueError:
-                    context.problems.append(
-                        f"{field.name}: {text!r} is no {readings.type_of(reading)}, so it stays text"
-                    )
-            return _located(text, [found]) if style.located else text
+            text = resolved(text, context) if resolved else text
+            text = _located(text, [found]) if located else text
+            return read(text, context) if read else text
 
         return self._in_markup(get, field, typed)
+
+    def _as_it_stands(self, source: Source) -> _Getter:
+        def get(record: RawRecord, _: _Context) -> Any:
+            return record.get(source)
+
+        self._plain[get] = source
+        return get
+
+    def _resolving(self, field: Field) -> _Finish | None:
+        """Makes a field's addresses absolute, if that was asked for and it may have any."""
+        if not self._style.absolute_urls:
+            return None
+        if is_url := field.is_url:
+            self._link_attributes |= {source.read[1:] for source in field.sources if source.read.startswith("@")}
+        # In scripts, metadata and `data-` attributes, only the value itself shows that it is an address.
+        is_data = any(
+            slot == PAGE or read.startswith("@data-") or self._places[slot].is_embedded for slot, read in field.sources
+        )
+
+        def resolved(text: str, context: _Context) -> str:
+            # A list in such data comes as one joined text.
+            links = text.split(AND) if is_data else [text]
+            if not is_url and not is_address(links[0]):
+                return text
+            links = [resolve(context.base, link, context.encoding) for link in links]
+            if not context.base and any(":" not in link.partition("/")[0] for link in links):
+                context.problems.append(f"{field.name} stays relative, as the page has no address; pass --base-url")
+            return AND.join(links)
+
+        return resolved if is_url or is_data else None
+
+    def _typing(self, field: Field) -> _Finish | None:
+        reading = field.reading
+        if not self._style.typed or not reading or (kind := readings.type_of(reading)) == "text":
+            return None
+
+        def typed(text: str, context: _Context) -> Any:
+            try:
+                return readings.read(reading, text)
+            except ValueError:
+                context.problems.append(f"{field.name}: {text!r} is no {kind}, so it stays text")
+                return text
+
+        return typed
 
     def _in_markup(self, get: _Getter, field: Field, is_whole: bool, separator: str | None = None) -> _Getter:
         """Gives a text in `Style.text`, unless it is only a part of a cell. Addresses are no text."""
@@ -247,16 +265,10 @@ class Extractor:
 
     def item_of(self, table: Table) -> _Getter:
         """One item of a list cell: its visible text, or, where the user chose its fields, those."""
-        own = [field for field in table.fields if field.shown and not field.is_list]
-        texts = [field for field in own if not field.is_url]
-        if not own or (
-            texts
-            and not any(field.chosen for field in own)
-            and any(not f.sources[0].read.startswith("@") for f in texts)
-        ):
+        if not table.item_fields:
             self._item_texts.add(table.repeat)
             return lambda record, _: _trimmed(record.get(ITEM_TEXT, ""))
-        getters = [self._value(field, typed=False) for field in texts or own]
+        getters = [self._value(field, typed=False) for field in table.item_fields]
 
         def get(record: RawRecord, context: _Context) -> str:
             parts = [text for getter in getters if (text := getter(record, context))]

@@ -16,7 +16,7 @@ from roadrunner.page.tokens import Token
 NEW_RECORD, ITEM, PROSE, BARE, STRAY = range(-5, 0)
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     start: int  # children `start` to `stop`
     stop: int
     depth: int  # how many tables below the element's own record they are
@@ -25,7 +25,7 @@ class Step(NamedTuple):
 
 
 class Plan(NamedTuple):
-    steps: list[Step]
+    steps: list[Instruction]
     missing: list[Slot]
     changed: list[Slot]
     tied: list[Slot]
@@ -54,9 +54,11 @@ def plan_of(
     )
 
 
-def _steps(placer: Placer, placement: Placement, tables: Collection[int], item_texts: Collection[int]) -> list[Step]:
+def _steps(
+    placer: Placer, placement: Placement, tables: Collection[int], item_texts: Collection[int]
+) -> list[Instruction]:
     strays = set(placement.strays())
-    steps: list[Step] = []
+    steps: list[Instruction] = []
     open_texts: dict[int, int] = {}  # for each depth, the step that reads the current record's whole text
     for index, (token, start, stop) in enumerate(placement.items):
         if not (step := placement.steps.get(index)):
@@ -65,28 +67,28 @@ def _steps(placer: Placer, placement: Placement, tables: Collection[int], item_t
         depth = sum(repeat.id in tables for repeat in placer.automaton.repeats[step.position])
         turns = [repeat.id for repeat in step.turns if repeat.id in tables]
         for level, table in enumerate(turns, depth - len(turns)):
-            steps.append(Step(start, stop, level, NEW_RECORD, table))
+            steps.append(Instruction(start, stop, level, NEW_RECORD, table))
             open_texts.pop(level + 1, None)
             if table in item_texts:
                 open_texts[level + 1] = len(steps)
-                steps.append(Step(start, start, level + 1, ITEM, table))
+                steps.append(Instruction(start, start, level + 1, ITEM, table))
         for level, at in open_texts.items():
             if level <= depth and token.text != FILLER and not _is_interlude(placer, step.position):
                 first = steps[at].start if steps[at].start < steps[at].stop else start
                 steps[at] = steps[at]._replace(start=first, stop=stop)
-        steps.append(Step(start, stop, depth, step.position))
+        steps.append(Instruction(start, stop, depth, step.position))
     return steps
 
 
-def _steps_without_slot(placer: Placer, placement: Placement, index: int, is_stray: bool) -> Iterator[Step]:
+def _steps_without_slot(placer: Placer, placement: Placement, index: int, is_stray: bool) -> Iterator[Instruction]:
     token, start, stop = placement.items[index]
     if index in placement.bare:
         end, position = placement.bare[index]
-        yield Step(start, placement.items[end - 1].stop, 0, BARE, position)
+        yield Instruction(start, placement.items[end - 1].stop, 0, BARE, position)
     if token.tag == TEXT and placer.element.flow == "prose":
-        yield Step(start, stop, 0, PROSE)
+        yield Instruction(start, stop, 0, PROSE)
     elif is_stray and token.tag != TEXT:
-        yield Step(start, stop, 0, STRAY)
+        yield Instruction(start, stop, 0, STRAY)
 
 
 def _is_interlude(placer: Placer, position: int) -> bool:

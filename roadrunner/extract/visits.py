@@ -12,7 +12,7 @@ from roadrunner.align.anchors import opened
 from roadrunner.align.placement import Answer, Question
 from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import LAYERS, wrappers_among
-from roadrunner.extract.plans import Plan, Step, plan_of
+from roadrunner.extract.plans import Instruction, Plan, plan_of
 from roadrunner.extract.shortcuts import Reading, Task, shortcut
 from roadrunner.extract.strays import Strays
 from roadrunner.extract.walk import Action, Walk
@@ -47,7 +47,7 @@ class Visit:
         strays: Strays,
         tables: Collection[int],
         item_texts: Collection[int],
-        action_for: Callable[[Step], Action | int | None],
+        action_for: Callable[[Instruction], Action | int | None],
     ) -> None:
         self._placer, self._tokenizer, self._strays = placer, placer.tokenizer, strays
         self._tables, self._item_texts, self._action_for = tables, item_texts, action_for

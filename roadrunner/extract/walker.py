@@ -6,6 +6,7 @@ entered, and `visits` finds the slots of their children.
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from roadrunner.align.anchors import Run, runs_of
 from roadrunner.align.intruders import without_former
@@ -14,7 +15,7 @@ from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import Anchors
 from roadrunner.align.renaming import Renaming
 from roadrunner.extract.added import read_added
-from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Step
+from roadrunner.extract.plans import BARE, ITEM, NEW_RECORD, PROSE, STRAY, Instruction
 from roadrunner.extract.selected import RowReader
 from roadrunner.extract.strays import Strays
 from roadrunner.extract.visits import Visit
@@ -26,6 +27,9 @@ from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import Dom, text_between, text_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
 from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
+
+if TYPE_CHECKING:
+    from roadrunner.extract.json_reader import EmbeddedReader
 
 
 class Located(str):
@@ -61,21 +65,32 @@ class Walker:
         self._actions: dict[int, Action] = {}
         self._sibling_actions: dict[int, Action] = {}
         self._read_root = self.action(markup)
-        self._embedded = self._selected = None
-        if selected := selected_rows(root):
-            own = [source for each in self.sources.values() for source in each]
-            inner = Walker(selected[1], own, tables, item_texts, trace, Likeness(selected[1], values))
-            self._selected = RowReader(root, *selected, inner)
-        if (part := embedded_part(root)) and part.id in self.wanted:
-            from roadrunner.extract.json_reader import EmbeddedReader
-
-            self._embedded = EmbeddedReader(part, self.wanted, tables, item_texts, self._store_embedded)
-        self._added = [source for source in self.sources.get(PAGE, ()) if source.is_added]
+        self._selected = self._row_reader(root, values)
+        self._embedded = self._json_reader(root, item_texts)
+        of_page = self.sources.get(PAGE, [])
+        self._added = [source for source in of_page if source.is_added]
         self._metadata = [
             (read, keys)
             for read, prefix in ((meta_values, META), (linked_values, LINKED_DATA))
-            if (keys := [source for source in self.sources.get(PAGE, ()) if source.read.startswith(prefix)])
+            if (keys := [(source, plain_key(source.read)) for source in of_page if source.read.startswith(prefix)])
         ]
+
+    def _with_root(self, root: Element, likeness: Likeness) -> "Walker":
+        sources = [source for own in self.sources.values() for source in own]
+        return Walker(root, sources, self.tables, self.item_texts, self.trace, likeness)
+
+    def _row_reader(self, root: Element, values: Surprises | None) -> RowReader | None:
+        if not (selected := selected_rows(root)):
+            return None
+        repeat, row = selected
+        return RowReader(root, repeat, row, self._with_root(row, Likeness(row, values)))
+
+    def _json_reader(self, root: Element, item_texts: Collection[int]) -> "EmbeddedReader | None":
+        if not (part := embedded_part(root)) or part.id not in self.wanted:
+            return None
+        from roadrunner.extract.json_reader import EmbeddedReader
+
+        return EmbeddedReader(part, self.wanted, self.tables, item_texts, self._store_embedded)
 
     def _mark(self, term: Term) -> bool:
         wanted = sum(map(self._mark, inside(term))) > 0 or self.trace
@@ -87,10 +102,7 @@ class Walker:
     @cached_property
     def _for_renamed(self) -> "Walker":
         assert self._renaming
-        sources = [source for own in self.sources.values() for source in own]
-        return Walker(
-            self._renaming.grammar, sources, self.tables, self.item_texts, self.trace, self._renaming.likeness
-        )
+        return self._with_root(self._renaming.grammar, self._renaming.likeness)
 
     def walk(self, root: Dom) -> Walk:
         walk = self._walk_markup(root, self._read_root)
@@ -101,8 +113,8 @@ class Walker:
             self._embedded.read(root, walk.record)
         for read, sources in self._metadata:
             values = read(root)
-            for source in sources:
-                if value := values.get(plain_key(source.read)):
+            for source, key in sources:
+                if value := values.get(key):
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
         if self._added:
             read_added(self._added, [root], walk.record)
@@ -245,7 +257,7 @@ class Walker:
         placer, strays = Placer(element, self.likeness, wanted=self.wanted), Strays(element, self.anchors, self)
         return Visit(placer, strays, self.tables, self.item_texts, partial(self._action_for, placer, strays))
 
-    def _action_for(self, placer: Placer, strays: Strays, step: Step) -> Action | int | None:
+    def _action_for(self, placer: Placer, strays: Strays, step: Instruction) -> Action | int | None:
         if step.job == NEW_RECORD:
             return step.subject
         if step.job == ITEM:
