@@ -64,7 +64,10 @@ def _clicked(values: Attributes) -> str | None:
         for is_location, _, address in re.findall(_OPENED, values.get(name) or ""):
             if is_location or _ADDRESS.match(address):
                 return str(address)
-    return next((value for name in _LINKS if (value := values.get(name)) and _ADDRESS.match(value)), None)
+    link = _first(values, _LINKS) or ""
+    # Share buttons and trackers have these attributes too, with whole addresses.
+    is_own = "data-href" in values or "//" not in link
+    return link if is_own and _ADDRESS.match(link) else None
 
 
 def _part(values: Attributes, name: str) -> str | None:

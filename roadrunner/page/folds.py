@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from roadrunner.page.dom import INLINE, TEXT, Dom, children, collapse, is_hidden
 
@@ -14,6 +15,7 @@ _FOLDED = ",".join(["[hidden], [style*=none i]", *(f"[class*={name} i], [id*={na
 _MORE = re.compile(
     r"(?i)\b(?:more|less|expand|all|mehr|weniger|weiterlesen|plus|moins|más|mais|menos|meer|ещё)\b|更多|展开"
 )
+_BUTTONS = ("a", "button", "span", "label")
 _TEASERS = INLINE - {"a"} | {TEXT, "p", "div"}
 _LONGEST_TOGGLE = 25
 # A hidden text that starts with this much of the shown one is the whole of it.
@@ -64,15 +66,19 @@ def fold_in(parent: Dom) -> tuple[Dom, Dom, list[Dom]] | None:
         if not at or not _may_be_folded(rest) or _is_spare(rest):
             continue
         start = next((before for before in range(at - 1, -1, -1) if not _is_spare(nodes[before])), at)
-        if start < at and (shown := nodes[start]).tag in _TEASERS:
+        if start < at and (shown := nodes[start]).tag in _TEASERS and (rest.tag == "span" or _start_alike(shown, rest)):
             spare = _buttons(nodes[start : at + 2])
             if _is_continued(shown, rest, bool(spare)):
                 return shown, rest, spare
     return None
 
 
+def _start_alike(shown: Dom, rest: Dom) -> bool:
+    return shown.text().lstrip()[:3] == rest.text().lstrip()[:3]
+
+
 def _buttons(nodes: Sequence[Dom]) -> list[Dom]:
-    inside = (inner for node in nodes if node.is_element_node for inner in node.css("a, button, span, label"))
+    inside = (inner for node in nodes if node.is_element_node for inner in node.css(",".join(_BUTTONS)))
     return [node for node in inside if node.text().strip() and _is_spare(node)]
 
 
@@ -91,8 +97,8 @@ def _is_continued(shown: Dom, rest: Dom, has_button: bool) -> bool:
 
 def _is_spare(node: Dom) -> bool:
     """Whether it is empty, an ellipsis, or a button that folds and unfolds."""
-    text = _text(node)
-    return not text or bool(_ELLIPSIS.match(text)) or (node.is_element_node and _is_toggle(node))
+    text = node.text().strip()
+    return not text or bool(_ELLIPSIS.match(text)) or (node.tag in _BUTTONS and _is_toggle(node))
 
 
 def _text(node: Dom) -> str:
@@ -107,7 +113,12 @@ def _may_be_folded(node: Dom) -> bool:
     if node.tag not in ("span", "div", "p"):
         return False
     values = node.attributes
-    return is_hidden(node) or bool(_FOLDED_NAME.search(f"{values.get('class')} {values.get('id')}"))
+    return bool(values) and (_is_named_folded(f"{values.get('class')} {values.get('id')}") or is_hidden(node))
+
+
+@lru_cache(maxsize=4096)
+def _is_named_folded(names: str) -> bool:
+    return bool(_FOLDED_NAME.search(names))
 
 
 def _is_toggle(node: Dom) -> bool:

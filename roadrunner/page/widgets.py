@@ -7,6 +7,7 @@ anywhere else, and nothing at all if no wanted field lies in that place.
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 from roadrunner.page.attributes import REAL, attribute, is_placeholder
 from roadrunner.page.dom import (
@@ -25,6 +26,9 @@ from roadrunner.page.hidden import parsed
 from roadrunner.page.listings import is_listing, make_table
 
 _FEWEST_STARS, _MOST_STARS = 3, 10
+_PARTS_OF_ICON = 4
+# So many elements of one place tell whether it has stars.
+_SAMPLES_JUDGED = 30
 _STATED = ("aria-label", "title", "data-rating", "data-score", "data-average")
 _STAR = re.compile(r"(?i)star(?!t)|rating|[★☆]")
 _STAR_TEXT = re.compile(r"(?:star\w*|[★☆])?")
@@ -77,7 +81,9 @@ def _stars(parent: Dom) -> list[tuple[Dom, frozenset[str]]]:
         return []
     stars = []
     for icon in icons:
-        if _STAR_TEXT.fullmatch(text := text_of(icon)) and len(parts := icon.css("*")) <= 4:
+        parts = list(islice(icon.traverse(), _PARTS_OF_ICON + 1))
+        if len(parts) <= _PARTS_OF_ICON and _STAR_TEXT.fullmatch(text := text_of(icon)):
+            parts = [part for part in parts if part.is_element_node]
             names = " ".join([text, *(part.attributes.get(name) or "" for part in parts for name in _ICON_ATTRIBUTES)])
             if _STAR.search(f"{names} {parent.attributes.get('class')}"):
                 stars.append((icon, frozenset(map(str.lower, re.findall("[A-Z]?[a-z]+|[★☆]", names)))))
@@ -99,10 +105,17 @@ def _rating(stars: Sequence[frozenset[str]], lit_is_marked: bool) -> float:
 
 
 def _star_repair(parents: Sequence[Dom]) -> tuple[str, ...]:
+    if not any(_may_have_stars(parent) and _stars(parent) for parent in parents[:_SAMPLES_JUDGED]):
+        return ()
     rows = [[words for _, words in stars] for parent in parents if (stars := _stars(parent))]
     if 2 * len(rows) < len(parents) or max(map(len, rows)) < _FEWEST_STARS or any(map(_states_rating, parents)):
         return ()
     return ("lit stars",) if _can_count(rows, True) else ("stars",) if _can_count(rows, False) else ()
+
+
+def _may_have_stars(parent: Dom) -> bool:
+    tags = [child.tag for child in islice(parent.iter(), _MOST_STARS + 2)]
+    return len(tags) - len(set(tags)) >= _FEWEST_STARS - 1
 
 
 def _states_rating(parent: Dom) -> bool:
