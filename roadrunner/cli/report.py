@@ -29,12 +29,12 @@ def report(wrapper_path: Path, pages: tuple[str, ...], output: Path, sample: int
     """Show pages beside their table, in one HTML file."""
     from roadrunner.io.files import whole_file
     from roadrunner.report.document import report_of
-    from roadrunner.report.sample import SHOWN, PageChecks
+    from roadrunner.report.page_checks import PageChecks
     from roadrunner.wrapper import load
 
     refuse_to_replace(wrapper_path, [output])
     wrapper, sources = load(wrapper_path), with_progress(find_sources(pages, how, [output]), "listing")
-    checks = PageChecks(wrapper._grammar, wrapper._schema, sources, how, sample or SHOWN)
+    checks = PageChecks(wrapper._grammar, wrapper._schema, sources, how, sample)
     html = report_of(wrapper._grammar, wrapper._schema, checks, how, str(wrapper_path), pages)
     with whole_file(output) as file:
         file.write(html.encode())

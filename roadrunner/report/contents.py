@@ -9,7 +9,7 @@ from roadrunner.fields.saved import Observation
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.page.parser import Page
 from roadrunner.report.page_copy import Copy, Span, is_copied
-from roadrunner.report.rows import RowPlan
+from roadrunner.report.row_plan import RowPlan
 from roadrunner.schema.edits import with_main
 from roadrunner.schema.model import ITEM_TEXT, WHOLE, Cut, Schema, Source, Table
 

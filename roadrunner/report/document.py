@@ -12,8 +12,8 @@ from roadrunner.io.pages import Given, Input, open_page
 from roadrunner.page.limits import MB
 from roadrunner.page.parser import Parsing
 from roadrunner.report.contents import contents_of
+from roadrunner.report.page_checks import GOOD_FIT, PageChecks
 from roadrunner.report.page_names import shortened, without_shared_folder
-from roadrunner.report.sample import GOOD_FIT, SHOWN, PageChecks
 from roadrunner.schema.model import Schema
 
 _SCRIPTS = ("model", "patterns", "choice", "command", "frame", "grid", "record", "panels", "app")
@@ -21,9 +21,7 @@ _SCRIPTS = ("model", "patterns", "choice", "command", "frame", "grid", "record",
 WRAPPER_STAND_IN, PAGE_STAND_IN, FOLDER_STAND_IN = "wrapper.json", "page.html", "pages"
 
 
-def build_report(
-    grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, *, sample: int = SHOWN
-) -> str:
+def build_report(grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, sample: int | None) -> str:
     return report_of(grammar, schema, PageChecks(grammar, schema, sources, how, sample), how)
 
 

@@ -1,4 +1,4 @@
-// The embedded data, with numbers turned into references. Its rows come from rows.py, which explains the terms.
+// The embedded data, with numbers turned into references. Its rows come from row_plan.py, which explains the terms.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const tables = new Map(data.tables.map((table, id) => [table.name, Object.assign(table, { id })]));

@@ -1,6 +1,6 @@
 // Patterns of rows. A `take` is a repeating list of whether to take a record; an empty one takes all.
 
-// The shortest pattern that rows follow for two periods or more. `pick` has the same rule, in choose/periods.py.
+// The shortest pattern that rows follow for two periods or more. `pick` has the same rule, in fields/periods.py.
 function patternOf(rows, length) {
   const chosen = new Set(rows);
   const [first, last] = [Math.min(...rows), Math.max(...rows)];

@@ -186,9 +186,9 @@ def test_a_shortened_title_chooses_the_whole_one_and_offers_the_rest(books):
     books.click("The Cedar and ...")
     assert books.rows()[0] == [title(0)]
     offered = books.texts("#here button")
-    assert offered[:2] == [f"title {title(2)}", "link /book/2"]
-    assert offered[2].endswith("The Cedar and ...")
-    books.tab.locator("#here button").nth(1).click()
+    assert (offered[0], offered[2]) == (f"title {title(2)}", "link /book/2")
+    assert offered[1].endswith("The Cedar and ...")
+    books.tab.locator("#here button").nth(2).click()
     assert books.rows()[0] == [title(0), "/book/0"]
     books.assert_command_gives_what_is_shown()
 

@@ -9,7 +9,7 @@ from reports import STRANGER, Report, data_of, prepare, shell
 
 import roadrunner
 from roadrunner.fields.periods import pattern_of
-from roadrunner.report import sample as sampling
+from roadrunner.report import page_checks as sampling
 
 
 @pytest.mark.parametrize("site", ["shop", "authors", "telescopes"])

@@ -36,8 +36,10 @@ class Checked(NamedTuple):
 class PageChecks:
     """What `extract` says of the pages that are checked, and those of them that are shown."""
 
-    def __init__(self, grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, sample: int) -> None:
-        if sample < 1:
+    def __init__(
+        self, grammar: Element, schema: Schema, sources: Iterable[Input], how: Parsing, sample: int | None
+    ) -> None:
+        if (sample := SHOWN if sample is None else sample) < 1:
             raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
         extractor, run = Extractor(grammar, schema, Style(), schema.table()), Run(Columns(schema, nested=False))
         self.found, self.checked, readable = 0, list[Checked](), list[Checked]()
