@@ -279,12 +279,9 @@ class Wrapper(Tabular):
         `sample` is the number of pages to show.
         """
         from roadrunner.report.document import build_report
-        from roadrunner.report.sample import SHOWN
 
-        if sample is not None and sample < 1:
-            raise RoadrunnerError(f"a sample of {sample} pages is impossible; ask for 1 or more")
         how = Parsing(**options)
-        return build_report(self._grammar, self._schema, many_pages(pages, how), how, sample=sample or SHOWN)
+        return build_report(self._grammar, self._schema, many_pages(pages, how), how, sample)
 
     def _extraction(self, request: Request, form: str, how: Parsing, voice: Voice) -> Extraction:
         part, job = self._part(request, form, how)
