@@ -98,10 +98,10 @@ def _show_table(fields: Sequence[dict[str, Any]], why: bool) -> None:
 
     names = [field["name"] if field["shown"] else f"({field['name']})" for field in fields]
     line_width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
-    name_width = max(map(cell_len, names))
+    name_width, type_width = max(map(cell_len, names)), max(7, *(len(field["type"]) for field in fields))
     for name, field in zip(names, fields, strict=True):
         examples = printable(", ".join(f'"{example}"' for example in field["examples"]))
-        start = f"  {set_cell_size(name, name_width)}  {field['type']:7} {field['filled']:4.0%}  "
+        start = f"  {set_cell_size(name, name_width)}  {field['type']:{type_width}} {field['filled']:4.0%}  "
         room = max(2, line_width - cell_len(start))
         shortened = examples if cell_len(examples) <= room else set_cell_size(examples, room - 1) + "…"
         messages.show((start + shortened).rstrip())
