@@ -8,17 +8,15 @@ from roadrunner.align.anchors import runs_of
 from roadrunner.induce.optionals import Seat
 from roadrunner.induce.pieces import Pieces, String
 from roadrunner.induce.search import Seating
-from roadrunner.induce.split_blocks import LIKE_RECORDS, Child
+from roadrunner.induce.split_blocks import Child
 from roadrunner.page.dom import TEXT, text_between
 from roadrunner.page.tokens import Item, Token
-from roadrunner.page.tree import RICH, Node, resemblance
+from roadrunner.page.tree import Node
 
 # A block is irregular when at least this many of its places, with this share of its text, are hardly ever filled.
 IRREGULAR_PLACES = 6
 IRREGULAR_SHARE = 0.5
 HARDLY_EVER = 0.2
-# Members of each of two seats that are compared. More would say the same.
-SHAPES_COMPARED = 8
 
 
 class Member(NamedTuple):
@@ -82,26 +80,6 @@ class Filling:
         """The characters in an item of an iterator, on average, apart from those of lists beside its elements."""
         members = [member for seat in body.seats for member in self.members.get(seat, ())]
         return sum(len(member.text) or member.node.size for member in members) / len(self.samples[id(body)])
-
-    def join_alternatives(self, seating: Seating) -> list[Seat]:
-        """The seating's seats, where neighbours that are never filled together and hold the same are one."""
-        seats: list[Seat] = []
-        for seat in seating.seats:
-            if seats and self._are_alternatives(seats[-1], seat):
-                self.members[seats[-1]] += self.members[seat]
-                self.presence[seats[-1]] |= self.presence[seat]
-            else:
-                seats.append(seat)
-        return seats
-
-    def _are_alternatives(self, a: Seat, b: Seat) -> bool:
-        if a.symbol < 0 or b.symbol < 0 or not self._are_never_together((a, b)):
-            return False
-        first, second = (self.members[seat][0].token for seat in (a, b))
-        if (first.tag, first.label, first.after) != (second.tag, second.label, second.after):
-            return False
-        shapes = [{member.node.shape for member in self.members[seat][:SHAPES_COMPARED]} for seat in (a, b)]
-        return any(len(x) >= RICH and resemblance(x, y) >= LIKE_RECORDS for x in shapes[0] for y in shapes[1])
 
     def twins(self, seats: Sequence[Seat]) -> dict[Seat, list[Seat]]:
         """The seats of each labelled row or marked block that changes places: they are one slot."""

@@ -189,7 +189,7 @@ class Matcher:
 
     def _terms(self, seating: Seating, filling: Filling, own_label: str) -> Terms:
         made: dict[Seat, Terms] = {}
-        seats = filling.join_alternatives(seating)
+        seats = seating.seats
         moving = filling.twins(seats)
         for seat in seats:
             if seat in seating.bodies:

@@ -4,6 +4,7 @@ Left as it is, a block that has another parent on some pages would be learnt twi
 in several containers, or inside each other, would be learnt as several.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from copy import copy
@@ -12,6 +13,8 @@ from typing import NamedTuple
 
 from roadrunner.align.anchors import above, lift_nested, looked_through, named_under
 from roadrunner.grammar.terms import Element
+from roadrunner.page.dom import text_of
+from roadrunner.page.signs import OTHER_CLASS, OTHER_HEADING
 from roadrunner.page.tree import RICH, Node, resemblance
 
 # An anchor is in this share of the samples. In this share of those, a block is reached in just one way.
@@ -92,20 +95,37 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
         return _are_bundled(found) and _are_records(nodes, accidents)
     if len({node.digest for node in nodes}) == 1 or all(each.node is each.child.node for each in found):
         return False  # it is template, or there is nothing to look through
-    if _likeness_across(found, accidents) < LIKE_BLOCKS:
+    if _likeness_across(found, accidents) < LIKE_BLOCKS or any(map(_has_suggestions, by_sample.values())):
         return False
     if fmean(len({each.child.seat for each in own}) == 1 for own in by_sample.values()) >= ONCE:
         return True
-    if median(map(len, by_sample.values())) < RECORDS_OF_A_LIST or not _are_records(nodes, accidents):
-        return False
-    # Containers that nearly every sample has side by side have a role each, such as results and recommendations.
-    steady = Counter(seat for own in by_sample.values() for seat in {each.child.seat for each in own})
+    is_list = median(map(len, by_sample.values())) >= RECORDS_OF_A_LIST and _are_records(nodes, accidents)
+    return is_list and not _have_roles(list(by_sample.values()))
+
+
+def _have_roles(samples: Sequence[Sequence[_Occurrence]]) -> bool:
+    """Containers that nearly every sample has side by side have a role each, such as results and recommendations."""
+    steady = Counter(seat for own in samples for seat in {each.child.seat for each in own})
     roles = {
         frozenset(mark for mark in child.node.marks if mark[0] != "#") or child.node.marks
-        for child, node in found
-        if node is not child.node and child.node.marks and steady[child.seat] >= ONCE * len(by_sample)
+        for own in samples
+        for child, node in own
+        if node is not child.node and child.node.marks and steady[child.seat] >= ONCE * len(samples)
     }
-    return len(roles) < 2
+    return len(roles) > 1
+
+
+def _has_suggestions(found: Sequence[_Occurrence]) -> bool:
+    """Whether one sample has them both in a container that calls them suggestions, and in one that does not."""
+    containers = {id(child.node): child.node for child, node in found if node is not child.node}.values()
+    called = sum(map(_is_called_suggestions, containers))
+    return 0 < called < len({id(each.child.node) for each in found})
+
+
+def _is_called_suggestions(container: Node) -> bool:
+    first = next(child for child in container.children if child.size)
+    heading = text_of(first.dom) if first.strings == 1 else ""
+    return bool(re.search(OTHER_CLASS, " ".join(container.marks)) or re.search(OTHER_HEADING, heading))
 
 
 def _are_bundled(found: Sequence[_Occurrence]) -> bool:

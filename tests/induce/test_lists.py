@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from pages import NAMES, grammar_of, page, rows, table
+from pages import NAMES, each, grammar_of, page, rows, table
 
 import roadrunner
 
@@ -60,9 +60,9 @@ def test_a_leading_value_that_recurs_is_no_label(record):
     chance = random.Random(1)
     names = iter(NAMES)
     lists = [[(chance.choice(["Open", "Closed", "Pending"]), next(names)) for _ in range(6 + n)] for n in range(5)]
-    pages = [page("<h1>Reports</h1><dl>" + "".join(record.format(*each) for each in own) + "</dl>") for own in lists]
+    pages = [page("<h1>Reports</h1><dl>" + "".join(record.format(*pair) for pair in own) + "</dl>") for own in lists]
     found = cells(pages)
-    for column in zip(*(each for own in lists for each in own), strict=True):
+    for column in zip(*(pair for own in lists for pair in own), strict=True):
         assert list(column) in found
 
 
@@ -188,3 +188,11 @@ def test_numbered_steps_are_a_list():
         [f"<li><h3>Step {n + 1}</h3><p>Add {FOODS[n + count]}</p></li>" for n in range(count)] for count in (3, 5, 4)
     ]
     assert grammar_of(*map("".join, steps)) == "( <li> <h3> #PCDATA </h3> <p> #PCDATA </p> </li> )+"
+
+
+@pytest.mark.parametrize("around", ['<div class="similar">{}</div>', "<div><h2>You may also like</h2>{}</div>"])
+def test_suggestions_on_one_page_of_the_sample_are_no_rows(around):
+    card = '<li class="hit"><h3><a href="/t/{n}">{name}</a></h3><p class="code">KX-10{n}</p><b>${n}.50</b></li>'
+    bodies = [f"<ul>{each(card, range(start, start + 6))}</ul>" for start in (0, 6, 12)]
+    bodies[1] += around.format(f"<ul>{each(card, range(30, 33))}</ul>")
+    assert NAMES[:18] in cells([page(body) for body in bodies])
