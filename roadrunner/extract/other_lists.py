@@ -7,16 +7,11 @@ from itertools import islice, takewhile
 from roadrunner.extract.walk import Interruption, Walk
 from roadrunner.grammar.places import Place
 from roadrunner.page.dom import HEADINGS, Dom, first_strings, marks_of, strings, text_of
-from roadrunner.page.signs import says_no_results
+from roadrunner.page.signs import OTHER_CLASS, OTHER_HEADING, says_no_results
 
 # The count of the results is looked for in so many strings before them, and this many levels up.
 STRINGS_BEFORE, LEVELS_UP = 30, 3
 LONGEST_HEADING = 100
-_OTHER_HEADING = (
-    r"(?i)similar|related|recommend|suggest|nearby|outside|fewer words|\balso\b|you (?:may|might)|recently viewed"
-    r"|ähnlich|empf[eo]h|umgebung|similaire|simili|vergelijkba|relacionad|похож|рекоменд|おすすめ|推荐"
-)
-_OTHER_CLASS = r"(?i)similar|related|recommend|suggest|nearby|(?:up|cross).?sell|recently"
 _SAME_HEADING = r"(?i)\W*(?:more(?: \w+)?|continued|page \d+)?\W*"
 _COUNT = r"\D*?(\d{1,6}) ?[^\W\d]\D*"
 
@@ -49,11 +44,11 @@ def _is_other(interruption: Interruption, total: int, classes: set[str]) -> bool
     """None if it may be either. `classes` are those of the list's own container."""
     node, _, _, before, held = interruption
     heading = _heading_of(node, held[0]) if held else text_of(node)
-    says_other = bool(re.search(_OTHER_HEADING, heading))
+    says_other = bool(re.search(OTHER_HEADING, heading))
     if not before:
         return (says_other or bool(held and heading)) and any(map(says_no_results, (heading, *_strings_before(node))))
     own = _classes_around(node, held[0]) if held else set()
-    if re.search(_OTHER_CLASS, " ".join(own)):
+    if re.search(OTHER_CLASS, " ".join(own)):
         return True
     if re.fullmatch(_SAME_HEADING, heading):
         return False

@@ -12,7 +12,7 @@ _PRICE = (
     r"[-+−]?(?P<before>\D{0,6}?) ?(?P<amount>(?:(?<!\w)\.)?\d(?:[\d.,'’ ]*\d)?)[.,:]?[-–—]{0,2} ?(?P<after>\D{0,6})"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_WORD = r"[^\W\d_][^\s\d.,]+\.?"
+_WORD = r"[^\W\d_][^\s\d.,:：]+\.?"
 _YEAR = r"(?:1[89]|20)\d\d"
 _TIME = r"(?:\d\d?:\d\d(?::\d\d)?(?:\.\d+)?|[012]?\dh[0-5]\d) ?(?:[ap]\.?m\.?)?(?: ?(?:[a-z]{1,4}|[+-]\d\d:?\d\d))?"
 _DATE = (

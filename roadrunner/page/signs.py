@@ -18,6 +18,12 @@ _NO_RESULTS = (
     r"(?:\w+ )?(?:\w*ergebnis|treffer|r[eéi][sz]ultat|resultad|produ[ckit]|prodott|träffar|wynik|výsledk|результат)"
     r"|nichts gefunden|ничего не найдено|sonuç bulunamadı|(?:結果|商品)[はが](?:あり|見つかり)ません|没有找到|결과가 없"
 )
+# What a list of suggestions is called, beside the results.
+OTHER_HEADING = (
+    r"(?i)similar|related|recommend|suggest|nearby|outside|fewer words|\balso\b|you (?:may|might)|recently viewed"
+    r"|ähnlich|empf[eo]h|umgebung|similaire|simili|vergelijkba|relacionad|похож|рекоменд|おすすめ|推荐"
+)
+OTHER_CLASS = r"(?i)similar|related|recommend|suggest|nearby|(?:up|cross).?sell|recently"
 # A shell for a script shows at most a title and a line such as "Loading".
 _SHELL_TEXT = 60
 SHELL = "it has scripts but no content; save it from a browser after the scripts have run"
