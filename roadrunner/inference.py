@@ -89,9 +89,7 @@ def infer_from(
     for round_number in range(ROUNDS + 1):
         learned = learn_from(chosen, None)
         trials = _trials(learned, {key: page for key, page in distinct.items() if key not in chosen}, how)
-        # A page of the class is added if it fits badly, and one that seemed of another class if it fits at all.
-        extra = [key for key, trial in trials.items() if (trial.fit < SETTLED if key in members else not trial.error)]
-        extra = extra[: ADDED if sample is None else sample - len(chosen)]
+        extra = _worth_adding(trials, members)[: ADDED if sample is None else sample - len(chosen)]
         if round_number == ROUNDS or not extra:
             break
         chosen += extra
@@ -100,13 +98,24 @@ def infer_from(
     account.left_out += _unfit(seen, trials)
     if not earlier:
         _require_data(learned[1], [distinct[key] for key in chosen], how, len(seen), len(distinct))
-    # A page may fail even the wrapper that was learnt from it, and then it is named like any other.
-    trials = _trials(learned, {key: distinct[key] for key in chosen}, how)
-    account.left_out += _unfit(seen, trials)
-    account.problems = [f"{distinct[key].name}: {each}" for key in chosen for each in trials[key].problems]
-    fitting = [key for key in chosen if not trials[key].error]
-    account.sample, account.how = [distinct[key].source for key in fitting or chosen], how
+    _try_on_sample(learned, {key: distinct[key] for key in chosen}, seen, how, account)
     return learned
+
+
+def _try_on_sample(
+    learned: Learned, sample: dict[bytes, _Seen], seen: Sequence[_Seen], how: Parsing, account: Account
+) -> None:
+    """A page may fail even the wrapper that was learnt from it, and then it is named like any other."""
+    trials = _trials(learned, sample, how)
+    account.left_out += _unfit(seen, trials)
+    account.problems = [f"{page.name}: {each}" for key, page in sample.items() for each in trials[key].problems]
+    fitting = [page for key, page in sample.items() if not trials[key].error]
+    account.sample, account.how = [page.source for page in fitting or sample.values()], how
+
+
+def _worth_adding(trials: dict[bytes, Extracted], members: set[bytes]) -> list[bytes]:
+    """A page of the class is added if it fits badly, and one that seemed of another class if it fits at all."""
+    return [key for key, trial in trials.items() if (trial.fit < SETTLED if key in members else not trial.error)]
 
 
 def _check_options(sample: int | None, earlier: Learned | None, rows: str | None) -> None:

@@ -29,17 +29,12 @@ _LINK, _PICTURE, _TITLE = "a", "img", "title"
 
 def other_builds(strings: Sequence[Sequence[tuple[int, Member]]]) -> dict[int, tuple[int, Member]]:
     """The symbols that are another build of the commonest, each with a usual record to stand in for it."""
-    nodes: dict[int, list[Node]] = defaultdict(list)
-    for symbol, (token, node, *_) in chain(*strings):
-        if token.tag != TEXT and node.strings > 1 and not token.label and not token.after:
-            nodes[symbol].append(node)
+    nodes = _possible_records(strings)
     usual = max(nodes, key=lambda symbol: len(nodes[symbol]), default=0)
     if len(nodes) < 2 or len(nodes[usual]) < RECORDS_OF_A_LIST * len(strings):
         return {}
     records = nodes[usual][:RECORDS_COMPARED]
-    counts = Counter(sign for record in records for sign in _signs(record))
-    typical = {sign for sign, count in counts.items() if count >= TYPICAL * len(records)}
-    if len(typical) < 2 or not any(sign[0] == "@" for sign in typical):
+    if not (typical := _typical_signs(records)):
         return {}
     size = median(record.strings for record in records)
     addresses = {address for record in nodes[usual] for address in _addresses(record)}
@@ -54,6 +49,21 @@ def other_builds(strings: Sequence[Sequence[tuple[int, Member]]]) -> dict[int, t
         for symbol, own in nodes.items()
         if symbol != usual and all(map(is_record, own[:RECORDS_COMPARED])) and _is_among(symbol, usual, strings)
     }
+
+
+def _possible_records(strings: Sequence[Sequence[tuple[int, Member]]]) -> dict[int, list[Node]]:
+    nodes = defaultdict(list)
+    for symbol, (token, node, *_) in chain(*strings):
+        if token.tag != TEXT and node.strings > 1 and not token.label and not token.after:
+            nodes[symbol].append(node)
+    return nodes
+
+
+def _typical_signs(records: Sequence[Node]) -> set[str]:
+    """Empty unless they are enough to know a record by: a link and something more."""
+    counts = Counter(sign for record in records for sign in _signs(record))
+    typical = {sign for sign, count in counts.items() if count >= TYPICAL * len(records)}
+    return typical if len(typical) > 1 and any(sign[0] == "@" for sign in typical) else set()
 
 
 def _is_among(symbol: int, usual: int, strings: Sequence[Sequence[tuple[int, Member]]]) -> bool:

@@ -5,9 +5,10 @@ hold varying text, which tells a product page from an error page in the same fra
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import filterfalse
 from typing import NamedTuple
 from zlib import crc32
 
@@ -80,23 +81,28 @@ def sort_into_classes(pages: Sequence[Signature]) -> list[list[int]]:
     classes: list[list[int]] = []
     kinds = _groups({index: pages[index].markup for index in order}, SAME_SITE)
     for site in [site for kind in kinds for site in _by_wording(pages, kind)]:
-        seen: dict[int, set[int]] = defaultdict(set)
-        for index in site:
-            for place, checksum in pages[index].texts.items():
-                seen[place].add(checksum)
-        counts = Counter(place for index in site for place in pages[index].texts)
-        frame = {place for place, checksums in seen.items() if len(checksums) == 1 and 2 * counts[place] > len(site)}
-        for members in _groups({index: frozenset(pages[index].texts.keys() - frame) for index in site}, SAME_TEMPLATE):
-            # An error page is so short that its heading and its one line look like the start of any page.
-            sizes = {index: len(pages[index].texts.keys() - frame) for index in members}
-            errors = {index for index in members if pages[index].is_refusal and 2 * sizes[index] <= max(sizes.values())}
-            classes += filter(None, ([i for i in members if i not in errors], [i for i in members if i in errors]))
+        classes += _by_template(pages, site)
 
     def rank(members: list[int]) -> tuple[int, int, bytes]:
         distinct = {pages[index].digest for index in members if not pages[index].is_refusal}
         return -len(distinct), -max(len(pages[index].texts) for index in members), pages[members[0]].digest
 
     return [sorted(members) for members in sorted(classes, key=rank)]
+
+
+def _by_template(pages: Sequence[Signature], site: list[int]) -> Iterator[list[int]]:
+    """The templates of one site differ in the places that hold varying text."""
+    seen: dict[int, set[int]] = defaultdict(set)
+    for index in site:
+        for place, checksum in pages[index].texts.items():
+            seen[place].add(checksum)
+    counts = Counter(place for index in site for place in pages[index].texts)
+    frame = {place for place, checksums in seen.items() if len(checksums) == 1 and 2 * counts[place] > len(site)}
+    for members in _groups({index: frozenset(pages[index].texts.keys() - frame) for index in site}, SAME_TEMPLATE):
+        # An error page is so short that its heading and its one line look like the start of any page.
+        sizes = {index: len(pages[index].texts.keys() - frame) for index in members}
+        errors = [index for index in members if pages[index].is_refusal and 2 * sizes[index] <= max(sizes.values())]
+        yield from filter(None, (list(filterfalse(set(errors).__contains__, members)), errors))
 
 
 def _by_wording(pages: Sequence[Signature], members: list[int]) -> list[list[int]]:

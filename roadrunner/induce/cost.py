@@ -84,10 +84,7 @@ def content_cost(seat: Seat, pieces: Pieces) -> float:
 
 def repeat_cost(seat: Seat, pieces: Pieces) -> float:
     """The iterator, and all that would be coincidence if its runs really were lists."""
-    runs: _Runs = [
-        ([[pieces[each] for each in square] for square in pieces[number].squares], weight)
-        for number, weight in seat.members.items()
-    ]
+    runs = [(pieces.squares_of(number), weight) for number, weight in seat.members.items()]
     lengths: Counter[int] = Counter()
     for squares, weight in runs:
         lengths[len(squares)] += weight
@@ -97,9 +94,7 @@ def repeat_cost(seat: Seat, pieces: Pieces) -> float:
     first = runs[0][0][0]
     are_cells = any(piece.cell for piece in first) and 2 * times > seat.count
     are_parts = pieces.in_record and length <= FIXED_PARTS and times >= max(MANY_RECORDS, ALL_RECORDS * seat.count)
-    if are_cells or are_parts or holds_facts(seat, pieces):
-        return NO_LIST
-    if sum(weight for squares, weight in runs if _is_frame(squares)) >= STEADY * seat.count:
+    if are_cells or are_parts or holds_facts(seat, pieces) or _frames(runs) >= STEADY * seat.count:
         return NO_LIST
     evidence = min(seat.count, EVIDENCE)
     # Whether there is more than one item is a choice in each sample, as an optional is.
@@ -109,6 +104,10 @@ def repeat_cost(seat: Seat, pieces: Pieces) -> float:
         bits += COINCIDENCE * (evidence - 1)
     bits += BURIED * (_buried(runs, seat.count) / length + _are_lines(runs))
     return bits + COINCIDENCE * evidence * _has_groups(runs)
+
+
+def _frames(runs: _Runs) -> int:
+    return sum(weight for squares, weight in runs if _is_frame(squares))
 
 
 def _is_frame(squares: _Squares) -> bool:

@@ -123,18 +123,21 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
     if "h1" in tags or "title" in tags or "option" in tags:
         return False
     is_titled = not (HEADINGS.isdisjoint(tags[1:]) and _TITLE_TAGS.isdisjoint(tags[1:3]))
-    if node.strings > STRINGS_IN_A_LONG_ROW and not is_titled and not (lead.explicit and _labels_in(node) <= 1):
-        return False
-    is_one_line = node.tag in _LINE_TAGS and not {"table", "ul", "dl"}.intersection(tags[2:])
-    if lead.explicit and not is_titled and not is_one_line and _labels_in(node) > 1:
-        return False  # a block of labelled rows: the first of them may be absent on another page
-    if not lead.explicit and lead.words[:1].isdigit() and not is_titled:
+    if not is_titled and not _may_start_a_row(node, lead, tags):
         return False
     if "a" not in tags:
         return True
     if lead.explicit:
         return node.tag != TEXT if parent.tag == "a" else not split_label(path[-1].text)
     return not {"th", "dt"}.isdisjoint(tags[: tags.index("a")]) and not lead.bare
+
+
+def _may_start_a_row(node: Node, lead: Lead, tags: Sequence[str]) -> bool:
+    if not lead.explicit:
+        return node.strings <= STRINGS_IN_A_LONG_ROW and not lead.words[:1].isdigit()
+    is_one_line = node.tag in _LINE_TAGS and not {"table", "ul", "dl"}.intersection(tags[2:])
+    # A block of labelled rows has no label itself, since its first row may be absent on another page.
+    return (is_one_line and node.strings <= STRINGS_IN_A_LONG_ROW) or _labels_in(node) <= 1
 
 
 def _labels_in(node: Node) -> int:
@@ -191,24 +194,35 @@ def _family(rows: dict[str, list[Led]], peers: int, places: int, marks: frozense
     if len(recurring) < 2 or len(members) < FAMILY_SHARE * peers or _support(members) == len(members):
         return []
     explicit = fmean(row.lead.explicit for row in members) >= FAMILY_SHARE
-    bare = fmean(row.lead.bare for row in members) >= FAMILY_SHARE
-    if not all(map(_once_each, recurring.values())):
-        # Labels that repeat in step belong to records that have no element of their own.
-        first, second, *_ = sorted(map(len, recurring.values()), reverse=True)
-        is_vouched = explicit or members[0].node.tag in ("dt", "th") or tell_their_values(members)
-        in_step = first <= REPEATS_ALLOWED * second and is_vouched and are_in_step(members)
-        recurring = {key: same for key, same in recurring.items() if in_step or _once_each(same)}
+    if not all(map(_once_each, recurring.values())) and not _repeat_with_records(recurring, members, explicit):
+        rows = {key: same for key, same in rows.items() if _once_each(same)}
+        recurring = {key: same for key, same in recurring.items() if key in rows}
         if sum(map(len, recurring.values())) < FAMILY_SHARE * peers or len(recurring) < 2:
             return []
-        rows = {key: same for key, same in rows.items() if in_step or _once_each(same)}
-    if explicit:
-        forms = set(map(_is_set_apart, members))
-        return [
-            key
-            for key, (row, *_) in rows.items()
-            if (key in recurring and (row.lead.explicit or row.node.tag in _ROW_TAGS or not row.lead.bare))
-            or (row.lead.explicit and _is_set_apart(row) in forms)
-        ]
+    return _with_colons(rows, recurring, members) if explicit else _without_colons(rows, recurring, members, marks)
+
+
+def _repeat_with_records(recurring: dict[str, list[Led]], members: list[Led], explicit: bool) -> bool:
+    """Labels that repeat in step belong to records that have no element of their own."""
+    first, second, *_ = sorted(map(len, recurring.values()), reverse=True)
+    is_vouched = explicit or members[0].node.tag in ("dt", "th") or tell_their_values(members)
+    return first <= REPEATS_ALLOWED * second and is_vouched and are_in_step(members)
+
+
+def _with_colons(rows: dict[str, list[Led]], recurring: dict[str, list[Led]], members: list[Led]) -> list[str]:
+    forms = set(map(_is_set_apart, members))
+    return [
+        key
+        for key, (row, *_) in rows.items()
+        if (key in recurring and (row.lead.explicit or row.node.tag in _ROW_TAGS or not row.lead.bare))
+        or (row.lead.explicit and _is_set_apart(row) in forms)
+    ]
+
+
+def _without_colons(
+    rows: dict[str, list[Led]], recurring: dict[str, list[Led]], members: list[Led], marks: frozenset[str] | None
+) -> list[str]:
+    bare = fmean(row.lead.bare for row in members) >= FAMILY_SHARE
     if (marks is None and members[0].node.tag not in _ROW_TAGS) or not _implied(recurring, members, bare, bool(marks)):
         return []
     return [key for key, same in rows.items() if key in recurring or same[0].lead.explicit or _is_plain_row(same[0])]

@@ -169,23 +169,27 @@ class Matcher:
 
     def _piece(self, symbol: int, member: Member, in_record: bool) -> Piece:
         token, node, text, _ = member
-        is_text = token.tag == TEXT
-        traits = text_traits(text, self._landmarks) if is_text else node.traits(self._landmarks)
+        is_text, link = token.tag == TEXT, lone_link(node)
+        # A cell that is one link, or a whole card, may be an item of a grid.
+        is_cell = token.tag in ("td", "th") and link is None and (node.strings <= 1 or "td>a" not in node.shape)
+        is_filler = token.text == FILLER or (token.tag in INLINE and not node.size and not node.attributes)
+        sort = sort_of_text(text, self._landmarks) if is_text else sort_of(node, self._landmarks)
+        bulk = 2 ** (node.strings.bit_length() - 1) if node.strings >= BULKY and not is_text else 0
+        traits = self._traits(member, link, in_record)
+        return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler, sort, bulk)
+
+    def _traits(self, member: Member, link: Node | None, in_record: bool) -> frozenset[str]:
+        token, node, text, _ = member
+        traits = text_traits(text, self._landmarks) if token.tag == TEXT else node.traits(self._landmarks)
         if token.after:
             # The values of a label are one list, even if the first was the same in all samples.
             traits = frozenset(trait for trait in traits if trait[0] != '"' or token.text == FILLER)
         if in_record and any("0" in mark for mark in node.marks):
             # Among records a number in a class is their rank, but inside one it tells parts apart, as in `col-4`.
             traits = traits.union("." + name for name in (node.attributes.get("class") or "").split())
-        link = lone_link(node)
-        if not is_text and node.strings <= 1:
+        if token.tag != TEXT and node.strings <= 1:
             traits = traits.union(node.marks, {destination(link)} - {"@"} if link else ())
-        # A cell that is one link, or a whole card, may be an item of a grid.
-        is_cell = token.tag in ("td", "th") and link is None and (node.strings <= 1 or "td>a" not in node.shape)
-        is_filler = token.text == FILLER or (token.tag in INLINE and not node.size and not node.attributes)
-        sort = sort_of_text(text, self._landmarks) if is_text else sort_of(node, self._landmarks)
-        bulk = 1 << node.strings.bit_length() - 1 if node.strings >= BULKY and not is_text else 0
-        return Piece(symbol, traits, bool(token.label or token.after), is_cell, is_filler, sort, bulk)
+        return traits
 
     def _terms(self, seating: Seating, filling: Filling, own_label: str) -> Terms:
         made: dict[Seat, Terms] = {}

@@ -47,5 +47,8 @@ class Pieces(list[Piece]):
     def _traits(self, piece: Piece) -> frozenset[str]:
         return piece.traits.union(*(self[each].traits for each in piece.squares[0])) if piece.squares else piece.traits
 
+    def squares_of(self, number: int) -> list[list[Piece]]:
+        return [[self[each] for each in square] for square in self[number].squares]
+
     def symbols(self, string: String) -> list[int]:
         return [self[number].symbol for number in string]

@@ -81,12 +81,14 @@ def _is_wrapped(parents: Sequence[Node]) -> bool:
     if parents[0].tag in HEADINGS or parents[0].tag == "a" or COLUMN in parents[0].attributes:
         return True
     lines = {parent.strings for parent in parents if parent.size}
-    is_words = all(kind_of(node.text) == WORDS for node in nodes if node.text)
-    if not is_words or len(lines) < 2:
+    if len(lines) < 2 or any(kind_of(node.text) != WORDS for node in nodes if node.text):
         return False
+    return (parents[0].tag == "td" and max(lines) <= WRAPPED_LINES) or _start_with_sentences(parents)
+
+
+def _start_with_sentences(parents: Sequence[Node]) -> bool:
     firsts = [parent.children[0].text for parent in parents if parent.size]
-    is_text = 2 * sum(len(text) >= SENTENCE and text.endswith(_STOPS) for text in firsts) > len(firsts)
-    return is_text or (parents[0].tag == "td" and max(lines) <= WRAPPED_LINES)
+    return 2 * sum(len(text) >= SENTENCE and text.endswith(_STOPS) for text in firsts) > len(firsts)
 
 
 def _is_label(node: Node, labels: _Labels) -> bool:
@@ -150,7 +152,11 @@ def _is_prose(parents: Sequence[Node], labels: _Labels) -> bool:
     if len(parents) > 2 and len({tuple(child.tag for child in parent.children) for parent in parents}) == 1:
         return False
     kept = regular_blocks(parents)
-    lines = [list(_free_lines(parent, labels, kept)) for parent in parents]
+    return _are_paragraphs([list(_free_lines(parent, labels, kept)) for parent in parents])
+
+
+def _are_paragraphs(lines: Sequence[Sequence["_Line"]]) -> bool:
+    """Given the lines of each sample: whether they are mostly paragraphs, and no list of results."""
     counts = [count for own in lines if (count := sum(line.is_paragraph for line in own))]
     several = sum(count > 1 for count in counts)
     if not several or several < (1 - REGULAR_SHARE) * len(counts):
@@ -159,9 +165,9 @@ def _is_prose(parents: Sequence[Node], labels: _Labels) -> bool:
     if sum(line.size for line in paragraphs) < PARAGRAPH_SHARE * sum(line.size for line in chain(*lines)):
         return False
     titles = sum(line.as_title for line in chain(*lines))
-    if titles > 4 * len(parents) and titles >= 2 * TITLES_PER_PARAGRAPH * len(paragraphs):
+    if titles > 4 * len(lines) and titles >= 2 * TITLES_PER_PARAGRAPH * len(paragraphs):
         return False
-    return len(paragraphs) <= 2 * len(parents) or not _have_the_same_markup(paragraphs)
+    return len(paragraphs) <= 2 * len(lines) or not _have_the_same_markup(paragraphs)
 
 
 class _Line(NamedTuple):
@@ -242,15 +248,28 @@ def _structural_inline(parents: Sequence[Node], labels: _Labels) -> frozenset[st
                     usages[kind].nodes.append(node)
                     usages[kind].places.add(place)
                     before = free(line, index - 1)
-                    ends_sentence = 2 * before >= SENTENCE and any(
-                        n.text[:1] in _STOPS for n in line[index + 1 : index + 2]
-                    )
+                    ends_sentence = 2 * before >= SENTENCE and _stop_follows(line, index)
                     sides[kind].append((before, free(line, index + 1) or ends_sentence))
             for kind, around in sides.items():
                 usages[kind].lines.append(tuple(around))
-    melted = {kind for kind, usage in usages.items() if _melts(usage, len(with_text))}
+    return _kept(usages, len(with_text))
+
+
+def _kept(usages: dict[tuple[str, str], _Usage], places_with_text: int) -> frozenset[str]:
+    """Selectors of the kinds that do not melt: a tag, with its mark if others of that tag do."""
+    melted = {kind for kind, usage in usages.items() if _melts(usage, places_with_text)}
     mixed = {tag for tag, _ in melted}
     return frozenset(tag + mark if tag in mixed else tag for tag, mark in usages.keys() - melted)
+
+
+def _stop_follows(line: Sequence[Node], index: int) -> bool:
+    return index + 1 < len(line) and line[index + 1].text[:1] in _STOPS
+
+
+def _is_emphasis_at_an_end(usage: _Usage, times: int, share: float) -> bool:
+    """Markup that is now and then at one end of a string is emphasis, unless it is always one word, as a badge is."""
+    is_badge = len({each.digest for each in usage.nodes}) == 1 and (times > 1 or share > EMBEDDED_SHARE)
+    return share < 1 / 2 and not is_badge
 
 
 def _melts(usage: _Usage, places_with_text: int) -> bool:
@@ -260,14 +279,16 @@ def _melts(usage: _Usage, places_with_text: int) -> bool:
         return False
     emphasis = node.tag in _EMPHASIS
     plain = emphasis and not node.marks
-    before, after = (fmean(bool(pair[side]) for pair in sides) for side in (0, 1))
     share = len(usage.places) / max(1, places_with_text)
-    if min(before, after) < EMBEDDED_SHARE:
-        # Now and then at one end of a string: emphasis, unless it is always the same word, as a badge is.
-        is_badge = len({each.digest for each in usage.nodes}) == 1 and (len(sides) > 1 or share > EMBEDDED_SHARE)
-        return plain and share < 1 / 2 and not is_badge
+    if min(fmean(map(bool, side)) for side in zip(*sides, strict=True)) < EMBEDDED_SHARE:
+        return plain and _is_emphasis_at_an_end(usage, len(sides), share)
     amid = [pair for pair in sides if all(pair)]
     if 2 * len(amid) >= len(sides) and (plain or share < REGULAR_SHARE or fmean(map(sum, amid)) >= SENTENCE):
         return True
+    return _steadiness(usage) < (STEADY_EMPHASIS if emphasis else STEADY_LINK)
+
+
+def _steadiness(usage: _Usage) -> float:
+    """The share of the lines that have it in the commonest arrangement."""
     patterns = Counter(tuple((bool(a), bool(b)) for a, b in line) for line in usage.lines)
-    return max(patterns.values()) < (STEADY_EMPHASIS if emphasis else STEADY_LINK) * len(usage.lines)
+    return max(patterns.values()) / len(usage.lines)

@@ -49,27 +49,36 @@ def split_anchors(children: Sequence[Child], samples: int, accidents: frozenset[
     """The names of the outermost nodes that are one block or one list, but stand under different children."""
     step = 1 + samples // SAMPLES_SEARCHED
     children = [child for child in children if child.sample % step == 0 and child.node.size]
-    seats: dict[str, set[Hashable]] = defaultdict(set)
-    for seat, marks, shape in {(each.seat, each.node.marks, each.node.shape) for each in children}:
-        for mark in (*marks, *shape):
-            if mark[0] in ".#[" or mark.endswith(">h1"):
-                seats[mark if mark[0] in ".#[" else "h1"].add(seat)
-    listed = {each.seat for each in children if each.is_listed and each.node.strings >= STRINGS_OF_A_RECORD}
-    marks = frozenset(mark for mark, own in seats.items() if len(own) > 1 or own <= listed) - accidents
+    marks = _scattered_marks(children) - accidents
     found: dict[str, list[_Occurrence]] = defaultdict(list)
     for child in children if marks else ():
         for name, node in _named(child.node, marks):
             found[name].append(_Occurrence(child, node))
     least = max(min(2, samples), PRESENT * samples / step)
     split = {name: own for name, own in found.items() if _is_split(own, least, accidents)}
-    anchors: dict[str, list[_Occurrence]] = {}
+    return _mostly_anchors(_outermost(split))
+
+
+def _scattered_marks(children: Sequence[Child]) -> frozenset[str]:
+    """The marks that are found under several seats, or only in the records of a list."""
+    seats: dict[str, set[Hashable]] = defaultdict(set)
+    for seat, marks, shape in {(each.seat, each.node.marks, each.node.shape) for each in children}:
+        for mark in (*marks, *shape):
+            if mark[0] in ".#[" or mark.endswith(">h1"):
+                seats[mark if mark[0] in ".#[" else "h1"].add(seat)
+    listed = {each.seat for each in children if each.is_listed and each.node.strings >= STRINGS_OF_A_RECORD}
+    return frozenset(mark for mark, own in seats.items() if len(own) > 1 or own <= listed)
+
+
+def _outermost(split: Mapping[str, list[_Occurrence]]) -> dict[str, list[_Occurrence]]:
+    anchors = {}
     covered: set[int] = set()
     for name in sorted(split, key=lambda name: (-sum(each.node.size for each in split[name]), name)):
         inner = [[id(node) for node in each.node.walk()] for each in split[name]]
         if all(map(covered.isdisjoint, inner)):
             anchors[name] = split[name]
             covered.update(*inner)
-    return _mostly_anchors(anchors)
+    return anchors
 
 
 def _named(node: Node, marks: frozenset[str], taken: frozenset[str] = frozenset()) -> Iterator[tuple[str, Node]]:
@@ -177,18 +186,22 @@ def nested_records(parents: Sequence[Node], accidents: frozenset[str]) -> str:
         for mark in (child.marks & child.shape if child.marks else [""] * (child.tag in ("li", "article")))
     )
     for name in sorted(names, key=lambda name: (-names[name], name)):
-        threads = [_own_strings(parent, name) for parent in parents[:SAMPLES_SEARCHED]]
-        records = [record for thread in threads for record in thread]
-        holders = [own for node, own in records if own < node.strings]
-        are_whole = len(holders) > 1 and fmean(own >= STRINGS_OF_A_RECORD for _, own in records) >= ONCE
-        nodes = [node for node, _ in records]
-        starts = Counter(next((c.tag, c.marks) for c in node.children if c.size) for node in nodes if node.size)
-        # Boxes inside boxes that are as many on every page are layout, unless they are all built the same.
-        is_fixed = len(threads) > 1 and len(set(map(len, threads))) == 1
-        start_alike = max(starts.values(), default=0) >= (1 if is_fixed else PRESENT) * len(nodes)
-        if are_whole and start_alike and _are_records(nodes, accidents) and not any(map(_is_container, nodes)):
+        if _are_threads([_own_strings(parent, name) for parent in parents[:SAMPLES_SEARCHED]], accidents):
             return name
     return ""
+
+
+def _are_threads(threads: Sequence[list[tuple[Node, int]]], accidents: frozenset[str]) -> bool:
+    records = [record for thread in threads for record in thread]
+    holders = sum(own < node.strings for node, own in records)
+    if holders < 2 or fmean(own >= STRINGS_OF_A_RECORD for _, own in records) < ONCE:
+        return False
+    nodes = [node for node, _ in records]
+    starts = Counter(next((c.tag, c.marks) for c in node.children if c.size) for node in nodes if node.size)
+    # Boxes inside boxes that are as many on every page are layout, unless they are all built the same.
+    is_fixed = len(threads) > 1 and len(set(map(len, threads))) == 1
+    start_alike = max(starts.values(), default=0) >= (1 if is_fixed else PRESENT) * len(nodes)
+    return start_alike and _are_records(nodes, accidents) and not any(map(_is_container, nodes))
 
 
 def _is_container(node: Node) -> bool:

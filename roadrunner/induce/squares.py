@@ -33,18 +33,23 @@ def candidates(sample: Sample, pieces: Pieces) -> Iterator[Square]:
         repeats.update({symbol: (n - 1) * weight for symbol, n in Counter(symbols).items() if symbol >= 0 and n > 1})
     for anchor, _ in repeats.most_common(ANCHORS):
         having = [symbols for symbols in strings if anchor in symbols]
-        between = {symbol for symbols in having for gap in _gaps(symbols, anchor) for symbol in gap}
-        starters = between and between - _rare_blocks(sample, anchor, pieces)
-        leads = Counter(_lead(symbols, anchor, starters) for symbols in having)
-        lead = max(leads, key=lambda each: (bool(each), leads[each]))
-        for strict in (False, True) if between else (False,):
-            yield from (Square(anchor, lead[:length], strict=strict) for length in range(len(lead) + 1))
-            if between:
-                yield Square(anchor, closes=True, strict=strict)
+        yield from _single_squares(anchor, having, sample, pieces)
         counts = [symbols.count(anchor) for symbols in having]
         for stride in range(2, LONGEST_STRIDE + 1):
             if max(counts) >= 2 * stride and all(count % stride in (0, stride - 1) for count in counts):
                 yield Square(anchor, stride=stride)
+
+
+def _single_squares(anchor: int, strings: list[list[int]], sample: Sample, pieces: Pieces) -> Iterator[Square]:
+    """The squares that hold their anchor once."""
+    between = {symbol for symbols in strings for gap in _gaps(symbols, anchor) for symbol in gap}
+    starters = between and between - _rare_blocks(sample, anchor, pieces)
+    leads = Counter(_lead(symbols, anchor, starters) for symbols in strings)
+    lead = max(leads, key=lambda each: (bool(each), leads[each]))
+    for strict in (False, True) if between else (False,):
+        yield from (Square(anchor, lead[:length], strict=strict) for length in range(len(lead) + 1))
+        if between:
+            yield Square(anchor, closes=True, strict=strict)
 
 
 def _rare_blocks(sample: Sample, anchor: int, pieces: Pieces) -> set[int]:
@@ -108,11 +113,14 @@ def _breaks(sample: Sample, strings: dict[String, list[int]], square: Square, pi
         labels.update({pieces[number].symbol: weight for number in set(string) if pieces[number].labelled})
     rows = [symbol for symbol, count in labels.items() if symbol not in repeated and 2 * count >= sample.total()]
     breaks.update(rows if len(rows) > 1 else ())  # one alone may be an advertisement among the records
-    if square.strict:
-        gaps = [set(gap) for symbols in strings.values() for gap in _gaps(symbols, square.anchor)]
-        seen = Counter(symbol for gap in gaps for symbol in gap)
-        breaks.update(symbol for symbol, count in seen.items() if 2 * count <= len(gaps) or symbol not in repeated)
-    return breaks
+    return breaks | _unusual(strings, square.anchor, repeated) if square.strict else breaks
+
+
+def _unusual(strings: dict[String, list[int]], anchor: int, repeated: set[int]) -> set[int]:
+    """The symbols that stand between some anchors, but not between most."""
+    gaps = [set(gap) for symbols in strings.values() for gap in _gaps(symbols, anchor)]
+    seen = Counter(symbol for gap in gaps for symbol in gap)
+    return {symbol for symbol, count in seen.items() if 2 * count <= len(gaps) or symbol not in repeated}
 
 
 def _runs(symbols: list[int], square: Square, breaks: set[int]) -> list[list[tuple[int, int]]]:

@@ -104,16 +104,7 @@ def _split(
     token = found[0][0]
     if token.label or len(members) == 1:
         return [_Group(frozenset(), frozenset(), members)]
-    seen = Counter(mark for each, _ in found for mark in each.marks)
-    variants: dict[tuple[frozenset[str], frozenset[str]], list[tuple[int, int]]] = defaultdict(list)
-    for member, (each, node) in zip(members, found, strict=True):
-        if each.tag == TEXT:
-            variants[frozenset(), frozenset((FILLER if each.text == FILLER else TEXT,))].append(member)
-        else:
-            # A mark seen once names one item, unless it is all that the item has.
-            own = frozenset(mark for mark in each.marks if mark not in accidents or not _is_hashed(each.marks))
-            marks = frozenset(mark for mark in own if seen[mark] > 1)
-            variants[marks or own, node.shape].append(member)
+    variants = _variants(members, found, accidents)
     groups = [
         _Group(
             marks,
@@ -126,20 +117,40 @@ def _split(
     ]
     # Like marks first, so that the second round knows which groups repeat.
     for across_marks in (False, True):
-        merged: list[_Group] = []
-        for group in sorted(groups, key=lambda group: -len(group.members)):
-            rivals = [each for each in merged if across_marks or each.marks == group.marks][:RIVALS]
-            rivals = [each for each in rivals if _same(each, group, token.tag, len(strings))]
-            if rivals:
-                host = max(rivals, key=lambda r: resemblance(r.shape, group.shape) + resemblance(r.marks, group.marks))
-                host.members += group.members
-                host.spots |= group.spots
-                host.nodes += group.nodes
-                host.places.update(group.places)
-            else:
-                merged.append(group)
-        groups = merged
+        groups = _merged(groups, across_marks, token.tag, len(strings))
     return groups
+
+
+def _variants(
+    members: list[tuple[int, int]], found: Sequence[tuple[Token, Node]], accidents: frozenset[str]
+) -> dict[tuple[frozenset[str], frozenset[str]], list[tuple[int, int]]]:
+    """The members by their marks and shape."""
+    seen = Counter(mark for token, _ in found for mark in token.marks)
+    variants: dict[tuple[frozenset[str], frozenset[str]], list[tuple[int, int]]] = defaultdict(list)
+    for member, (token, node) in zip(members, found, strict=True):
+        if token.tag == TEXT:
+            variants[frozenset(), frozenset((FILLER if token.text == FILLER else TEXT,))].append(member)
+        else:
+            # A mark seen once names one item, unless it is all that the item has.
+            own = frozenset(mark for mark in token.marks if mark not in accidents or not _is_hashed(token.marks))
+            marks = frozenset(mark for mark in own if seen[mark] > 1)
+            variants[marks or own, node.shape].append(member)
+    return variants
+
+
+def _merged(groups: list[_Group], across_marks: bool, tag: str, places: int) -> list[_Group]:
+    merged: list[_Group] = []
+    for group in sorted(groups, key=lambda group: -len(group.members)):
+        rivals = [each for each in merged if across_marks or each.marks == group.marks][:RIVALS]
+        if rivals := [each for each in rivals if _same(each, group, tag, places)]:
+            host = max(rivals, key=lambda r: resemblance(r.shape, group.shape) + resemblance(r.marks, group.marks))
+            host.members += group.members
+            host.spots |= group.spots
+            host.nodes += group.nodes
+            host.places.update(group.places)
+        else:
+            merged.append(group)
+    return merged
 
 
 def _is_hashed(marks: frozenset[str]) -> bool:
@@ -154,29 +165,48 @@ def _is_line(shape: frozenset[str]) -> bool:
 
 def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     together = any(place in a.places for place in b.places)
-    shape = resemblance(a.shape, b.shape)
     if a.marks == b.marks:
-        if not together or tag in ("td", "th") or shape >= SHAPE_WITH_SAME_MARKS:
-            return True
-        if not b.shape and a.takes_turns_with(b):
-            return True  # its value is empty
-        if a.marks and a.shape and b.shape and (a.shape <= b.shape or b.shape <= a.shape):
-            return True
-        return tag not in INLINE and tag != TEXT and _is_line(a.shape) and _is_line(b.shape)
-    shared = len(a.marks & b.marks)
-    fewer = min(len(a.marks), len(b.marks))
-    like_marks = shared >= LIKE_MARKS * fewer if fewer else tag in ("li", "tr", "td", "option") or not together
-    rich = min(len(a.shape), len(b.shape)) >= RICH
-    if not together:
-        # What takes turns in the same spots with the same content differs only in a stripe or a state.
-        if a.takes_turns_with(b) and (tag in ("td", "th") or (a.shape == b.shape and a.kind == b.kind != "")):
-            return True
-        return (like_marks and (shared == fewer > 0 or shape >= SHAPE_WITH_LIKE_MARKS)) or (
-            rich and shape >= SHAPE_ALONE
-        )
-    # Two that each stand once, side by side, in most samples have a role each.
-    if not a.repeats and not b.repeats and 2 * min(len(a.places), len(b.places)) > places and (places > 1 or not rich):
-        return False
-    if rich and shape >= SHAPE_ALONE:
+        return not together or _same_with_equal_marks(a, b, tag)
+    return _same_side_by_side(a, b, tag, places) if together else _same_apart(a, b, tag)
+
+
+def _same_with_equal_marks(a: _Group, b: _Group, tag: str) -> bool:
+    if tag in ("td", "th") or resemblance(a.shape, b.shape) >= SHAPE_WITH_SAME_MARKS:
         return True
-    return like_marks and shape >= SHAPE_WITH_LIKE_MARKS and (a.repeats or b.repeats)
+    if not b.shape and a.takes_turns_with(b):
+        return True  # its value is empty
+    if a.marks and a.shape and b.shape and (a.shape <= b.shape or b.shape <= a.shape):
+        return True
+    return tag not in INLINE and tag != TEXT and _is_line(a.shape) and _is_line(b.shape)
+
+
+def _same_apart(a: _Group, b: _Group, tag: str) -> bool:
+    """For groups with different marks that no sample has both of."""
+    # What takes turns in the same spots with the same content differs only in a stripe or a state.
+    if a.takes_turns_with(b) and (tag in ("td", "th") or (a.shape == b.shape and a.kind == b.kind != "")):
+        return True
+    if a.marks and b.marks and (a.marks <= b.marks or b.marks <= a.marks):
+        return True
+    return _shapes_suffice(a, b) or (_have_like_marks(a, b) and resemblance(a.shape, b.shape) >= SHAPE_WITH_LIKE_MARKS)
+
+
+def _same_side_by_side(a: _Group, b: _Group, tag: str, places: int) -> bool:
+    """For groups with different marks that some sample has both of."""
+    repeats = a.repeats or b.repeats
+    # Two that each stand once in most samples have a role each.
+    if not repeats and 2 * min(len(a.places), len(b.places)) > places and (places > 1 or not _are_rich(a, b)):
+        return False
+    are_items = _have_like_marks(a, b) if a.marks and b.marks else tag in ("li", "tr", "td", "option")
+    return _shapes_suffice(a, b) or (are_items and repeats and resemblance(a.shape, b.shape) >= SHAPE_WITH_LIKE_MARKS)
+
+
+def _have_like_marks(a: _Group, b: _Group) -> bool:
+    return len(a.marks & b.marks) >= LIKE_MARKS * min(len(a.marks), len(b.marks))
+
+
+def _are_rich(a: _Group, b: _Group) -> bool:
+    return min(len(a.shape), len(b.shape)) >= RICH
+
+
+def _shapes_suffice(a: _Group, b: _Group) -> bool:
+    return _are_rich(a, b) and resemblance(a.shape, b.shape) >= SHAPE_ALONE
