@@ -78,11 +78,16 @@ def deal_again(twins: Twins, record: RawRecord, values: Values) -> list[Source]:
 
 def _best_orders(sources: Sequence[Source], texts: Sequence[str], values: Values) -> list[Sequence[str]]:
     """The present one, unless others are much better."""
-    costs = [{text: values.surprise_in(source, text) or 0.0 for text in texts} for source in sources]
+    costs = [{text: values.surprise_in(source, text) or 0.0 for text in (*texts, "")} for source in sources]
+    # A value that is odd where it stands may also be an added one, which has no place at all.
+    odd = [at for at, text in enumerate(texts) if costs[at][text] >= USUAL]
+    hands = [(texts, 0.0), *(([*texts[:at], "", *texts[at + 1 :]], USUAL) for at in odd)]
     totals: dict[Sequence[str], float] = {
-        order: sum(own[text] for own, text in zip(costs, order, strict=True))
-        for order in permutations(texts)
+        order: price + sum(own[text] for own, text in zip(costs, order, strict=True))
+        for hand, price in hands
+        for order in permutations(hand)
         if all(new == old or own[new] < USUAL for own, new, old in zip(costs, order, texts, strict=True))
+        if not price or any(new and new != old for new, old in zip(order, texts, strict=True))
     }
     least = min(totals.values())
     if totals[tuple(texts)] - least < MUCH_BETTER:

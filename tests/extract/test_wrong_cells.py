@@ -62,6 +62,15 @@ class TestBareSiblings:
         assert found == [(None, None)] and "first: two values, or two places" in said
 
 
+def test_an_added_sibling_does_not_push_a_figure_into_an_optional_slot():
+    def thing(n, *values):
+        return framed(f"<h1>{NAMES[n]}</h1><div>{''.join(f'<span>{value}</span>' for value in values)}</div>")
+
+    pages = [thing(n, HALLS[n % 6], f"${n}4.50", *[f"{n + 2} kg"] * (n % 3 > 0)) for n in range(9)]
+    [row] = rows(roadrunner.infer(pages), [thing(9, "Abbey Hall", "Last one!", "$7.25")], fields=["price"])
+    assert row == ("$7.25",)
+
+
 def test_a_second_paragraph_is_more_of_a_text_but_not_of_a_short_value():
     body = "<h1>{name}</h1><div class=a><p>Plot {n}</p></div>"
     body += "<div class=b><p>The {name} is hardy, and likes the sun.</p></div>"
