@@ -41,6 +41,8 @@ LIKE_SIBLINGS_READ = 4
 
 # The surprise, in nats, of other words where the template has fixed ones.
 OTHER_TEXT = 3.0
+# Values of this length are running text, of which a further paragraph is more.
+LONG_TEXT = 70
 
 NO_RECORD = "[row=header]"  # stands among the marks of a table's headings and totals
 _KINDRED = (HEADINGS, {"b", "strong"}, {"i", "em"}, {"td", "th"}, {"ul", "ol"}, {"s", "del", "strike"})
@@ -62,6 +64,9 @@ class Profile(NamedTuple):
 class Surprises(Protocol):
     def surprise(self, slot: int, text: str) -> float | None:
         """How unlike the slot's sample values a text is, in nats, or None if nothing is known of them."""
+
+    def length(self, slot: int) -> float:
+        """The usual length of the slot's sample values, or 0."""
 
 
 def tag_of(slot: Slot) -> str:
@@ -160,6 +165,10 @@ class Likeness:
             return 0.0 if text == lone.literal else OTHER_TEXT
         inner = (self._values.surprise(term.id, text) for term in walk(slot) if isinstance(term, Slot))
         return min((found for found in inner if found is not None), default=None)
+
+    def holds_long_text(self, slot: Slot) -> bool:
+        values, inner = self._values, (term.id for term in walk(slot) if isinstance(term, Slot))
+        return values is not None and max(map(values.length, inner)) >= LONG_TEXT
 
     def reader_of(self, slot: Element) -> Callable[[Dom], str]:
         """Reads an element's text. If the node holds nothing but a string, that is all that this does."""

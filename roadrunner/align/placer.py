@@ -140,7 +140,7 @@ class Placer:
         if deviates:
             self._mend(placement)
         if self._wanted:
-            TieBreak(self.automaton, placement, self._wanted).settle()
+            TieBreak(self.automaton, self.likeness, placement, self._wanted).settle()
         if deviates:
             self._add_further_parts(placement)
             self._settle_rivals(placement)

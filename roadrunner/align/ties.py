@@ -10,7 +10,7 @@ from functools import partial
 from itertools import combinations
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
-from roadrunner.align.likeness import PLAIN, RIVALRY
+from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
 from roadrunner.align.placement import A_NAT, A_STEP, UNKNOWN, Gains, Placement
 from roadrunner.grammar.terms import Slot, Text, walk
 from roadrunner.page.kinds import FILLER
@@ -38,12 +38,13 @@ def _kind_in(slot: Slot) -> tuple[str, frozenset[str]] | None:
 
 
 class TieBreak:
-    def __init__(self, automaton: Automaton, placement: Placement, wanted: set[int]) -> None:
+    def __init__(self, automaton: Automaton, likeness: Likeness, placement: Placement, wanted: set[int]) -> None:
+        self._likeness = likeness
         self._automaton, self._placement, self._wanted, self._surprise = automaton, placement, wanted, placement.costs
 
     def settle(self) -> None:
         for items, positions in list(self._runs_of_alike()):
-            if self._wanted.isdisjoint(positions):
+            if self._wanted.isdisjoint(positions) or not any(_kind_in(self._automaton.slots[at]) for at in positions):
                 continue
             if len(positions) > 1:
                 self._take_best(items, positions)
@@ -86,10 +87,22 @@ class TieBreak:
         points = partial(self._points, costs, positions)
         best = max(readings, key=points)
         good = [each for each in readings if points(each) > points(best) - CLEAR_LEAD]
+        if self._goes_by_order(present, good, len(items) > len(positions)):
+            return
         if deviates or present not in good:
             self._take(items, positions, good if deviates else [best])
         if len(good) == 1:  # a further item or link that is like its neighbours is more of the same
             placement.refused -= {n for n in items if _is_enumerated(placement, n) and min(costs[n].values()) < ODD}
+
+    def _goes_by_order(self, present: Reading, readings: list[Reading], has_more: bool) -> bool:
+        """Values say nothing of large blocks, nor of which paragraph of a text or line of a list is meant."""
+        doubtful = [
+            self._automaton.slots[at] for at in present if any(each.get(at) != present[at] for each in readings)
+        ]
+        if doubtful and not any(map(_kind_in, doubtful)):
+            return True
+        is_line = len(doubtful) == 1 and isinstance(doubtful[0], Text) and present in readings
+        return has_more and (is_line or any(map(self._likeness.holds_long_text, doubtful)))
 
     def _readings(self, items: list[int], positions: list[int]) -> list[Reading]:
         """The ways to place as many items as there is room for, in their order."""

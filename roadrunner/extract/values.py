@@ -40,6 +40,9 @@ class Values:
     def surprise(self, slot: int, text: str) -> float | None:
         return self.surprise_in(Source(slot), text)
 
+    def length(self, slot: int) -> float:
+        return max((profile.length for profile in self.profiles(Source(slot)).values()), default=0)
+
     def _surprise_in(self, source: Source, text: str) -> float | None:
         """None if nothing is known of the source's values."""
         each = [profile.surprise(cut.apply(text) or text) for cut, profile in self.profiles(source).items()]

@@ -71,6 +71,13 @@ def test_an_added_sibling_does_not_push_a_figure_into_an_optional_slot():
     assert row == ("$7.25",)
 
 
+def test_a_further_paragraph_of_a_long_text_leaves_no_cell_empty():
+    text = "<p>The {name} is a hardy tree that likes the sun, and it needs {n} cans of water in a dry spring.</p>"
+    pages = [framed(each("<h1>{name}</h1><div>" + text + "<p>${n}.50</p></div>", [n])) for n in range(6)]
+    [row] = rows(roadrunner.infer(pages), [framed(f"<h1>Yew</h1><div>{each(text, [7, 8])}<p>$9.50</p></div>")])
+    assert "$9.50" in row and any("Hazel" in cell and "Ivy" in cell for cell in row)
+
+
 def test_a_second_paragraph_is_more_of_a_text_but_not_of_a_short_value():
     body = "<h1>{name}</h1><div class=a><p>Plot {n}</p></div>"
     body += "<div class=b><p>The {name} is hardy, and likes the sun.</p></div>"
