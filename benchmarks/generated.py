@@ -4,7 +4,7 @@
 
 Counts the invented sites of `tests/induce/sites.py` that give a wrong table, on their sample and on unseen pages with
 a part dropped, added or moved. With a corpus, also learns from up to 20 pages of each class, and counts the pages that
-do not fit their own wrapper, and those of them that `infer` does not name.
+do not fit their own wrapper, and those of them that `infer` does not name; and the tables that give no items.
 """
 
 import argparse
@@ -77,13 +77,22 @@ def write_lists(folder: Path, records: int) -> Path:
     return folder
 
 
+def _gives_items(view: roadrunner.Wrapper, pages: list[Path]) -> bool:
+    columns = zip(view.columns(), view._schema.table().columns, strict=True)
+    own = [name for name, ref in columns if ref.table == view.main_table]
+    return any(row[name] for row in view.rows(pages) for name in own)
+
+
 def own_fit(pages: list[Path]) -> Counter[str]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        verdicts = list(roadrunner.infer(pages).check(pages))
+        wrapper = roadrunner.infer(pages)
+        verdicts = list(wrapper.check(pages))
+        blank = sum(not _gives_items(wrapper.edit(main=name), pages) for name in wrapper.tables[1:])
     said = "\n".join(str(warning.message) for warning in caught)
     unfit = [verdict["source"] for verdict in verdicts if verdict["error"]]
-    return Counter(pages=len(pages), unfit=len(unfit), unnamed=sum(f"{name} was left" not in said for name in unfit))
+    unnamed = sum(f"{name} was left" not in said for name in unfit)
+    return Counter(pages=len(pages), unfit=len(unfit), unnamed=unnamed, tables=len(wrapper.tables) - 1, blank=blank)
 
 
 def main() -> None:
@@ -96,7 +105,7 @@ def main() -> None:
     total: Counter[str] = Counter()
     for folder in sorted(args.corpus.glob("*/*/pages")) if args.corpus else ():
         total.update(own := own_fit(sorted(folder.iterdir())[:20]))
-        if own["unfit"]:
+        if own["unfit"] or own["blank"]:
             print(folder.parent, dict(own), flush=True)
     if args.corpus:
         print(dict(total))
