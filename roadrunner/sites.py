@@ -86,7 +86,7 @@ def load_all(folder: str | os.PathLike[str]) -> Wrappers:
     paths = [path for path in Path(folder).glob("*.json") if not path.name.startswith(".")]
     if not paths:
         raise WrapperError(
-            f"{os.fspath(folder)} holds no wrappers; make some with `roadrunner infer --all-classes`, or use `run`"
+            f"{os.fspath(folder)} holds no wrappers; name the wrapper first and then the pages, or use `run`"
         )
     return Wrappers({path.stem: load(path) for path in paths})
 

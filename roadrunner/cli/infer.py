@@ -78,8 +78,8 @@ def _learn_all(
         say(f"{name}: learnt from {len(learnt.account.sample):,} of {counted(learnt.account.found, 'page')}")
         learnt.tell(voice, name, left_out=not is_run)
         left_out += learnt.account.left_out
-    is_met = lesson.want is None or all(learnt.is_met for learnt in classes.values())
-    return classes, is_met and (is_run or not left_out)
+    is_met = all(learnt.is_met for learnt in classes.values())
+    return classes, is_met if is_run else not left_out and (is_met or lesson.want is None)
 
 
 @click.command()
@@ -106,7 +106,7 @@ def run(pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
         extractor = Wrappers({name: learnt.wrapper for name, learnt in classes.items()})
     else:
         learnt = _learn(lesson, chain(first, sources), how, voice, is_run=True)
-        extractor, is_met = learnt.wrapper, learnt.is_met or lesson.want is None
+        extractor, is_met = learnt.wrapper, learnt.is_met
         describe(learnt.wrapper, learnt.account)
 
     def find(outputs: Sequence[Path]) -> Iterable["Source"]:
