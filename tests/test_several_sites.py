@@ -56,6 +56,7 @@ def test_like_names_the_columns(tmp_path):
     wrapper_of(TELESCOPES).edit(keep=["title", "aperture"]).save(mine := tmp_path / "mine.json")
     plain = run("run", REDESIGNED, "--like", mine)
     assert plain.values[0] == ["Comet Catcher 130", "130 mm"]
+    assert (plain.status, run("run", AUTHORS, "--like", mine).status) == (0, 3)
     assert run("run", TELESCOPES, REDESIGNED, "--all-classes", "--like", mine).values[6:] == plain.values
 
 
