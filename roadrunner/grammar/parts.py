@@ -1,17 +1,30 @@
 """The parts of a grammar. After the page's markup, the root's content may have two optionals that stand for no child.
 
 The first holds the rows that the root's `rows` selects: an element with the tag `rows`, around an iterator over one
-element. In the markup those rows are empty elements. The second holds embedded data (`embedded`).
+element. In the markup those rows are empty elements.
+
+The second holds embedded data, as elements with the tag `json`. An element's key is its mark, as in `.price`. An array
+is an iterator over elements without a mark. An object that is keyed by ids holds one element for each type of its
+records, with the mark `ENTRIES` beside that of the type.
 """
 
 from dataclasses import replace
 
-from roadrunner.grammar.embedded import embedded_part
 from roadrunner.grammar.terms import Element, Option, Repeat, slots_of
 
 ROWS = "rows"
 # As the root's `rows`, this says that the page is the row.
 WHOLE_PAGE = "page"
+JSON = "json"
+ENTRIES = "[key=*]"
+
+
+def embedded_part(root: Element) -> Element | None:
+    return next((slot for slot in slots_of(root.content) if isinstance(slot, Element) and slot.tag == JSON), None)
+
+
+def key_of(element: Element) -> str:
+    return next((mark[1:] for mark in sorted(element.marks) if mark.startswith(".")), "")
 
 
 def selected_rows(root: Element) -> tuple[int, Element] | None:

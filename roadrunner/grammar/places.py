@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from roadrunner.grammar.embedded import JSON
+from roadrunner.grammar.parts import JSON
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text
 from roadrunner.page.kinds import FILLER
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
-from roadrunner.grammar.embedded import ENTRIES, JSON, embedded_part
+from roadrunner.grammar.parts import ENTRIES, JSON, embedded_part
 from roadrunner.grammar.terms import Element, Option, Repeat, Term, Terms, Text, inside, last_id, slots_of
 from roadrunner.induce.matcher import usual_kind
 from roadrunner.page.dom import Dom
