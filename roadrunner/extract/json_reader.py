@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from roadrunner.grammar.embedded import ENTRIES, key_of
+from roadrunner.grammar.parts import ENTRIES, key_of
 from roadrunner.grammar.terms import Element, Option, Repeat, Terms, Text, slots_of
 from roadrunner.page.dom import Dom
 from roadrunner.page.embedded import embedded_data, entries_of, items_of

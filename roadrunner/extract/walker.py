@@ -20,8 +20,7 @@ from roadrunner.extract.selected import RowReader
 from roadrunner.extract.strays import Strays
 from roadrunner.extract.visits import Visit
 from roadrunner.extract.walk import Action, Walk, in_own_scope
-from roadrunner.grammar.embedded import embedded_part
-from roadrunner.grammar.parts import markup_part, selected_rows
+from roadrunner.grammar.parts import embedded_part, markup_part, selected_rows
 from roadrunner.grammar.terms import Element, Option, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import Dom, text_between, text_of

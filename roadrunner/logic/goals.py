@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from roadrunner.grammar.embedded import key_of
-from roadrunner.grammar.parts import markup_part, selected_rows
+from roadrunner.grammar.parts import key_of, markup_part, selected_rows
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text, only_text, slots_of, walk
 from roadrunner.logic.nodes import NOT, attribute_label, spelled

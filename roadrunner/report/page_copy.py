@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from roadrunner.grammar.embedded import JSON
+from roadrunner.grammar.parts import JSON
 from roadrunner.page.dom import INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom
 
 _KEPT = frozenset(
