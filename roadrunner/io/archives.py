@@ -13,9 +13,9 @@ from typing import IO, Any, Self, cast
 from roadrunner.errors import PageError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, check_unpacked, compression_of
-from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Place, Source, describe
+from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Location, Source, describe
 from roadrunner.io.fetches import Absences
-from roadrunner.page.limits import Limits, check_size
+from roadrunner.page.limits import Limits, check_size, too_large
 
 # A zip member's local header, of which only the lengths of the name and of the extra field are needed.
 _LOCAL_HEADER = struct.Struct("<26xHH")
@@ -32,7 +32,7 @@ _ARC = "it is an ARC file, which is not read; convert it with: warcio recompress
 
 
 def archive_pages(
-    place: Place, limits: Limits, columns: Columns, absences: Absences, *, named: bool = True
+    place: Location, limits: Limits, columns: Columns, absences: Absences, *, named: bool = True
 ) -> Iterator[Source]:
     """The pages of an archive. Damage ends them with a source that names the archive and cannot be read."""
     try:
@@ -63,7 +63,7 @@ def archive_pages(
         yield CarriedSource(describe(error), place)
 
 
-def _format(head: bytes, place: Place) -> str:
+def _format(head: bytes, place: Location) -> str:
     found = file_kinds.format_of(head)
     by_name = _FORMAT_OF_EXTENSION.get(file_kinds.extension_of(place.given))
     if found not in file_kinds.ARCHIVE_FORMATS or (found, by_name) in _MISTAKEN:
@@ -82,7 +82,7 @@ def _rows(file: IO[bytes], format: str, head: bytes, limits: Limits, columns: Co
 
 
 @contextmanager
-def _opened(place: Place, limits: Limits) -> Iterator[Unpacked]:
+def _opened(place: Location, limits: Limits) -> Iterator[Unpacked]:
     with Path(place.absolute).open("rb") as file:
         yield Unpacked(file, limits)
 
@@ -121,7 +121,7 @@ def _is_page(head: bytes, limits: Limits) -> bool:
     return file_kinds.looks_like_html(head)
 
 
-def _nested(place: Place, member: str) -> Source:
+def _nested(place: Location, member: str) -> Source:
     return CarriedSource("an archive inside an archive is not opened; unpack the outer one first", place, member)
 
 
@@ -130,7 +130,7 @@ class _ZipSource(Source):
 
     __slots__ = ("info",)
 
-    def __init__(self, place: Place, member: str, info: zipfile.ZipInfo) -> None:
+    def __init__(self, place: Location, member: str, info: zipfile.ZipInfo) -> None:
         super().__init__(place, member)
         self.info = info
 
@@ -168,20 +168,25 @@ class _ZipSource(Source):
                 raise OSError(str(error) or "it ends inside this page") from error
 
 
-def _zip_pages(file: IO[bytes], place: Place, limits: Limits, absences: Absences) -> Iterator[Source]:
+def _zip_members(file: IO[bytes], limits: Limits) -> list[zipfile.ZipInfo]:
     try:
         with zipfile.ZipFile(file) as archive:
-            infos = sorted(archive.infolist(), key=lambda info: info.filename.split("/"))
+            infos = [info for info in archive.infolist() if not info.filename.endswith("/")]
     except (zipfile.BadZipFile, NotImplementedError, ValueError, struct.error) as error:
         raise OSError(str(error)) from error
     # Members that are too big to be read are refused one by one, and add nothing.
     unpacked = sum(info.file_size for info in infos if info.file_size <= limits.page_bytes)
     check_unpacked(unpacked, file.seek(0, io.SEEK_END), limits)
+    return sorted(infos, key=lambda info: info.filename.split("/"))
+
+
+def _zip_pages(file: IO[bytes], place: Location, limits: Limits, absences: Absences) -> Iterator[Source]:
+    infos = _zip_members(file, limits)
     names = [info.filename for info in infos]
     is_wacz = "datapackage.json" in names or file_kinds.extension_of(place.given) == "wacz"
     members = _Members(lambda: names)
     warcs = []
-    for info in (info for info in infos if not info.filename.endswith("/")):
+    for info in infos:
         member = _member_name(info.filename)
         source, kind = _ZipSource(place, member, info), members.kind(member)
         if is_wacz and member.startswith("archive/") and file_kinds.extension_of(member) not in ("wacz", "arc"):
@@ -237,13 +242,13 @@ def _tar_entries(file: IO[bytes], stream: Unpacked) -> Iterator[tuple[tarfile.Ta
             yield archive, info
 
 
-def _tar_names(place: Place, limits: Limits) -> Iterator[str]:
+def _tar_names(place: Location, limits: Limits) -> Iterator[str]:
     """A pass of its own over the archive. Damage is left for the pass that reads the pages to report."""
     with suppress(*DAMAGE, PageError, tarfile.TarError), Path(place.absolute).open("rb") as file:
         yield from (info.name for _, info in _tar_entries(file, Unpacked(file, limits)))
 
 
-def _tar_pages(file: IO[bytes], place: Place, limits: Limits) -> Iterator[Source]:
+def _tar_pages(file: IO[bytes], place: Location, limits: Limits) -> Iterator[Source]:
     stream = Unpacked(file, limits)
     packed = stream.compression is not None
     members = _Members(lambda: _tar_names(place, limits))
@@ -263,12 +268,8 @@ def _tar_pages(file: IO[bytes], place: Place, limits: Limits) -> Iterator[Source
         elif not packed and not info.issparse():
             yield FileSource(place, member, (info.offset_data, info.size))
         else:
-            try:
-                check_size(info.size, limits)
-            except PageError as error:
-                yield CarriedSource(str(error), place, member)
-            else:
-                yield CarriedSource(Document(head + content.read()), place, member)
+            is_too_large = info.size > limits.page_bytes
+            yield CarriedSource(too_large(limits) if is_too_large else Document(head + content.read()), place, member)
     # The checksum comes last.
     while packed and stream.read(BLOCK_BYTES):
         pass

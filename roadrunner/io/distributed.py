@@ -1,17 +1,16 @@
-"""Call one large function many times on a caller's executor or a Dask cluster, without sending it each time."""
+"""Call one large function many times on a caller's executor or a Dask cluster."""
 
 from __future__ import annotations
 
 import importlib
 import logging
-import os
 import pickle
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, Protocol
 
 from roadrunner.errors import RoadrunnerError
@@ -26,9 +25,6 @@ _NO_WORKERS_SECONDS = 60.0
 _POLL_SECONDS = 1.0
 # Workers outlive a run, so they keep the functions of only the last few.
 _FUNCTIONS_KEPT = 8
-
-_functions: dict[str, Callable[[Any], Any]] = {}
-_functions_lock = threading.Lock()
 
 
 class Runner(Protocol):
@@ -106,56 +102,38 @@ def _brief(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
-def _call_in_worker(token: str, function: bytes | None, argument: bytes) -> bytes | None:
-    """Call the function known by `token`. Gives None if this worker does not have it, and it was not sent."""
-    with _functions_lock:
-        if token not in _functions:
-            if function is None:
-                return None
-            _functions[token] = pickle.loads(function)
-            if len(_functions) > _FUNCTIONS_KEPT:
-                del _functions[next(iter(_functions))]
-        call = _functions[token]
-    return pickle.dumps(call(pickle.loads(argument)))
+@lru_cache(maxsize=_FUNCTIONS_KEPT)
+def _unpickled(function: bytes) -> Any:
+    return pickle.loads(function)
+
+
+def _call_in_worker(function: bytes, argument: bytes) -> bytes:
+    """Bytes are cheap to send again, but loading a wrapper is not, so each worker does that once."""
+    return pickle.dumps(_unpickled(function)(pickle.loads(argument)))
 
 
 class _Standard:
-    """An executor cannot address one worker, so the function goes with the first calls, and again after a miss."""
-
     def __init__(self, executor: Executor, function: Callable[[Any], Any]) -> None:
-        self._executor = executor
-        self._function = function
+        self._executor, self._function = executor, function
         self._pickled = None if type(executor) is ThreadPoolExecutor else pickle.dumps(function)
-        self._token = os.urandom(16).hex()
-        self._sends_left = self.slots() or 1
 
     def slots(self) -> int | None:
         return getattr(self._executor, "_max_workers", None)
 
-    def submit(self, argument: Any) -> tuple[Future[Any], Any]:
+    def submit(self, argument: Any) -> Future[Any]:
         with self._reporting():
             if self._pickled is None:
-                return self._executor.submit(self._function, argument), argument
-            function = self._pickled if self._sends_left else None
-            self._sends_left = max(0, self._sends_left - 1)
-            return self._executor.submit(_call_in_worker, self._token, function, pickle.dumps(argument)), argument
+                return self._executor.submit(self._function, argument)
+            return self._executor.submit(_call_in_worker, self._pickled, pickle.dumps(argument))
 
-    def result(self, ticket: tuple[Future[Any], Any]) -> Any:
-        future, argument = ticket
+    def result(self, ticket: Future[Any]) -> Any:
         with self._reporting():
-            answer = future.result()
-        if self._pickled is None:
-            return answer
-        if answer is None:
-            # The repeat may land on another worker, so the next few calls carry the function too.
-            self._sends_left = self.slots() or 2
-            return self.result(self.submit(argument))
-        return pickle.loads(answer)
+            return ticket.result() if self._pickled is None else pickle.loads(ticket.result())
 
-    def cancel(self, tickets: Iterable[tuple[Future[Any], Any]]) -> None:
+    def cancel(self, tickets: Iterable[Future[Any]]) -> None:
         # Before Python 3.11.3, a process pool may never shut down if a call was cancelled. Few are waiting.
         if self._pickled is None or sys.version_info >= (3, 11, 3):
-            for future, _ in tickets:
+            for future in tickets:
                 future.cancel()
 
     @contextmanager
@@ -175,7 +153,6 @@ class _Dask:
     def __init__(self, client: Any, function: Callable[[Any], Any], options: dict[str, Any]) -> None:
         self._client = client
         self._options = {**options, "pure": False}
-        self._token = os.urandom(16).hex()
         self._threads = 0
         self._asked_at = -_POLL_SECONDS
         pickled = importlib.import_module("cloudpickle").dumps(function)
@@ -193,7 +170,7 @@ class _Dask:
     def submit(self, argument: Any) -> Any:
         pickled = pickle.dumps(argument)
         with self._reporting():
-            return self._client.submit(_call_in_worker, self._token, self._function, pickled, **self._options)
+            return self._client.submit(_call_in_worker, self._function, pickled, **self._options)
 
     def result(self, ticket: Any) -> Any:
         workers_seen = time.monotonic()

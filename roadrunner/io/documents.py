@@ -41,7 +41,7 @@ class Columns(NamedTuple):
     html: str | None = None
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """A file on disk: as the user named it, and as a process in any working folder can open it."""
 
     given: str
@@ -53,7 +53,7 @@ class Source:
 
     __slots__ = ("member", "name", "place")
 
-    def __init__(self, place: Place | None, member: str | None = None, name: str | None = None) -> None:
+    def __init__(self, place: Location | None, member: str | None = None, name: str | None = None) -> None:
         self.place = place
         self.member = member
         name = name or self.address
@@ -91,7 +91,7 @@ class FileSource(Source):
 
     __slots__ = ("span",)
 
-    def __init__(self, place: Place, member: str | None = None, span: tuple[int, int] | None = None) -> None:
+    def __init__(self, place: Location, member: str | None = None, span: tuple[int, int] | None = None) -> None:
         super().__init__(place, member)
         self.span = span
 
@@ -116,7 +116,7 @@ class CarriedSource(Source):
     __slots__ = ("content",)
 
     def __init__(
-        self, content: Document | str, place: Place | None, member: str | None = None, name: str | None = None
+        self, content: Document | str, place: Location | None, member: str | None = None, name: str | None = None
     ) -> None:
         super().__init__(place, member, name)
         self.content = content

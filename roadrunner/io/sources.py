@@ -18,7 +18,7 @@ from typing import IO, TYPE_CHECKING
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import DAMAGE, Unpacked
-from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Place, Source, describe
+from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Location, Source, describe
 from roadrunner.page.limits import Limits
 
 if TYPE_CHECKING:
@@ -120,9 +120,9 @@ class _Finder:
             raise RoadrunnerError(f"the list {path!r} is empty; put one page's name on each line")
         return lambda: self._listed(lines(), os.path.dirname(path))
 
-    def _place(self, path: str) -> Place:
+    def _place(self, path: str) -> Location:
         # Not abspath(), which would take "link/.." for the folder that holds the link.
-        return Place(path, os.path.join(self._working_folder, path))
+        return Location(path, os.path.join(self._working_folder, path))
 
     def _standard_input(self) -> Iterator[Source]:
         if sys.stdin is None:
@@ -130,7 +130,7 @@ class _Finder:
         else:
             yield self._carry(sys.stdin.buffer, None)
 
-    def _carry(self, stream: IO[bytes], place: Place | None) -> Source:
+    def _carry(self, stream: IO[bytes], place: Location | None) -> Source:
         return CarriedSource(Document(stream.read(self._limits.page_bytes + 1)), place)
 
     def _named(self, path: str, mode: int) -> Iterator[Source]:
@@ -152,7 +152,7 @@ class _Finder:
             return
         yield from self._named_archive(place) if kind in _MANY_PAGES else [FileSource(place)]
 
-    def _sniffed(self, place: Place, kind: file_kinds.Kind) -> file_kinds.Kind:
+    def _sniffed(self, place: Location, kind: file_kinds.Kind) -> file_kinds.Kind:
         """What a file is by its first bytes. Raises PageError if that is neither a page nor an archive."""
         try:
             head = self._head(place)
@@ -166,7 +166,7 @@ class _Finder:
             raise file_kinds.not_html(f"a .{file_kinds.extension_of(place.given) if kind == 'other' else 'xml'} file")
         return "page"
 
-    def _named_archive(self, place: Place) -> Iterator[Source]:
+    def _named_archive(self, place: Location) -> Iterator[Source]:
         absent, pages = self.absences.total(), self._archive(place)
         if first := next(pages, None):
             yield from chain([first], pages)
@@ -179,7 +179,7 @@ class _Finder:
         else:
             yield CarriedSource(cause, place)
 
-    def _met(self, place: Place, kind: file_kinds.Kind) -> Iterator[Source]:
+    def _met(self, place: Location, kind: file_kinds.Kind) -> Iterator[Source]:
         """The pages in a file that a folder or a glob led to."""
         if kind in _MANY_PAGES:
             yield from self._archive(place, named=False)
@@ -193,11 +193,11 @@ class _Finder:
                 # It may be a page, so it is named.
                 yield CarriedSource(describe(error), place)
 
-    def _head(self, place: Place) -> bytes:
+    def _head(self, place: Location) -> bytes:
         with open(place.absolute, "rb") as file:
             return Unpacked(file, self._limits).read_up_to(file_kinds.SNIFF_BYTES)
 
-    def _archive(self, place: Place, *, named: bool = True) -> Iterator[Source]:
+    def _archive(self, place: Location, *, named: bool = True) -> Iterator[Source]:
         from roadrunner.io.archives import archive_pages
 
         return archive_pages(place, self._limits, self._columns, self.absences, named=named)
@@ -208,14 +208,14 @@ class _Finder:
         stack = [self._entries(self._place(root), trees)]
         while stack:
             for found in stack[-1]:
-                if isinstance(found, Place):
+                if isinstance(found, Location):
                     stack.append(self._entries(found, trees))
                     break
                 yield found
             else:
                 stack.pop()
 
-    def _entries(self, folder: Place, trees: list[str]) -> Iterator[Source | Place]:
+    def _entries(self, folder: Location, trees: list[str]) -> Iterator[Source | Location]:
         """The pages and the subfolders of one folder."""
         try:
             with os.scandir(folder.absolute) as entries:
@@ -232,7 +232,7 @@ class _Finder:
         has_pages = any(file_kinds.kind_in_folder(name) == "page" for name in names)
         given, absolute = os.path.join(folder.given, ""), os.path.join(folder.absolute, "")
         for name in names:
-            place = Place(given + name, absolute + name)
+            place = Location(given + name, absolute + name)
             mode = _mode(place.absolute) if name in unusual else stat.S_IFREG
             if mode is None:
                 if file_kinds.kind_in_folder(name) in ("page", *_MANY_PAGES):

@@ -16,7 +16,7 @@ from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, St
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, undo_content_encoding
-from roadrunner.io.documents import CarriedSource, Document, Place, Source, describe
+from roadrunner.io.documents import CarriedSource, Document, Location, Source, describe
 from roadrunner.io.fetches import NOT_MODIFIED, ONLY_A_PART, ONLY_A_REFERENCE, Absences, Fetch
 from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.page.limits import Limits, check_size
@@ -27,7 +27,7 @@ _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:[;\r\n]|\Z)")
 _CUT_OFF = "the download was cut off before the end of the page; fetch it again"
 
 
-class _Records(WARCIterator):  # type: ignore[misc]
+class _QuietIterator(WARCIterator):  # type: ignore[misc]
     # warcio prints this warning itself. The fault is reported as an error instead.
     INC_RECORD = ""
 
@@ -112,7 +112,7 @@ class _RecordSource(Source):
 
     __slots__ = ("offset", "url")
 
-    def __init__(self, place: Place, member: str, name: str, offset: int, url: str) -> None:
+    def __init__(self, place: Location, member: str, name: str, offset: int, url: str) -> None:
         super().__init__(place, member, name)
         self.offset, self.url = offset, url
 
@@ -131,7 +131,7 @@ class _RecordSource(Source):
 _Content = int | Document | str | None
 
 
-def warc_pages(warcs: Sequence[Warc], place: Place, limits: Limits, absences: Absences) -> Iterator[Source]:
+def warc_pages(warcs: Sequence[Warc], place: Location, limits: Limits, absences: Absences) -> Iterator[Source]:
     """The pages, named by their URLs. A member is `number/url`, since a crawl may hold a URL twice.
 
     Damage to one WARC file does not touch the others.
@@ -210,7 +210,7 @@ def _captures(warc: Warc) -> Iterator[tuple[int, int | None, _Capture]]:
 
 def _records(stream: Unpacked) -> Iterator[tuple[int, Any]]:
     """Each record with its position in the stream. warcio passes over most damage, so it is looked for here."""
-    records = _Records(_Whole(stream), no_record_parse=True)
+    records = _QuietIterator(_Whole(stream), no_record_parse=True)
     position = 0
     try:
         for record in records:

@@ -66,12 +66,16 @@ def _in_scripts(root: Dom, names: Collection[str] | None) -> Iterator[tuple[str,
             continue
         text = script.text()
         if "json" in kind or text.lstrip().startswith('{"'):
-            flags = (name[5:] for name in attributes if name.startswith("data-"))
-            name = _levelled(attributes.get("id") or next(flags, "") or "script")
+            name = _script_name(attributes)
             if names is None or name in names:
                 yield name, container_in(text)
         elif stems is None or any(stem in text for stem in stems):
             yield from _in_program(text, names)
+
+
+def _script_name(attributes: dict[str, str | None]) -> str:
+    flags = (name[5:] for name in attributes if name.startswith("data-"))
+    return _levelled(attributes.get("id") or next(flags, "") or "script")
 
 
 def _in_program(text: str, names: Collection[str] | None) -> Iterator[tuple[str, Any]]:

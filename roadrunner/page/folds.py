@@ -24,13 +24,18 @@ _SHORTEST_TEASER = 20
 
 def unfolded_copy(nodes: Sequence[Dom]) -> Dom | None:
     """An element with copies of these siblings in which all folded text is whole. None if they have none."""
-    if not any(node.is_element_node and node.css_first(_FOLDED) for node in nodes):
+    if not any(map(fold_in, _holders(nodes))):
         return None
-    holder = nodes[0].parser.create_node("div")
+    whole = nodes[0].parser.create_node("div")
     for node in nodes:
-        holder.insert_child(node)
-    parents = {node.parent.mem_id: node.parent for node in holder.css(_FOLDED) if node.parent}
-    return holder if sum(map(unfold, parents.values())) else None
+        whole.insert_child(node)
+    return whole if sum(map(unfold, _holders([whole]))) else None
+
+
+def _holders(nodes: Sequence[Dom]) -> list[Dom]:
+    """The parents of what may be folded, in these nodes or among them."""
+    parents = (each.parent for node in nodes if node.is_element_node for each in node.css(_FOLDED))
+    return list({parent.mem_id: parent for parent in parents if parent is not None}.values())
 
 
 def unfold(parent: Dom) -> bool:

@@ -11,13 +11,15 @@ from functools import partial
 from selectolax.lexbor import LexborHTMLParser
 
 from roadrunner.errors import PageError
-from roadrunner.page.dom import NOT_CONTENT, Dom, is_hidden, is_sort_key
+from roadrunner.page.dom import HEADINGS, MARGINS, NOT_CONTENT, Dom, is_custom, is_hidden, is_sort_key
 from roadrunner.page.limits import Limits, check_page
 
 # Shadow roots may hold shadow roots, this many deep.
 _DEEPEST_SHADOW = 10
 # The standard's name, its earlier one, and the one that Chrome writes in MHTML files.
 _SHADOW_ROOTS = "template:is([shadowrootmode], [shadowroot], [shadowmode])"
+# Any other element cannot have a shadow root, and still shows its own children.
+_HOSTS = HEADINGS | MARGINS | {"article", "blockquote", "body", "div", "header", "main", "p", "section", "span"}
 _DATA_TABLE = re.compile(r"(?is)\s*<(?:table|div|section)\b(?=.*<th\b).*</(?:table|div|section)>\s*")
 
 
@@ -30,8 +32,9 @@ def open_shadow_roots(root: Dom, fills_slots: bool = True, depth: int = 0) -> bo
             # Lexbor keeps a template's content apart, and its copies lose inner templates, so it is parsed again.
             holder = parsed((template.html or "").removesuffix("</template>").partition(">")[2])
             open_shadow_roots(holder, fills_slots, depth + 1)
-        if fills_slots and template.parent is not None and holder.first_child is not None:
-            _fill_slots(holder, [node for node in template.parent.iter(True) if node.mem_id != template.mem_id])
+        host = template.parent
+        if fills_slots and host and holder.first_child and (host.tag in _HOSTS or is_custom(host)):
+            _fill_slots(holder, [node for node in host.iter(True) if node.mem_id != template.mem_id])
         _replace(template, holder)
     return bool(templates)
 

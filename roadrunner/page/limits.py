@@ -67,7 +67,11 @@ def megabytes(size: int) -> str:
 def check_size(size: int, limits: Limits) -> None:
     """Raise PageError if a page of this many bytes is too big."""
     if size > limits.page_bytes:
-        raise PageError(f"the page is larger than {megabytes(limits.page_bytes)}; raise --max-page-size to read it")
+        raise PageError(too_large(limits))
+
+
+def too_large(limits: Limits) -> str:
+    return f"the page is larger than {megabytes(limits.page_bytes)}; raise --max-page-size to read it"
 
 
 def check_page(utf8: bytes, limits: Limits) -> None:

@@ -16,7 +16,7 @@ _QUOTED_START = ("%7B%22", "%5B%7B")
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _NOT_AS_IN_JSON = r'(?s)\\x[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F]{1,5}\}|\\.|"'
 # After white space and comments: a string, a word or number, or a sign.
-_TOKEN = rf"(?s)(?:\s|//[^\n]*|/\*.*?\*/)*+({_STRING}|![01]\b|void 0\b|-?[\w$.]+(?:(?<=\de)[-+]\d+)?|.|)"
+_TOKEN = rf"(?s)(?:\s|//[^\n]*|/\*.*?(?:\*/|\Z))*+({_STRING}|![01]\b|void 0\b|-?[\w$.]+(?:(?<=\de)[-+]\d+)?|.|)"
 _WORDS = {"true": True, "!0": True, "false": False, "!1": False}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _ENDS = ("", ",", ";", "}", "]", ")")
@@ -59,7 +59,8 @@ class _Script:
 
     def _next(self, stays: bool = False) -> str:
         found = self._token(self._text, self.at)
-        assert found
+        if not found or found[1] in ('"', "'", "`"):
+            raise ValueError("a string does not end")
         self.at = found.start(1) if stays else found.end()
         return found[1]
 

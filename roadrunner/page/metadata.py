@@ -196,11 +196,14 @@ def _properties(thing: dict[str, Any], key: str, by_id: dict[str, Any]) -> Itera
         elif wrapped := [data[name] for name in _WRAPPERS if name in data]:
             stack.append((wrapped, key, depth))
         elif depth < _DEEPEST_PROPERTY:
-            data = _resolved(data, by_id)
-            if depth and data.keys() <= {"@id", "@type"} and "#" not in str(data.get("@id", "#")):
-                stack.append((data["@id"], key, depth))  # it names no thing on the page, so it is the value
-            for name, value in reversed(data.items()):
-                # Sections of a list hold more of the same list.
-                nested = name == "itemListElement" and depth > 0
-                if not name.startswith("@"):
-                    stack.append((value, key if nested else f"{key}.{name}", depth + (not nested)))
+            stack += reversed(list(_members(_resolved(data, by_id), key, depth)))
+
+
+def _members(thing: dict[str, Any], key: str, depth: int) -> Iterator[tuple[Any, str, int]]:
+    if depth and thing.keys() <= {"@id", "@type"} and "#" not in str(thing.get("@id", "#")):
+        yield thing["@id"], key, depth  # it names no thing on the page, so it is the value
+    for name, value in thing.items():
+        if name == "itemListElement" and depth:
+            yield value, key, depth  # a section of a list holds more of the same list
+        elif not name.startswith("@"):
+            yield value, f"{key}.{name}", depth + 1
