@@ -11,6 +11,7 @@ from itertools import combinations
 
 from roadrunner.align.automaton import MISSING, Automaton, Step
 from roadrunner.align.likeness import PLAIN, RIVALRY, Likeness
+from roadrunner.align.near import has_list
 from roadrunner.align.placement import A_NAT, A_STEP, UNKNOWN, Gains, Placement
 from roadrunner.grammar.terms import Slot, Text, walk
 from roadrunner.page.kinds import FILLER
@@ -34,7 +35,7 @@ def _is_enumerated(placement: Placement, index: int) -> bool:
 def _kind_in(slot: Slot) -> tuple[str, frozenset[str]] | None:
     """What the first string in a small slot is like."""
     texts = [term for term in walk(slot) if isinstance(term, Text) and term.kind != FILLER]
-    return (texts[0].kind, texts[0].cues) if 0 < len(texts) <= STRINGS_IN_A_FACT else None
+    return (texts[0].kind, texts[0].cues) if 0 < len(texts) <= STRINGS_IN_A_FACT and not has_list(slot) else None
 
 
 class TieBreak:
