@@ -12,10 +12,10 @@ from roadrunner.learn.tree_encoder import BATCH, TreeEncoder, tag_places
 from roadrunner.learn.windows import Window
 
 # In tokens: a subtree, what is new in it, and what is read of a node's text and marks.
-SIZES = {"window": 192, "stride": 144, "text tokens": 20, "mark tokens": 3}
+SIZES = {"window": 96, "stride": 80, "text tokens": 12, "mark tokens": 1}
 # The paper's epochs for few pages. Unless epochs are asked for, training ends after a number of steps that two
-# cores take in a quarter of an hour.
-_EPOCHS, _STEPS = 20, (100, 900)
+# cores take in some minutes.
+_EPOCHS, _STEPS = 20, (100, 1200)
 # Most windows hold no value. An epoch has this share of them, and those that were last got wrong.
 _EASY_SHARE, _HARD_LOSS = 0.2, 0.5
 

@@ -21,8 +21,8 @@ _MATCH = 64
 _FARTHEST = 6
 # The logit that a node starts with, as few are labels or values.
 _RARE = -3
-# A label and its value must be in one subtree, so the next subtree starts no later than this part of the way in.
-SIZES = {"window": 256, "stride": 128, "text tokens": 20, "mark tokens": 3}
+# A label and its value must be in one subtree, so subtrees overlap more.
+SIZES = {"window": 96, "stride": 64, "text tokens": 12, "mark tokens": 1}
 
 Pair = tuple[CleanNode, CleanNode]
 

@@ -16,8 +16,8 @@ from roadrunner.learn.tree_encoder import TreeEncoder
 from roadrunner.learn.windows import Window, after_question
 
 # An answer may stand anywhere in a node, so more of each text is read.
-SIZES = {"window": 256, "stride": 192, "text tokens": 96, "mark tokens": 3}
-_QUESTION_TOKENS, _ANSWER_TOKENS = 48, 96
+SIZES = {"window": 128, "stride": 104, "text tokens": 64, "mark tokens": 1}
+_QUESTION_TOKENS, _ANSWER_TOKENS = 48, 64
 # These stand before the question. The token before them, at 0, is the answer of a subtree that has none.
 _VERDICTS = ("yes", "no")
 

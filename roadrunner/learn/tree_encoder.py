@@ -20,13 +20,13 @@ from roadrunner.learn.windows import DEEPEST, LAST_SIBLING, Window, WindowCutter
 
 T = TypeVar("T")
 
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-MiniLM-L3-v2"
 BATCH, _BATCH_TO_READ = 8, 16
 # The pretrained layers learn slowly, so as not to forget, and the new ones fast.
-_OLD_RATE, _NEW_RATE = 1.5e-4, 1e-3
+_OLD_RATE, _NEW_RATE = 2e-4, 2e-3
 _MASKED_SHARE = 0.15
-# Pre-training takes the paper's epochs, but no more than a small part of the time.
-_PRETRAINING_EPOCHS, _PRETRAINING_STEPS = 5, 150
+# Pre-training goes over the pages once, but takes no more than a tenth of the time.
+_PRETRAINING_EPOCHS, _PRETRAINING_STEPS = 1, 100
 _MOST_TAGS = 200
 
 
@@ -84,9 +84,9 @@ class TreeEncoder(nn.Module):
         positions = pad_sequence([window.positions for window in windows], True).to(device)
         inputs = self.text.get_input_embeddings()(tokens.clamp(min=0))
         for number, table in enumerate(self.positions):
-            inputs = inputs + TREE_SCALE * table(positions[:, :, number])
+            inputs = inputs + table(positions[:, :, number])
         traits = torch.cat([window.traits for window in windows]).to(device)
-        of_nodes = TRAIT_SCALE * self.traits(partly_hidden(traits, PADDING) if self.training else traits)
+        of_nodes = self.traits(partly_hidden(traits, PADDING) if self.training else traits)
         inputs = inputs.index_put(tag_places(windows, device), of_nodes, accumulate=True)
         # The text encoder adds the last position, which is that in the sequence.
         vectors: Tensor = self.text(inputs_embeds=inputs, attention_mask=(tokens >= 0).long()).last_hidden_state
@@ -142,9 +142,6 @@ class TreeEncoder(nn.Module):
         # The traits of a masked node would give it away.
         traits = window.traits.masked_fill(mask[window.starts].unsqueeze(1), PADDING)
         return window._replace(tokens=torch.where(mask & (lots > 0.9), random, tokens), traits=traits)
-
-
-TREE_SCALE = TRAIT_SCALE = 1.0
 
 
 def tag_places(windows: Sequence[Window], device: torch.device) -> tuple[Tensor, Tensor]:
