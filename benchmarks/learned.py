@@ -16,7 +16,7 @@ from roadrunner import learn
 from roadrunner.learn.finding import likeness, plain_words
 
 RIGHT = 0.9  # the F1 of a cell's words against the label's
-FOLDS, PAGES_OF_A_SITE = 5, 50
+FOLDS, PAGES_OF_A_SITE = 5, 10
 
 
 def is_right(cell, label):
@@ -70,7 +70,7 @@ def variants(model):
 def sites_of(name):
     return {
         site.name: {site / "pages" / page: rows[0] for page, rows in sorted(truth.items())[:PAGES_OF_A_SITE] if rows}
-        for site in sorted((corpus / "classes" / name).iterdir())
+        for site in sorted((corpus / "classes" / name).glob(only))
         for truth in [json.loads((site / "truth.json").read_bytes())]
     }
 
@@ -97,7 +97,7 @@ def swde():
 
 def splits(sites):
     """Half of each site's pages against the other half, and every other site against the rest."""
-    pages = [list(site.items())[:10] for site in sites.values()]
+    pages = [list(site.items()) for site in sites.values()]
     yield "same sites", *(dict(page for own in pages for page in own[half::2]) for half in (0, 1))
     for first in 0, 1:
         yield "new sites", *(dict(page for own in pages[half::2] for page in own) for half in (first, 1 - first))
@@ -129,10 +129,11 @@ if __name__ == "__main__":
     parser.add_argument("set", choices=["recipes", "swde", "pairs", "questions"])
     parser.add_argument("--corpus", type=Path, default=Path(".corpus"))
     parser.add_argument("--fold", type=int, default=0, help="the fifth of the recipe sites to leave out")
+    parser.add_argument("--only", default="*", help="a pattern for the sites of the other sets, such as book-*")
     parser.add_argument("--method", default="dom-lm")
     parser.add_argument("--encoder")
     parser.add_argument("--pretraining-steps", type=int)
     parser.add_argument("--seed", type=int)
     options = vars(parser.parse_args())
-    corpus, fold = options.pop("corpus").resolve(), options.pop("fold")
+    corpus, fold, only = options.pop("corpus").resolve(), options.pop("fold"), options.pop("only")
     globals()[options.pop("set")]()

@@ -31,6 +31,8 @@ FREEDOM, DOM_LM = "freedom", "dom-lm"
 _PAIRS, _QUESTIONS = ["label", "value"], ["question", "answer"]
 # Pages for pre-training are held in memory, at about 1 MB each.
 _MOST_UNLABELLED = 1000
+# In steps. Pre-training on the labelled pages alone gains little, so it is long only where there are others.
+_SHORT_PRETRAINING, _LONG_PRETRAINING = 100, 1200
 
 
 def _to_standard_error(line: str) -> None:
@@ -148,7 +150,9 @@ class Course:
 
         own = [each.page for each in pages]
         encoder = TreeEncoder.pretrained(os.fspath(self.encoder or DEFAULT_ENCODER), own, sizes)
-        encoder.pretrain(own + self._unlabelled(unlabelled), self.pretraining_steps, self._trainer)
+        more = self._unlabelled(unlabelled)
+        most_steps = _LONG_PRETRAINING if more else _SHORT_PRETRAINING
+        encoder.pretrain(own + more, self.pretraining_steps, most_steps, self._trainer)
         return encoder
 
     def _unlabelled(self, sources: Iterable[Input]) -> list[CleanPage]:

@@ -25,8 +25,6 @@ BATCH, _BATCH_TO_READ = 8, 16
 # The pretrained layers learn slowly, so as not to forget, and the new ones fast.
 _OLD_RATE, _NEW_RATE = 2e-4, 2e-3
 _MASKED_SHARE = 0.15
-# Pre-training goes over the pages once, but takes no more than a tenth of the time.
-_PRETRAINING_EPOCHS, _PRETRAINING_STEPS = 1, 100
 _MOST_TAGS = 200
 
 
@@ -113,12 +111,12 @@ class TreeEncoder(nn.Module):
         rates = [(list(self.text.parameters()), _OLD_RATE), (new, _NEW_RATE)]
         trainer.fit(stage, nn.ModuleList([self, head]), rates, batches, steps, loss_of)
 
-    def pretrain(self, pages: Sequence[CleanPage], steps: int | None, trainer: Trainer) -> None:
-        """Learns to restore masked tokens and masked nodes."""
+    def pretrain(self, pages: Sequence[CleanPage], steps: int | None, most_steps: int, trainer: Trainer) -> None:
+        """Learns to restore masked tokens and masked nodes. Without `steps` it goes over the pages once."""
         if steps == 0:
             return
         windows = [window for page in pages for window in self.cutter.windows(page)]
-        steps = steps or min(_PRETRAINING_STEPS, _PRETRAINING_EPOCHS * len(windows) // BATCH + 1)
+        steps = steps or min(most_steps, len(windows) // BATCH + 1)
         words = self.text.get_input_embeddings()
         head = nn.Linear(self.size, words.embedding_dim)
         # Only the tokens of these pages are told apart, which for a few pages is much quicker.

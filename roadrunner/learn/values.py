@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, takewhile
-from math import prod
 from typing import NamedTuple
 
 from roadrunner.learn.cleaning import LINE, CleanNode
@@ -13,13 +12,13 @@ from roadrunner.learn.finding import likeness, plain_words
 SURE = 0.35
 # A node that is less likely than this is not looked at.
 POSSIBLE = 0.01
-# Copies of a text support each other, though less than independent witnesses would.
-_COPY_WEIGHT = 0.3
 # An item is judged this much by the others that stand in a like place.
 _LIKE_PLACES_WEIGHT = 0.5
 _ITEM_SURE = 0.5
 # A page may show a list again, for print or in other units. Then this share of the items agree this well with others.
-_REPEATED, _SAME_ITEM = 0.7, 0.6
+_REPEATED, _SAME_ITEM = 0.9, 0.6
+# Fewer items may agree with others by chance, so they are judged with all that stand in like places.
+_SHORTEST_RUN = 3
 _BULLETS = "▢□☐•·✓ "
 
 Chances = dict[CleanNode, float]  # in page order
@@ -64,26 +63,18 @@ def best_guess(attribute: Attribute, chances: Chances) -> Guess:
 
 
 def _single(attribute: Attribute, chances: Chances) -> Guess:
-    copies: dict[tuple[str, ...], list[CleanNode]] = {}
-    for node in sorted((node for node in chances if chances[node] > POSSIBLE), key=lambda node: -chances[node]):
-        copies.setdefault(plain_words(attribute.trimmed(node.text)), []).append(node)
-    guesses = [
-        Guess([first], 1 - (1 - chances[first]) * prod(1 - _COPY_WEIGHT * chances[node] for node in others))
-        for first, *others in copies.values()
-    ]
-    best = max(guesses, key=lambda guess: guess.chance, default=Guess([], 0))
-    if attribute.is_prose and best.nodes and (node := best.nodes[0]).parent and node.kind == LINE:
+    node = max(chances, key=chances.__getitem__, default=None)
+    if node is None or chances[node] <= POSSIBLE:
+        return Guess([], 0)
+    if not (attribute.is_prose and node.parent and node.kind == LINE):
+        return Guess([node], chances[node])
 
-        def goes_on(other: CleanNode) -> bool:
-            return other.path == node.path and chances.get(other, 0) >= max(_ITEM_SURE, PROSE * chances[node])
+    def goes_on(other: CleanNode) -> bool:
+        return other.path == node.path and chances.get(other, 0) >= _ITEM_SURE
 
-        before = takewhile(goes_on, reversed(node.parent.children[: node.sibling]))
-        after = takewhile(goes_on, node.parent.children[node.sibling + 1 :])
-        return best._replace(nodes=[*reversed(list(before)), node, *after])
-    return best
-
-
-PROSE = 0.8
+    before = takewhile(goes_on, reversed(node.parent.children[: node.sibling]))
+    after = takewhile(goes_on, node.parent.children[node.sibling + 1 :])
+    return Guess([*reversed(list(before)), node, *after], chances[node])
 
 
 def _list(own: Chances) -> Guess:
@@ -103,15 +94,13 @@ def _list(own: Chances) -> Guess:
 
 
 def _without_repeats(nodes: Sequence[CleanNode], chances: Chances) -> list[CleanNode]:
-    runs: dict[int, list[CleanNode]] = {}
+    siblings = Counter(node.parent for node in nodes)
+    runs: dict[object, list[CleanNode]] = {}
     for node in nodes:
-        runs.setdefault(node.path, []).append(node)
+        runs.setdefault(node.parent if siblings[node.parent] >= _SHORTEST_RUN else node.path, []).append(node)
     kept: list[CleanNode] = []
     words = {node: Counter(plain_words(node.text)) for node in nodes}
     for run in sorted(runs.values(), key=lambda run: -sum(chances[node] ** 2 * len(node.text) for node in run)):
-        half = len(run) // 2
-        if half > 1 and [node.text for node in run[:half]] == [node.text for node in run[half:]]:
-            run = run[:half]
         repeats = sum(any(likeness(words[node], words[other]) >= _SAME_ITEM for other in kept) for node in run)
         if repeats < _REPEATED * len(run) or _item_of(run[0]) in map(_item_of, kept):
             kept += run
