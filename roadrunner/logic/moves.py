@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from roadrunner.grammar.terms import Element, only_text
 from roadrunner.logic.goals import Goals
+from roadrunner.logic.nodes import mark_label
 from roadrunner.logic.positions import Content, Position, labels_of
 from roadrunner.logic.program import comment
 from roadrunner.schema.model import PAGE
@@ -31,14 +32,18 @@ class AutomatonWriter:
         slots = [*self._marks, *(slot.id for table in tables for slot in goals.body(table))]
         self.wanted = {position.slot.id for slot in slots for _, position in goals.way_to(slot)}
         terms = (place.term for place in goals.places.values())
-        self._carriers = Counter(mark for term in terms if isinstance(term, Element) for mark in term.marks)
+        carriers = Counter(mark for term in terms if isinstance(term, Element) for mark in term.marks)
+        self._sole_marks = {mark_label(mark) for mark, count in carriers.items() if count == 1}
 
     def doubt(self, slots: Iterable[int]) -> str:
         way = [pair for slot in slots for pair in self._goals.way_to(slot)]
-        deep = [(own, each) for own, each in way if own.anchors]
-        if not all(self.searches(own) and own.is_anchor(each) and each in own.free for own, each in deep):
+        if not all(self._is_sure_at_any_depth(own, position) for own, position in way if own.anchors):
             return DEPTH
         return AHEAD * any(position in own.unsure_ahead for own, position in way)
+
+    def _is_sure_at_any_depth(self, content: Content, position: Position) -> bool:
+        is_named = content.is_anchor(position) or any(map(self._sole_marks.__contains__, position.test))
+        return self.searches(content) and is_named and position in content.free
 
     def lines(self) -> Iterator[str]:
         goals = self._goals
@@ -78,8 +83,8 @@ class AutomatonWriter:
 
     def searches(self, content: Content) -> bool:
         """Whether it goes down to any depth, for which it must know the element when it comes up again."""
-        element = content.element
-        return bool(content.anchors) and (element.tag in _SOLE or any(self._carriers[m] == 1 for m in element.marks))
+        is_known = content.element.tag in _SOLE or not self._sole_marks.isdisjoint(labels_of(content.element))
+        return bool(content.anchors) and is_known
 
 
 class _Sweep:
