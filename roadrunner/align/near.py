@@ -137,26 +137,30 @@ class NearMatches:
         """Offers a required slot that is still empty to the children that have no place, and a usual value for it."""
         empty = [at for at in placement.missing if at in wanted and not self._repeats[at]]
         strays = placement.strays() if empty else []
+        gone = {self._slots[at].label for at in placement.missing} - {""}
         for index in strays:
-            token, follows_stray = placement.items[index].token, index - 1 in strays or index - 2 in strays
+            token = placement.items[index].token
             seats = placement.between(index, index, len(self._slots))
-            among = [at for at in empty if at in seats and self._may_stand_in(token, self._slots[at], follows_stray)]
+            among = [at for at in empty if at in seats and self._may_stand_in(token, self._slots[at], gone)]
             for at, cost in placement.costs(index, index, among).items() if among else ():
                 if 0 <= cost < USUAL and at not in placement.gains[index]:
                     placement.gains[index] = placement.gains[index] | {at: USUAL - cost}
-                    placement.stand_ins[index, at] = self._is_relabelled(token, self._slots[at])
+                    placement.stand_ins[index, at] = self._is_relabelled(token, self._slots[at], gone)
         return bool(placement.stand_ins)
 
-    def _may_stand_in(self, token: Token, slot: Slot, follows_stray: bool) -> bool:
-        """A child with marks of its own, or with the label of another slot, is something else."""
+    def _may_stand_in(self, token: Token, slot: Slot, gone: set[str]) -> bool:
+        """A child with marks of its own, or another slot's label, is something else. `gone` are the missing labels."""
         known = slot.marks | slot.variants if isinstance(slot, Element) else frozenset()
         if not all(map(looks_generated, token.marks - known)) or (token.tag == TEXT) != isinstance(slot, Text):
             return False
-        if not self._is_relabelled(token, slot):
+        if not self._is_relabelled(token, slot, gone):
             return True
-        has_new_label = not (token.label or token.after) and bool(slot.label or (slot.after and follows_stray))
+        has_new_label = not (token.label or token.after) and (slot.label or slot.after) in gone
         return has_new_label and token.tag == tag_of(slot)
 
-    def _is_relabelled(self, token: Token, slot: Slot) -> bool:
-        theirs = slot.label or slot.after
-        return (token.label or token.after) != theirs and not (theirs and theirs == self._element.label)
+    def _is_relabelled(self, token: Token, slot: Slot, gone: set[str]) -> bool:
+        """A value with the slot's marks, whose label is still there, was only parted from it, as by a badge."""
+        own, theirs = token.label or token.after, slot.label or slot.after
+        has_marks = isinstance(slot, Element) and bool(slot.marks) and slot.marks <= token.marks
+        is_parted = not own and bool(slot.after) and slot.after not in gone and has_marks
+        return own != theirs and not is_parted and not (theirs and theirs == self._element.label)

@@ -14,7 +14,7 @@ USUAL, UNUSUAL = 1.0, 2.0
 FEWEST_SIGNS = 2
 # In the sample, records are judged by the fields that this share of them have. At most the rest are advertisements.
 MOST_RECORDS = 0.65
-_DIGIT = re.compile(r"\d")
+_FIGURE = re.compile(r"\d|^(?:N/A|\W)$")  # or a sign that there is none
 _NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|none|unknown|tb[acd])?\W*")
 _DISCLOSURE = re.compile(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
 
@@ -28,7 +28,7 @@ def is_figure(place: Place | None, source: Source) -> bool:
 def suspects_among(records: Sequence[RawRecord], usual: Set[Source], figures: Sequence[Source]) -> list[RawRecord]:
     """The records that have no figure where one belongs, or, if none does, lack a usual value."""
     for source in figures:
-        records = [record for record in records if not _DIGIT.search(record.get(source, ""))]
+        records = [record for record in records if not _FIGURE.search(record.get(source, ""))]
     return list(records) if figures else [record for record in records if not record.keys() >= usual]
 
 

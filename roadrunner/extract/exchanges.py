@@ -5,6 +5,7 @@ Of such twins, those that should hold a figure are glanced at. If one does not, 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, permutations
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ LEVELS = 4
 MUCH_BETTER, NEARLY_AS_GOOD = 2.0, 0.7
 # A value moves only to where it is less surprising than this.
 USUAL = 2.5
+_ONES = str.maketrans("023456789", "1" * 9)
 
 
 class Twins(NamedTuple):
@@ -55,13 +57,21 @@ def _alike_in(parent: Element, places: dict[int, Place]) -> Iterable[list[Text]]
 
 
 def _is_like(text: str, slot: Text) -> bool:
-    return kind_of(text) == slot.kind and (not slot.cues or slot.cues.issubset(cues_of(text)))
+    """Figures differ from row to row, so their form is looked up first."""
+    return _has_form(text.translate(_ONES), slot.kind, slot.cues) or _has_form(text, slot.kind, slot.cues)
+
+
+@lru_cache(maxsize=1024)
+def _has_form(text: str, kind: str, cues: frozenset[str]) -> bool:
+    return kind_of(text) == kind and (not cues or cues.issubset(cues_of(text)))
 
 
 def deal_again(twins: Twins, record: RawRecord, values: Values) -> list[Source]:
     """Moves the values to where they belong. Gives the sources that it had to leave empty."""
     lacking = [slot for source, slot in twins.figures if not _is_like(record.get(source, ""), slot)]
-    texts = [record.get(source, "") for source in twins.sources] if lacking else []
+    if not lacking:
+        return []
+    texts = [record.get(source, "") for source in twins.sources]
     if not any(_is_like(text, slot) for text in texts for slot in lacking):
         return []
     unclear = []
