@@ -13,7 +13,7 @@ from typing import IO, Any, Self, cast
 from roadrunner.errors import PageError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, check_unpacked, compression_of
-from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Location, Source, describe
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document, FileSource, Location, Source, describe
 from roadrunner.io.fetches import Absences
 from roadrunner.page.limits import Limits, check_size, too_large
 
@@ -32,7 +32,7 @@ _ARC = "it is an ARC file, which is not read; convert it with: warcio recompress
 
 
 def archive_pages(
-    place: Location, limits: Limits, columns: Columns, absences: Absences, *, named: bool = True
+    place: Location, limits: Limits, columns: ColumnNames, absences: Absences, *, named: bool = True
 ) -> Iterator[Source]:
     """The pages of an archive. Damage ends them with a source that names the archive and cannot be read."""
     try:
@@ -71,7 +71,7 @@ def _format(head: bytes, place: Location) -> str:
     return found
 
 
-def _rows(file: IO[bytes], format: str, head: bytes, limits: Limits, columns: Columns) -> Iterator[Any]:
+def _rows(file: IO[bytes], format: str, head: bytes, limits: Limits, columns: ColumnNames) -> Iterator[Any]:
     from roadrunner.io.json_streams import json_lines, json_rows
     from roadrunner.io.page_tables import parquet_rows
 

@@ -34,7 +34,7 @@ class Document(NamedTuple):
         return Document(data, charset, url)
 
 
-class Columns(NamedTuple):
+class ColumnNames(NamedTuple):
     """The columns that hold the URL and the HTML in a table of pages, where the user names them."""
 
     url: str | None = None

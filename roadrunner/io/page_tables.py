@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, check_unpacked
-from roadrunner.io.documents import CarriedSource, Columns, Document, Location, Source
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document, Location, Source
 from roadrunner.io.fetches import Absences, Fetch
 from roadrunner.io.file_kinds import extension_of, starts_as_html
 from roadrunner.page.limits import Limits
@@ -32,7 +32,7 @@ _ROWS_IN_BATCH = 16
 
 
 def table_pages(
-    values: Iterator[Any], place: Location, columns: Columns, absences: Absences, *, named: bool
+    values: Iterator[Any], place: Location, columns: ColumnNames, absences: Absences, *, named: bool
 ) -> Iterator[Source]:
     """The pages, named by their URLs. A table with none is a fault only if the user named it."""
     rows = (_flat(value) if isinstance(value, dict) else value for value in values)
@@ -53,7 +53,7 @@ def table_pages(
         raise damage
 
 
-def _columns(rows: list[Row], given: Columns, must_have: bool) -> Columns | None:
+def _columns(rows: list[Row], given: ColumnNames, must_have: bool) -> ColumnNames | None:
     names = list(dict.fromkeys(name for row in rows for name in row))
     url, html = given.url or _first(names, _URL_NAMES), given.html or _html_column(rows, names)
     if html not in names and not must_have:
@@ -61,14 +61,14 @@ def _columns(rows: list[Row], given: Columns, must_have: bool) -> Columns | None
     for name, flag in (html or "HTML", "--html-column"), (url, "--url-column"):
         if rows and name and name not in names:
             raise PageError(f"the table has no {name} column; name one with {flag} (it has: {', '.join(names)})")
-    return Columns(url, html)
+    return ColumnNames(url, html)
 
 
-def _has_whole_page(rows: list[Any], columns: Columns) -> bool:
+def _has_whole_page(rows: list[Any], columns: ColumnNames) -> bool:
     return any(re.search(r"(?i)<html\b", str(row.get(columns.html))) for row in rows if isinstance(row, dict))
 
 
-def _page(row: Any, number: int, place: Location, columns: Columns, absences: Absences) -> Iterator[Source]:
+def _page(row: Any, number: int, place: Location, columns: ColumnNames, absences: Absences) -> Iterator[Source]:
     if not isinstance(row, dict):
         cause = str(row) if isinstance(row, PageError) else "the row is no JSON object; write each page as one"
         yield CarriedSource(cause, place, str(number))
@@ -127,7 +127,7 @@ def _html_column(rows: list[Row], names: Collection[str]) -> str | None:
     return _first(names, ["html"])
 
 
-def parquet_rows(file: IO[bytes], limits: Limits, columns: Columns) -> Iterator[Row]:
+def parquet_rows(file: IO[bytes], limits: Limits, columns: ColumnNames) -> Iterator[Row]:
     try:
         import pyarrow
         import pyarrow.parquet

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
-from roadrunner.io.documents import CarriedSource, Columns, Document
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document
 from roadrunner.io.sources import Source, find_pages, names_many_pages
 from roadrunner.page.charset import is_encoding
 from roadrunner.page.parser import Page, Parsing, parse
@@ -141,7 +141,9 @@ def _inputs(page: PageLike, how: Parsing, among_others: bool = False) -> Iterato
     if isinstance(page, Source):
         yield page
     elif isinstance(page, os.PathLike):
-        yield from find_pages([page], how.limits, Columns(how.url_column, how.html_column), among_others=among_others)
+        yield from find_pages(
+            [page], how.limits, ColumnNames(how.url_column, how.html_column), among_others=among_others
+        )
     elif isinstance(page, bytes | bytearray | memoryview):
         yield Given(bytes(page), page)
     elif isinstance(page, str):

@@ -18,13 +18,13 @@ from typing import IO, TYPE_CHECKING
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import DAMAGE, Unpacked
-from roadrunner.io.documents import CarriedSource, Columns, Document, FileSource, Location, Source, describe
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document, FileSource, Location, Source, describe
 from roadrunner.page.limits import Limits
 
 if TYPE_CHECKING:
     from roadrunner.io.fetches import Absences
 
-__all__ = ["Columns", "Document", "Source", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
+__all__ = ["ColumnNames", "Document", "Source", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
 
 _LIST_SUFFIX = ".pages"
 _URL = r"[a-zA-Z][a-zA-Z0-9+.-]+://"
@@ -35,7 +35,7 @@ _MANY_PAGES = ("archive", "records")
 def find_pages(
     arguments: Iterable[str | os.PathLike[str]],
     limits: Limits,
-    columns: Columns = Columns(),  # noqa: B008 (immutable)
+    columns: ColumnNames = ColumnNames(),  # noqa: B008 (immutable)
     absences: "Absences | None" = None,
     *,
     among_others: bool = False,
@@ -77,7 +77,7 @@ def names_a_pipe(argument: str) -> bool:
 
 
 class _Finder:
-    def __init__(self, limits: Limits, columns: Columns) -> None:
+    def __init__(self, limits: Limits, columns: ColumnNames) -> None:
         self._limits, self._columns = limits, columns
         self.absences: Absences = Counter()
         # A crawl's WARC files may hold only its log or its images. That is a fault only if there is nothing else.

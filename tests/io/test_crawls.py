@@ -29,7 +29,7 @@ from crawls import (
 
 from roadrunner.errors import PageError
 from roadrunner.io.pages import open_page
-from roadrunner.io.sources import Columns, find_pages
+from roadrunner.io.sources import ColumnNames, find_pages
 from roadrunner.page.limits import MB, Limits
 from roadrunner.page.parser import Parsing
 
@@ -242,7 +242,7 @@ def test_columns(name, table, tmp_path):
     assert "name one with --html-column (it has: page, source, text)" in run(*extract).err
     assert run(*extract, "--html-column", "source").rows[0]["_source"] == f"{name}/1"
     assert run(*extract, "--html-column", "source", "--url-column", "page").rows[0]["_source"] == A
-    assert "no address column" in outcomes(name, columns=Columns("address", "source"))[0][1]
+    assert "no address column" in outcomes(name, columns=ColumnNames("address", "source"))[0][1]
     write({name: table({"URL": A, "content": "Tea", "body": TEXT}, {"URL": B, "content": "Tea", "body": None})})
     assert outcomes(name) == [(A, TEXT), (B, "the row has no HTML; fetch it again")]
 
