@@ -116,13 +116,13 @@ def _load_decoder() -> None:
 
 def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | None] = ()) -> Iterator["Source"]:
     """The pages that the arguments name. Meeting one that an output would replace is an error."""
-    from roadrunner.io.sources import Columns, find_pages
+    from roadrunner.io.sources import ColumnNames, find_pages
 
     existing = [output for output in outputs if output and output.is_file()]
     for argument in pages if existing else ():
         refuse_to_replace(argument.removeprefix("@"), existing)
     absences: Absences = Counter()
-    sources = find_pages(pages, how.limits, Columns(how.url_column, how.html_column), absences)
+    sources = find_pages(pages, how.limits, ColumnNames(how.url_column, how.html_column), absences)
     # `run` goes through the pages twice, and should tell of them once.
     context = click.get_current_context(silent=True)
     said = context.meta.setdefault("roadrunner.notes", set()) if context else set()
