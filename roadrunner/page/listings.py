@@ -91,7 +91,7 @@ def _row(pre: Dom, text: str, parts: _Line, starts: list[int]) -> Dom:
             cells[bisect_right(cuts, at) - 1].insert_child(part)
             continue
         for cell, (start, stop) in zip(cells, pairwise([*cuts, len(text)]), strict=True):
-            if (piece := part[max(0, start - at) : max(0, stop - at)]).strip():
+            if piece := part[max(0, start - at) : max(0, stop - at)]:
                 cell.insert_child(piece)
     for cell in cells:
         row.insert_child(cell, move=True)

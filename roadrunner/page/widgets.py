@@ -33,6 +33,7 @@ _STATED = ("aria-label", "title", "data-rating", "data-score", "data-average")
 _STAR = re.compile(r"(?i)star(?!t)|rating|[★☆]")
 _STAR_TEXT = re.compile(r"(?:star\w*|[★☆])?")
 _ICON_ATTRIBUTES = ("class", "src", "href", "xlink:href", "data-icon", "data-prefix", "fill")
+_EMPHASES = ("b", "strong", "em", "i", "mark", "span")
 _LIT = frozenset(["active", "checked", "fas", "fill", "filled", "full", "gold", "lit", "on", "selected", "solid", "★"])
 _UNLIT = frozenset(["blank", "border", "disabled", "empty", "far", "gray", "grey", "inactive", "line", "muted", "☆"])
 _UNLIT |= {"none", "o", "off", "outline", "regular", "unchecked", "unfilled"}
@@ -53,7 +54,7 @@ def show_choices(parent: Dom) -> None:
     """The choice of a drop-down list is written before it, and its options stay. Radio buttons leave only theirs."""
     for select in _tagged(parent, "select"):
         if shown_options(select):
-            _show(text_of(select), "selected", select)
+            _show(text_of(select), f"selected {select.attributes.get('name') or ''}", select)
             select.attrs[SHOWN_BESIDE] = ""
     if buttons := _radio_buttons(parent):
         _show(" ".join(text_of(label) for label, is_on in buttons if is_on), "selected", buttons[0][0])
@@ -155,17 +156,22 @@ def _pictures(parent: Dom) -> tuple[str, ...]:
 
 def _word_parts(parent: Dom) -> list[Dom]:
     """Ruby, and custom elements that hold only some words of a line."""
-    custom = [node for node in parent.iter() if is_custom(node) and node.text(deep=False) == node.text() != ""]
+    custom = [node for node in parent.iter() if is_custom(node) and _is_one_string(node)]
     is_alone = len(custom) == 1 == len(children(parent))
     return [*_tagged(parent, "ruby"), *(node for node in custom if is_alone or is_custom_inline(node))]
+
+
+def _is_one_string(node: Dom) -> bool:
+    while (inner := node.first_child) is not None and inner.next is None and inner.tag in _EMPHASES:
+        node = inner
+    return node.text(deep=False) == node.text() != ""
 
 
 def join_words(parent: Dom) -> None:
     for node in _word_parts(parent):
         for reading in [child for child in node.iter() if child.tag in READINGS]:
             reading.remove()
-        for base in _tagged(node, "rb"):
-            base.unwrap()
+        node.unwrap_tags(["rb", *_EMPHASES])
         node.unwrap()
 
 

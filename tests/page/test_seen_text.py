@@ -73,6 +73,7 @@ def test_folded_text_is_whole(fold):
     "forms",
     [
         {"{}<x-hit>wood</x-hit> saw": "{}wood saw", "<x-hit>Wood</x-hit>en {}": "Wooden {}"},
+        {"{}<x-hit><b>wood</b></x-hit> saw": "{}wood saw", "<x-hit><b>Wood</b></x-hit>en {}": "Wooden {}"},
         {"{} and <x-hit>oak</x-hit> saw": "{} and oak saw", "<x-hit>Oak</x-hit> or {}": "Oak or {}"},
         {"{}の<ruby>木<rt>き</rt></ruby>です": "{}の木です", "<ruby>森<rt>もり</rt></ruby>の{}": "森の{}"},
     ],
