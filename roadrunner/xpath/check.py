@@ -17,8 +17,9 @@ from roadrunner.xpath.findings import RIGHT, digest_of
 from roadrunner.xpath.manners import Manner
 from roadrunner.xpath.writer import XPathWriter
 
-# Inference checks pages up to so many bytes, but at least two, as the check must not be felt.
-BYTES_AT_INFERENCE, LEAST_PAGES = 200_000, 2
+# Inference checks pages up to so many bytes, but at least two, as the check must not be felt. Each column searches
+# each page, so a table with more than the usual columns gets fewer bytes.
+BYTES_AT_INFERENCE, LEAST_PAGES, USUAL_COLUMNS = 200_000, 2, 30
 # Of the pages that a user gives. All are in memory at once.
 MOST_PAGES = 50
 # Rows of one page whose cells are compared. More are like these.
@@ -34,9 +35,10 @@ class _Trial(NamedTuple):
 def after_inference(grammar: Element, schema: Schema, sample: Iterable[Page], how: Parsing) -> tuple[str, ...]:
     """Findings on the main table, from the first pages of the sample: only those that say more than the grammar."""
     pages: list[str] = []
+    budget = BYTES_AT_INFERENCE * USUAL_COLUMNS // max(USUAL_COLUMNS, len(schema.table().columns))
     for page in sample:
         pages.append(_markup(page))
-        if len(pages) >= LEAST_PAGES and sum(map(len, pages)) > BYTES_AT_INFERENCE:
+        if len(pages) >= LEAST_PAGES and sum(map(len, pages)) > budget:
             break
     return tuple(sorted({line for line, is_news in _checked(grammar, schema, [schema.table()], pages, how) if is_news}))
 

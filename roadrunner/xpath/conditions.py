@@ -171,8 +171,8 @@ class Wordings:
 
     def head_of(self, slot: Slot) -> Slot | None:
         """The sibling that holds the label whose value the slot is."""
-        siblings = slots_of(self._places[slot.id].ancestors[-1].content)
-        return next((other for other in siblings if slot.after and other.label == slot.after), None)
+        siblings = slots_of(self._places[slot.id].ancestors[-1].content) if slot.after else ()
+        return next((other for other in siblings if other.label == slot.after), None)
 
     def conditions(self, element: Element) -> list[Condition]:
         if element.id not in self._conditions:
@@ -184,7 +184,7 @@ class Wordings:
             yield Condition(test, lambda other: self._may_start_alike(other, element))
         parent = self._places[element.id].ancestors[-1]
         head = self.head_of(element)
-        is_only_label = all(slot.label in ("", parent.label) for slot in slots_of(parent.content))
+        is_only_label = head and all(slot.label in ("", parent.label) for slot in slots_of(parent.content))
         if head and not (is_only_label and self.test(parent)) and (test := self.test(head)):
             string = 'text()[contains(., ":")]' if ":" in test else "text()[normalize-space()]"
             node = name_test(head.tag) if isinstance(head, Element) else string

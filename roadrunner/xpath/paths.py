@@ -189,19 +189,18 @@ class PathFinder:
 
     def _step(self, element: Element, rivals: Iterable[Element], friends: Collection[int] = ()) -> LocationStep:
         step, parent = LocationStep(element, rivals), self.parent(element)
-        ignored = set(friends) - {element.id}
-        siblings = [each for each in standings(parent.content) if each.slot.id not in ignored]
-        others = {each.slot.id: each.slot for each in siblings if isinstance(each.slot, Element)}
-        others.pop(element.id, None)
         for condition in self._labelled(element):
             step.add(condition)
         marks = on_marks(element, self._carriers)
         step.shed(marks)
         if marks and not step.conditions:
             step.add(marks[0])
-        step.shed(list(islice(on_text(element), TEXTS_TRIED)), others)
+        others = {each.id: each for each in step.rivals if self.parent(each) is parent and each.id not in friends}
+        step.shed(list(islice(on_text(element), TEXTS_TRIED)) if others else (), others)
         step.is_named |= bool(step.conditions)
         if any(rival.id in others for rival in step.rivals):
+            ignored = set(friends) - {element.id}
+            siblings = [each for each in standings(parent.content) if each.slot.id not in ignored]
             self._tell_apart(step, siblings, others)
         if parent.tag == "tbody" and not parent.marks:
             self._tell_from_other_rows(step, self.parent(parent))
