@@ -16,8 +16,7 @@ SIZES = {"window": 96, "stride": 80, "text tokens": 12, "mark tokens": 1}
 # The paper's epochs for few pages. Unless epochs are asked for, training ends after a number of steps that two
 # cores take in some minutes.
 _EPOCHS, _STEPS = 20, (100, 1200)
-# Most windows hold no value. An epoch has this share of them, at most as many as hold one,
-# and those that were last got wrong.
+# Most windows hold no value. An epoch has this share of them, and those that were last got wrong.
 _EASY_SHARE, _HARD_LOSS = 0.2, 0.5
 
 
@@ -30,11 +29,12 @@ def fine_tune(
 ) -> None:
     """Of each example it is known whether it holds a value. `losses_of` gives a loss for each of a batch of them."""
     is_hard = [False] * len(has_value)
-    share = min(_EASY_SHARE, sum(has_value) / max(1, has_value.count(False)))
 
     def batches() -> Iterator[list[int]]:
         while True:
-            chosen = (at for at, has in enumerate(has_value) if has or is_hard[at] or trainer.random.random() < share)
+            chosen = (
+                at for at, has in enumerate(has_value) if has or is_hard[at] or trainer.random.random() < _EASY_SHARE
+            )
             yield from trainer.batches(chosen, BATCH)
 
     def loss_of(batch: list[int]) -> Tensor:
@@ -43,7 +43,7 @@ def fine_tune(
             is_hard[at] = loss > _HARD_LOSS
         return losses.mean()
 
-    steps = trainer.steps((sum(has_value) + share * has_value.count(False)) / BATCH, _EPOCHS, _STEPS)
+    steps = trainer.steps((sum(has_value) + _EASY_SHARE * has_value.count(False)) / BATCH, _EPOCHS, _STEPS)
     encoder.fit_with("fine-tuning", head, batches(), steps, loss_of, trainer)
 
 

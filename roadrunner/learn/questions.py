@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import log
 from typing import Any, NamedTuple
 
 import torch
@@ -21,8 +20,6 @@ SIZES = {"window": 128, "stride": 104, "text tokens": 64, "mark tokens": 1}
 _QUESTION_TOKENS, _ANSWER_TOKENS = 48, 64
 # These stand before the question. The token before them, at 0, is the answer of a subtree that has none.
 _VERDICTS = ("yes", "no")
-# The chance of a span is that of its start times that of its end, so it is often small.
-_SURE = 0.1
 
 Span = tuple[CleanNode, int, int]
 
@@ -72,17 +69,18 @@ class QuestionReader(nn.Module):
 
     @torch.no_grad()
     def answer(self, page: CleanPage, question: str) -> str | None:
-        """The span that is likeliest, if any is likely enough."""
-        best, answer = log(_SURE), None
+        """The span that beats having no answer by most."""
+        best, answer = 0.0, None
         for window, vectors in self.encoder.read([self._asked(question, w) for w in self.encoder.cutter.windows(page)]):
-            starts, ends = self.head(vectors).log_softmax(0).cpu().T
+            starts, ends = self.head(vectors).cpu().T
             in_text = torch.tensor([span is not None for span in window.spans])
             allowed = (in_text.unsqueeze(1) & in_text).triu().tril(_ANSWER_TOKENS)
-            allowed.diagonal()[1 : 1 + len(_VERDICTS)] = True
-            scores = (starts.unsqueeze(1) + ends).masked_fill(~allowed, -torch.inf)
+            allowed.diagonal()[: 1 + len(_VERDICTS)] = True
+            scores = (starts.unsqueeze(1) + ends - starts[0] - ends[0]).masked_fill(~allowed, -torch.inf)
             if (score := float(scores.max())) > best:
                 start, end = divmod(int(scores.argmax()), len(ends))
-                best, answer = score, _text(window, start, end) if in_text[start] else _VERDICTS[start - 1]
+                if start:
+                    best, answer = score, _text(window, start, end) if in_text[start] else _VERDICTS[start - 1]
         return answer
 
     @classmethod
