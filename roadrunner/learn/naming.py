@@ -65,7 +65,13 @@ class _Election:
             ways = dict.fromkeys((AND.join(own[at]), own[at][len(own[at]) // 2])) if own[at] else ()
             if example := next((way for way in ways if (tried := self._picked(at, {name: way})) and tried[1]), None):
                 examples[name] = example
-        return self._picked(at, examples) if examples else None
+        # A field that wins its vote alone may lose it beside the others.
+        while examples:
+            tried = self._picked(at, examples)
+            if tried and len(tried[1]) == len(examples):
+                return tried
+            del examples[next(name for name in reversed(examples) if not tried or name not in tried[1])]
+        return None
 
     def _picked(self, at: int, examples: Mapping[str, str]) -> tuple[Wrapper, Counter[str]] | None:
         wrapper, options = self._wrapper, self._options
