@@ -204,7 +204,10 @@ class Site:
             title = _name(random)
             self.parts.setdefault("title", {})[name] = [title]
             head = f"<title>{title} | Shop</title>" * ("heading" in self.has) + self._show(self.metadata)
-            head += self._declared() if "advert" in self.has else ""
+            if "advert" in self.has:
+                head += self._declared()
+            elif any(part.names == "price" for part in self.facts):
+                self.parts.setdefault("currency", {})[name] = ["$"]
             heading = self._cell("title", title + " Review" * (self.seed % 4 == 1))
             body = f"<h1>{heading}</h1>{self._show(self.facts)}{self.around.format(self._show(self.specs))}"
             body += self._line() + self._others(len(count)) * ("others" in self.has)

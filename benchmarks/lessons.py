@@ -11,7 +11,7 @@ from regression import Choice, yes_or_no
 from verdicts import COPY, Cells, Target, Verdicts, is_acceptable
 
 from roadrunner.fields import judge
-from roadrunner.fields.asking import acceptance, offered, settled
+from roadrunner.fields.asking import SHORTLIST, acceptance, offered, settled
 from roadrunner.fields.choices import is_twin, ranked
 from roadrunner.fields.clues import clues_of
 from roadrunner.fields.main_table import table_features
@@ -212,16 +212,14 @@ class Lesson:
     def answers(self, weights: dict[str, Weights]) -> Iterator[Choice]:
         for wish, options, f1 in self._asked(weights):
             choices = ranked(options, weights["option"])
-            for _, best, features in choices[:1]:
-                yield yes_or_no(acceptance(wish, features, weights["option"]), f1[best] >= MATCHES, self.weight)
+            for _, best, _ in choices[:1]:
+                yield yes_or_no(acceptance(wish, choices), f1[best] >= MATCHES, self.weight)
                 # Had the pages lacked it, the column should stay empty.
                 wrong = [
-                    each for each in choices if not f1[each.field] and not is_twin(each.field, best, exactly=False)
+                    c for c in choices[:SHORTLIST] if not f1[c.field] and not is_twin(c.field, best, exactly=False)
                 ]
-                for each in wrong[: f1[best] >= MATCHES]:
-                    yield yes_or_no(
-                        acceptance(wish, each.features, weights["option"]), 0, WITHOUT_THE_RIGHT_ONE * self.weight
-                    )
+                if wrong and f1[best] >= MATCHES:
+                    yield yes_or_no(acceptance(wish, wrong), 0, WITHOUT_THE_RIGHT_ONE * self.weight)
 
     def tables(self, weights: dict[str, Weights]) -> Iterator[Choice]:
         for table in self.outline.page.family():

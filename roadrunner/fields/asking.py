@@ -26,8 +26,11 @@ HALF_NEAR = 40
 # Another table gives the rows only if it holds this much more of the wishes than the one that inference chose.
 LEAD_OF_MAIN_TABLE = 0.3
 
+# An option that leads by so many points has no rival.
+CLEAR_LEAD = 3
+
 # These weigh otherwise for whether an option is right than for which is best.
-_DECISIVE = ("its words are the name", "has the form that the name implies")
+_DECISIVE = ("is worth having", "has another column's values")
 
 Offered = Mapping[Wish, Mapping[ObservedField, Features]]
 
@@ -84,20 +87,19 @@ def settled(offers: Offered, weights: Mapping[str, Weights]) -> dict[Wish, list[
 
 def _ranked(wish: Wish, options: Mapping[ObservedField, Features], weights: Mapping[str, Weights]) -> list[Choice]:
     choices = ranked(options, weights["option"])
-    shift = (
-        score(acceptance(wish, choices[0].features, weights["option"]), weights["answer"]) - choices[0].points
-        if choices
-        else 0
-    )
+    shift = score(acceptance(wish, choices), weights["answer"]) - choices[0].points if choices else 0
     return [each._replace(points=each.points + shift) for each in choices]
 
 
-def acceptance(wish: Wish, features: Features, of_options: Weights) -> Features:
+def acceptance(wish: Wish, choices: Sequence[Choice]) -> Features:
     """What tells whether the best option is the column, and not just the nearest thing to it."""
+    points, _, features = choices[0]
+    rivals = rivals_of([choices[0], *(each for each in choices[1:SHORTLIST] if not each.field.is_part)], CLEAR_LEAD)
     return {
         "any answer": 1,
         "is for a known column": bool(wish.known),
-        "suits the wish": score(features, of_options),
+        "suits the wish": points,
+        "has a close rival": 1 - (points - rivals[0].points) / CLEAR_LEAD if rivals else 0,
     } | {name: features.get(name, 0) for name in _DECISIVE}
 
 

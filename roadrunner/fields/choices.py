@@ -45,7 +45,7 @@ def is_twin(a: ObservedField, b: ObservedField, exactly: bool = True) -> bool:
         return True
     both = [x == y if exactly else x in y or y in x for x, y in zip(a.values, b.values, strict=True) if x and y]
     # Values that never vary may be equal by chance.
-    return bool(both) and sum(both) >= TWINS * len(both) and (a.varies or a.place is b.place)
+    return bool(both) and sum(both) >= TWINS * len(both) and (a.varies or a.place is b.place or not exactly)
 
 
 def quoted(text: str) -> str:

@@ -18,7 +18,7 @@ from roadrunner.schema.model import LONGEST_NAME
 LABEL, CAPTION, WORDING, NEARBY = "its label", "its own caption", "its unit or wording", "words nearby"
 KEY, LONG_KEY = "its key or itemprop", "its key and the one above"
 KNOWN_CLASS, OTHER_CLASS = "a class with a known word", "another class"
-RECORDS = "what its items are"
+RECORDS, AFTER = "what its items are", "the words after it"
 _MARKS = {DECLARED: KEY, KNOWN_WORD: KNOWN_CLASS, UNKNOWN_WORD: OTHER_CLASS}
 _TAG_NAMES = {"title": "page_title", "address": "address", "cite": "source", "blockquote": "quote", "q": "quote"}
 _TAG_NAMES |= {"figcaption": "caption", "caption": "caption", "dt": "term", "dd": "definition", "time": "date"}
@@ -63,7 +63,7 @@ def _texts(field: ObservedField, outline: Outline) -> Clues:
             if other is place.before and other.is_in((*HEADINGS, "dt", "th", "caption", "legend")):
                 yield words, CAPTION if is_own or other.is_in(("caption",)) else WORDING
             else:
-                yield words, WORDING if is_own else NEARBY
+                yield words, (WORDING if other is place.before else AFTER) if is_own else NEARBY
     if section := outline.section(place):
         yield section.literal, NEARBY
 

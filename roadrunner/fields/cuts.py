@@ -26,6 +26,7 @@ LONGEST_SPLIT, LONGEST_PART = 150, 25
 _DELIMITER = regex.compile(r"\)? [-–—|·•] |\)?; | \(|\) ")
 _LEADING = regex.compile(r"[:：|·•,;)\]]+ ?|[-–—/>»] ")
 _TRAILING = regex.compile(r"(?r) ?[|·•,;(\[]| [-–—/>»]")
+_NEXT_LABEL = regex.compile(r"[ ,;|·•]+\p{L}[\p{L} ]*[:：]$")
 _SITE_NAME = regex.compile(r"(?: [-–—|·•»:]+ |: ).*")
 # A constant start that ends in one of these may introduce the value, or be part of it, as in `Lords of`.
 _INTRODUCTION = regex.compile(r"(?i)(?:\p{L}+ ){0,2}(?:by|on|of|from|at|in|por|von|par|door|av) ")
@@ -115,6 +116,8 @@ def _suffix(field: ObservedField, values: Sequence[str]) -> str:
     shared = _common_prefix([value[::-1] for value in values])[::-1]
     is_page_title = field.is_metadata or field.place.is_in(("title",))
     if is_page_title and len(set(values)) > 1 and (found := _SITE_NAME.search(shared)):
+        return found[0]
+    if len(set(values)) > 1 and (found := _NEXT_LABEL.search(shared)):
         return found[0]
     ends = Counter(found[0] for value in values if (found := _TRAILING.match(value)))
     return next((end for end, times in ends.items() if times >= USUAL * len(values) and field.kind != FILLER), "")

@@ -47,7 +47,7 @@ class Evidence:
     def __init__(self, wish: Wish) -> None:
         labels = (known.label for known in wish.known.values() if not known.cut.delimiters and not known.cut.pattern)
         self._wish, self._names = wish, {telling_words(text) for text in (wish.name, wish.question, *labels) if text}
-        self._names |= {frozenset(["".join(words_of(wish.name))])}
+        self._as_one_word = telling_words("".join(words_of(wish.name)))
         self._synonyms = [pair for name in self._names for pair in synonyms(name).items()]
         # A question has words that only belong to asking, so any one of them may be the name.
         self._synonyms += [
@@ -60,7 +60,7 @@ class Evidence:
 
     def _meet(self, words: Words) -> tuple[float, float, float]:
         """How well some words agree with the name: as it is, with synonyms allowed, and in part."""
-        same = best_agreement(((name, 1) for name in self._names), words)
+        same = max(best_agreement(((name, 1) for name in self._names), words), words == self._as_one_word)
         part = max(has_some(name, words) for name in self._names)
         return same, max(same, best_agreement(self._synonyms, words)), part
 
@@ -91,7 +91,8 @@ class Evidence:
             or any(known.is_url != field.is_url for known in self._wish.known.values()),
             "is a part of a string": field.is_part * (1 - has(field) * (self._form in _DISTINCT[1:]) * 2 / 3),
         }
-        features = features | {"is declared under the name": is_declared(field) * features[_KEY_MEANS_IT]}
+        features["is declared under the name"] = is_declared(field) * features[_KEY_MEANS_IT]
+        features["is constant"] *= self._form != "currency"  # a shop has only one
         known = [_beside(each, field) for each in self._wish.known.values()]
         if not known:
             return features | self._by_name_alone(field)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from roadrunner.fields.vocabulary import FUNCTION_WORDS, MEANINGS, QUESTION_WORDS
+from roadrunner.fields.vocabulary import FUNCTION_WORDS, MEANINGS, QUESTION_WORDS, RECORD_WORDS
 from roadrunner.page.words import words_of
 
 Words = frozenset[str]
@@ -18,6 +18,7 @@ _NUMBER = re.compile(r"\d{2,}")
 _ENDING = re.compile(r"(?<=....)(?:ed|e|ie|y)$")
 # The plain `date` of a page is mostly one of these.
 _FIRST = frozenset(("publication", "published", "posted", "release"))
+_RECORD = RECORD_WORDS | {"item", "page", "new"}
 _IDLE = frozenset(word.removesuffix("s") for word in FUNCTION_WORDS | QUESTION_WORDS)
 _FORM_OF = {word: meaning.form for meaning in reversed(MEANINGS.values()) for word in meaning.same}
 _FORM_OF |= {name: meaning.form for name, meaning in MEANINGS.items()}
@@ -43,7 +44,8 @@ def synonyms(name: Words) -> dict[Words, float]:
             for other, near in nearness.items():
                 found[name - own | other] = max(near * nearness[own], found.get(name - own | other, 0))
     # `date` adds nothing to `release`, since the form of the values says that. Nor does `list` to `steps`.
-    rest = name - {"date", "list", "url", "name", "type"}
+    # `product` adds nothing to `url`, since the row is the product.
+    rest = name - _RECORD if name & _RECORD and name - _RECORD else name - {"date", "list", "url", "name", "type"}
     return (
         (synonyms(rest) | {rest: 1.0} if rest and rest != name else {})
         | found
@@ -58,7 +60,7 @@ def implied_form(name: str, question: str) -> str:
     for word in ("_".join(words), *ordered, *words_of(question)):
         if form := _FORM_OF.get(word) or _FORM_OF.get(word.removesuffix("s")):
             # A `company_name` is no title.
-            return "words" if form == "title" and len(words) > 1 and word != "title" else form
+            return "words" if form == "title" and word != "title" and len(set(words) - _RECORD) > 1 else form
     return "text"
 
 

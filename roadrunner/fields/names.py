@@ -172,7 +172,7 @@ class Namer:
         return {"has the best claim to the name": is_former, "its values suggest the name": is_above or is_former}
 
 
-_OWN = {clues.LABEL, clues.CAPTION, clues.WORDING, clues.KEY, clues.KNOWN_CLASS}
+_OWN = {clues.LABEL, clues.CAPTION, clues.WORDING, clues.AFTER, clues.KEY, clues.KNOWN_CLASS}
 
 
 def _is_above(field: ObservedField, other: ObservedField) -> bool:
