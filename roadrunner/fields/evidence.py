@@ -15,7 +15,7 @@ from roadrunner.fields.worth import is_declared
 from roadrunner.page.kinds import WORDS
 from roadrunner.page.words import words_of
 from roadrunner.schema.model import AND
-from roadrunner.schema.profiles import form_likeness, shared_words
+from roadrunner.schema.profiles import NEARLY_ALL, form_likeness, shared_words
 
 # Values shorter than this, such as ratings, are equal by chance.
 TELLING_LENGTH = 6
@@ -154,10 +154,12 @@ def _beside(known: ObservedField, field: ObservedField) -> dict[str, float]:
     cut_off = set(telling_words(field.cut.suffix + "".join(field.cut.delimiters))) if field.is_part else set()
     is_trimmed = field.kind == WORDS and not field.cut.part and not field.cut.from_end and bool(cut_off)
     shared = len(old.digests & now.digests) / max(1, len(old.digests))
+    units = [{word for word, share in each.words if share >= NEARLY_ALL and each.digits} for each in (old, now)]
+    likeness = 0 if all(units) and units[0].isdisjoint(units[1]) else form_likeness(old, now)
     return features | {
         "has the same values": 2 * math.sqrt(shared) * min(1.0, old.length / TELLING_LENGTH),
         "has the same words": 2 * shared_words(old, now),
         # The form of an address is its site's own, and says less about what it leads to.
-        "has the same form": (4 * form_likeness(old, now) - 2) / (1 + known.is_url),
+        "has the same form": (4 * likeness - 2) / (1 + known.is_url),
         "lacks an ending that the known column lacks": is_trimmed and cut_off.isdisjoint(dict(old.words)),
     }

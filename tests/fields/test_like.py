@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from command import SHOP, TELESCOPES
 
 import roadrunner
 from roadrunner.schema.model import Field, Source
@@ -132,3 +133,10 @@ def test_a_profile_is_read_back() -> None:
 def test_a_damaged_profile_gives_way_to_the_examples(profile: str) -> None:
     assert saved_profile(replace(FIELD, profile=profile)) == Profile()
     assert saved_profile(replace(FIELD, profile=profile, examples=("$1.50",))).kind == "price"
+
+
+def test_a_figure_with_another_label_and_unit_is_not_the_column() -> None:
+    telescopes = roadrunner.infer(TELESCOPES).edit(keep=["title", "aperture"])
+    with pytest.warns(roadrunner.RoadrunnerWarning, match="aperture stays empty"):
+        wrapper = roadrunner.infer(SHOP, like=telescopes)
+    assert {row["aperture"] for row in wrapper.rows(SHOP)} == {None}
