@@ -156,9 +156,7 @@ class Lesson:
             or self.folder.parent.name in ("wien", "pairs")
         ):  # their attributes have no names
             return {}
-        said = {word for table in self.outline.page.family() for f in table.raw for word in words_of(f.label + f.read)}
-        said |= {word for place in self.places.values() for word in words_in(place.literal)}
-        absent = [name for name in ABSENT if said.isdisjoint(words_of(name)) and all(w.name != name for w in true)]
+        absent = [name for name in ABSENT if self._lacks(name) and all(wish.name != name for wish in true)]
         return true | dict.fromkeys(map(Wish, Random(self.folder.name).sample(absent, min(ABSENT_ASKED, len(absent)))))
 
     def known(self) -> dict[str, ObservedField]:
@@ -186,11 +184,22 @@ class Lesson:
         if not self.models and self.wishes:
             self.models = sorted(others, key=lambda each: -sum(wish.name in names for wish in each.wishes))[:1]
 
+    @cached_property
+    def _said(self) -> set[str]:
+        said = {word for table in self.outline.page.family() for f in table.raw for word in words_of(f.label + f.read)}
+        return said | {word for place in self.places.values() for word in words_in(place.literal)}
+
+    def _lacks(self, name: str) -> bool:
+        """Whether the pages have no word of a name, and no true or wanted column is called so."""
+        is_a_column = any(is_acceptable(name, target.names) for targets in self.targets.values() for target in targets)
+        return self._said.isdisjoint(words_of(name)) and not is_a_column
+
     def _asked(self, weights: dict[str, Weights]) -> Iterator[tuple[Wish, dict[ObservedField, Features], dict]]:
         """Each wish, by name alone and beside each model's column, with its options and the F1 of each."""
         asked = [self.wishes]
         for known in (model.known() for model in self.models):
             true = {wish.name: target for wish, target in self.wishes.items() if wish.name in known}
+            true |= dict.fromkeys([name for name in known if name not in true and self._lacks(name)][:ABSENT_ASKED])
             asked.append({Wish(name, known={0: known[name]}): target for name, target in true.items()})
         for wishes in filter(None, asked):
             offers = offered(self.table, self.outline, list(wishes))

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from roadrunner.fields.builder import Judged
-from roadrunner.fields.choices import ALTERNATIVES, Choice, is_twin, quoted, ranked, rivals_of, with_columns
+from roadrunner.fields.choices import ALTERNATIVES, CLOSE, Choice, is_twin, quoted, ranked, rivals_of, with_columns
 from roadrunner.fields.evidence import Evidence, said_of
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.options import options_for
@@ -29,8 +29,7 @@ LEAD_OF_MAIN_TABLE = 0.3
 # An option that leads by so many points has no rival.
 CLEAR_LEAD = 3
 
-# These weigh otherwise for whether an option is right than for which is best.
-_DECISIVE = ("is worth having", "has another column's values")
+_IS_TAKEN = "has another column's values"
 
 Offered = Mapping[Wish, Mapping[ObservedField, Features]]
 
@@ -94,13 +93,19 @@ def _ranked(wish: Wish, options: Mapping[ObservedField, Features], weights: Mapp
 def acceptance(wish: Wish, choices: Sequence[Choice]) -> Features:
     """What tells whether the best option is the column, and not just the nearest thing to it."""
     points, _, features = choices[0]
-    rivals = rivals_of([choices[0], *(each for each in choices[1:SHORTLIST] if not each.field.is_part)], CLEAR_LEAD)
+    rivals = _rivals(choices, CLEAR_LEAD)
     return {
         "any answer": 1,
         "is for a known column": bool(wish.known),
         "suits the wish": points,
         "has a close rival": 1 - (points - rivals[0].points) / CLEAR_LEAD if rivals else 0,
-    } | {name: features.get(name, 0) for name in _DECISIVE}
+        _IS_TAKEN: features.get(_IS_TAKEN, 0),
+    }
+
+
+def _rivals(choices: Sequence[Choice], within: float) -> list[Choice]:
+    """A piece that could be cut from some string is no rival."""
+    return rivals_of([choices[0], *(each for each in choices[1:SHORTLIST] if not each.field.is_part)], within)
 
 
 def _company(
@@ -115,7 +120,7 @@ def _company(
     rivals = [taken for other, taken in chosen.items() if not _were_equal(wish, other)]
     return {
         "is near the other columns": near / total,
-        "has another column's values": any(is_twin(field, taken) for taken in rivals),
+        _IS_TAKEN: any(is_twin(field, taken) for taken in rivals),
     }
 
 
@@ -132,7 +137,7 @@ def _pairing(wish: Wish, choices: Sequence[Choice], table: ObservedTable) -> Pai
         return Pairing(
             name, False, False, f"{name} stays empty, as nothing matches it well; {hint}; `roadrunner pick` can set it"
         )
-    if rivals := [_described(each) for each in rivals_of(choices) if each.points > 0]:
+    if rivals := [_described(each) for each in _rivals(choices, CLOSE) if each.points > 0]:
         text = f"{name} is ambiguous: took {_described(choices[0])}, but it may be {' or '.join(rivals)}"
         return Pairing(name, True, True, f"{text}; `roadrunner pick` can set it")
     return Pairing(name, True, False, f"{name}: {_described(choices[0])}")

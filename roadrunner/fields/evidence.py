@@ -19,8 +19,9 @@ from roadrunner.schema.profiles import NEARLY_ALL, form_likeness, shared_words
 
 # Values shorter than this, such as ratings, are equal by chance.
 TELLING_LENGTH = 6
+# With no word in its favour, a field must be this like a known column, in its values, their form or its markup.
+LIKE = 0.5
 STATED, MARKED, NEARBY, GUESSED = "stated", "marked", "nearby", "guessed"
-_KEY_MEANS_IT = "its label or key means the name"
 _STRENGTH = dict.fromkeys((clues.LABEL, clues.CAPTION, clues.KEY, clues.LONG_KEY), STATED)
 _STRENGTH |= {clues.NEARBY: NEARBY}
 
@@ -72,7 +73,7 @@ class Evidence:
                 part = max(part, met[2] * (where in (STATED, MARKED)))
         return {
             "its words are the name": max(same[STATED], same[GUESSED] / 2, same[MARKED] / 2),
-            _KEY_MEANS_IT: alike[STATED],
+            "its label or key means the name": alike[STATED],
             "its class or wording means the name": alike[MARKED],
             "words nearby mean the name": alike[NEARBY] * (1 - max(alike[STATED], alike[MARKED])),
             "its inferred name means the name": alike[GUESSED],
@@ -83,7 +84,9 @@ class Evidence:
         """None if nothing at all speaks for it."""
         features = self.naming(said)
         may_have, has = FORMS[self._form]
-        if not (self._wish.known or any(features.values()) or (self._form in _DISTINCT and has(field))):
+        known = [_beside(each, field) for each in self._wish.known.values()]
+        is_like = any(value > LIKE for each in known for value in each.values())
+        if not (is_like or any(features.values()) or (self._form in _DISTINCT and has(field))):
             return None
         features |= _standing(field) | {
             "has the form that the name implies": has(field),
@@ -91,9 +94,7 @@ class Evidence:
             or any(known.is_url != field.is_url for known in self._wish.known.values()),
             "is a part of a string": field.is_part * (1 - has(field) * (self._form in _DISTINCT[1:]) * 2 / 3),
         }
-        features["is declared under the name"] = is_declared(field) * features[_KEY_MEANS_IT]
         features["is constant"] *= self._form != "currency"  # a shop has only one
-        known = [_beside(each, field) for each in self._wish.known.values()]
         if not known:
             return features | self._by_name_alone(field)
         return features | {

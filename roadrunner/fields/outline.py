@@ -60,9 +60,10 @@ class Outline:
         strings = {*literals, *(field.place for field in self.texts)}
         self._strings = _totals((place, 1) for place in strings)
         self._links = _totals((place, 1) for place in strings if place.is_in(("a", "button")))
-        self._values = _totals((field.place, 1) for field in self.texts if field.varies)
         # From 0 to 1: how nearly the markup says nothing, as on a page that scripts fill.
         self.bareness = math.exp(-self._mass[page.place.term.id] / max(1, len(page.rows)) / LONG_TEXT)
+        summaries = [*self._titles, *(f for f in page.raw if f.read in ("meta:description", "meta:keywords"))]
+        self._summaries = [{w for f in summaries for w in words_in(f.values[at])} for at in range(len(page.rows))]
         self._sections = [place for place in literals if place.is_in(HEADINGS)]
         self.links = {f.place.term.id: f for table in page.family() for f in table.raw if f.read == "@href"}
 
@@ -76,6 +77,11 @@ class Outline:
 
         shares = [sum(share(words, title.values[page]) for page, words in rows) for title in self._titles]
         return max(shares, default=0.0) / max(1, len(field.values))
+
+    def mentioned(self, field: ObservedField) -> float:
+        """The share of a field's values that the page's title, description or keywords have. They sum up a page."""
+        rows = [(page, words_in(value)) for page, value in zip(field.table.pages, field.values, strict=True) if value]
+        return sum(bool(words) and self._summaries[page].issuperset(words) for page, words in rows) / max(1, len(rows))
 
     def _prominence(self, field: ObservedField) -> float:
         tags = field.tags
@@ -121,7 +127,6 @@ class Outline:
             "late on the page": rank / (len(self._orders) + STRINGS_IN_A_BLOCK),
             "in a large part of the page": math.sqrt(self.share(branch)),
             "among links": self._links[block.id] / strings,
-            "among values": self._values[block.id] / strings,
         }
 
 

@@ -184,9 +184,9 @@ def _could_be_a_value(field: ObservedField) -> bool:
     if field.varies or not (field.place.literal or any(field.cut) or field.read):
         return True
     is_caption = field.present[0].endswith(COLONS) or not field.tags.isdisjoint(("a", "label", "th", "dt"))
-    return not is_caption and (field.filled < 1 or may_change(field))
+    return not is_caption and (field.filled < 1 or _may_change(field))
 
 
-def may_change(field: ObservedField) -> bool:
+def _may_change(field: ObservedField) -> bool:
     """A price or a stock line is data even if it was constant in the sample."""
     return field.kind == "price" or not _CHANGING.isdisjoint(field.own_words)

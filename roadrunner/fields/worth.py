@@ -11,10 +11,10 @@ from roadrunner.fields.forms import is_figure
 from roadrunner.fields.mark_names import DECLARED, KNOWN_WORD
 from roadrunner.fields.observed import ELLIPSES, FEW_WORDS, LONG_TEXT, USUAL, VALUES_READ, ObservedField, ObservedTable
 from roadrunner.fields.outline import MARGIN, Outline, mark_words
-from roadrunner.fields.sample import CONTROLS, may_change
+from roadrunner.fields.sample import CONTROLS
 from roadrunner.fields.scoring import Features
 from roadrunner.fields.vocabulary import ACTION_WORDS, ASIDE_WORDS, DATA_WORDS, GROUPING_KEYS, MEANINGS, TECHNICAL_WORDS
-from roadrunner.page.dom import INLINE
+from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import WORDS
 from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.page.tokens import COLONS
@@ -53,6 +53,8 @@ def features_of(field: ObservedField, outline: Outline) -> Features:
         return features | {"is embedded JSON": 1, "is all that the page has": outline.bareness}
     if not table.repeat and "title" not in field.tags:
         features |= outline.position(field.place)
+        features["is in the page's summary"] = field.varies and field.is_visible and outline.mentioned(field)
+        features["is a subheading"] = "h1" not in field.tags and not field.tags.isdisjoint(HEADINGS)
     features |= _markup(field, outline)
     return features | {
         name: features[name] * (1 - features[LABELLED_FACT]) for name in features.keys() & _NOT_FOR_FACTS
@@ -63,10 +65,8 @@ def _variety(field: ObservedField) -> dict[str, float]:
     count = len(field.present)
     # A tick is the same wherever it stands. That it stands there is the value.
     is_constant = not field.varies and count > 1 and field.read != "@class"
-    is_labelled = field.follows_label and field.is_set_off
     return {
         "is constant": is_constant * (1 + math.log(len(set(field.table.pages))) / 4),
-        "is a constant that could change": is_constant and (is_labelled or may_change(field)),
         "differs from row to row": (len(field.distinct) - 1) / max(1, count - 1),
         "is often empty": 1 - field.filled,
         "is nearly always empty": max(0.0, 1 - 5 * field.filled),
@@ -161,6 +161,7 @@ def _markup(field: ObservedField, outline: Outline) -> dict[str, float]:
     return {
         "is an attribute": is_attribute,
         "is an attribute that holds data": is_attribute and is_telling,
+        "is a link that never changes": not field.varies and "a" in field.tags,
         "is the window's title": "title" in field.tags,
         "is in a control": not CONTROLS.isdisjoint(field.tags),
         "has a label": bool(field.label) and not field.is_url,
