@@ -38,7 +38,9 @@ def _keys(field: ObservedField) -> Clues:
     """In `author.name` the key above says what it is, and in `offers.price` it adds nothing."""
     keys = field.keys[field.read.startswith("ld:") :]
     keys = [key for key in keys[:-1] if key not in GROUPING_KEYS] + keys[-1:]
-    is_owned = len(keys) > 1 and (field.is_metadata or not DATA_WORDS.isdisjoint(words_of(keys[-2])))
+    owner = words_of(" ".join(keys[-2:-1]))
+    # `byId` is an index, and owns nothing.
+    is_owned = bool(owner) and (field.is_metadata or (owner[0] != "by" and not DATA_WORDS.isdisjoint(owner)))
     if is_owned and keys[-1] in VALUE_KEYS and keys[-1] != "description":
         keys = keys[:-1]
     for count, where in ((1, KEY), (2, LONG_KEY)) if keys else ():

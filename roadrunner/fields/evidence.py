@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import cache
+from statistics import fmean
 
 from roadrunner.fields import clues
 from roadrunner.fields.forms import FORMS
@@ -22,6 +23,7 @@ TELLING_LENGTH = 6
 # With no word in its favour, a field must be this like a known column, in its values, their form or its markup.
 LIKE = 0.5
 STATED, MARKED, NEARBY, GUESSED = "stated", "marked", "nearby", "guessed"
+_IS_PART, _IS_TRIMMED = "is a part of a string", "lacks an ending that the known column lacks"
 _STRENGTH = dict.fromkeys((clues.LABEL, clues.CAPTION, clues.KEY, clues.LONG_KEY), STATED)
 _STRENGTH |= {clues.NEARBY: NEARBY}
 
@@ -92,14 +94,13 @@ class Evidence:
             "has the form that the name implies": has(field),
             "cannot have the form that the name implies": not may_have(field)
             or any(known.is_url != field.is_url for known in self._wish.known.values()),
-            "is a part of a string": field.is_part * (1 - has(field) * (self._form in _DISTINCT[1:]) * 2 / 3),
+            _IS_PART: field.is_part * (1 - has(field) * (self._form in _DISTINCT[1:]) * 2 / 3),
         }
         features["is constant"] *= self._form != "currency"  # a shop has only one
         if not known:
             return features | self._by_name_alone(field)
-        return features | {
-            name: sum(each.get(name, 0) for each in known) / len(known) for each in known for name in each
-        }
+        features |= {name: fmean(each.get(name, 0) for each in known) for each in known for name in each}
+        return features | {_IS_PART: features[_IS_PART] * (1 - features.get(_IS_TRIMMED, 0))}
 
     def _by_name_alone(self, field: ObservedField) -> dict[str, float]:
         is_plural = self._wish.name.endswith("s") and self._form not in ("count", "figure")
@@ -162,5 +163,5 @@ def _beside(known: ObservedField, field: ObservedField) -> dict[str, float]:
         "has the same words": 2 * shared_words(old, now),
         # The form of an address is its site's own, and says less about what it leads to.
         "has the same form": (4 * likeness - 2) / (1 + known.is_url),
-        "lacks an ending that the known column lacks": is_trimmed and cut_off.isdisjoint(dict(old.words)),
+        _IS_TRIMMED: is_trimmed and cut_off.isdisjoint(dict(old.words)),
     }

@@ -120,7 +120,6 @@ def _list_features(table: ObservedTable, outline: Outline) -> dict[str, float]:
             not any(each.is_text for field in shown for each in field.fact),
             table.place.is_embedded * (1 - outline.bareness),
         ),
-        "has links": any(field.is_url for field in steady),
         "has headings, pictures or prices": sum(map(any, signs)) / 2,
         "has column headers": headers > 1,
     }

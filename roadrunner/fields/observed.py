@@ -192,7 +192,7 @@ class ObservedField:
     def follows_label(self) -> bool:
         """Whether it is the value of its label, and not something further in the same row."""
         place = self.place
-        is_cell = any(element.tag in ("td", "dd") and element.label for element in place.elements[-1:])
+        is_cell = any(element.tag in ("td", "th", "dd") and element.label for element in place.elements[-1:])
         said = self.cut.prefix or (place.before.literal if place.before else "")
         return bool(self.label) and self.is_text and (is_cell or self.label.casefold() in said.casefold())
 

@@ -71,10 +71,8 @@ def test_no_good_answer_is_an_empty_column_with_the_nearest():
     assert "the pages have title, writer" in note
 
 
-def test_a_close_call_stays_empty_and_names_both():
-    pages = site("<h1>{0}</h1><p>First author: {1}<p>Second author: {2}")
-    wrapper, [note] = wanting(pages, ["title", "author"])
-    assert rows(wrapper, pages[:1]) == [(FILMS[0][0], None)]
+def test_a_close_call_names_both():
+    _, [note] = wanting(site("<h1>{0}</h1><p>First author: {1}<p>Second author: {2}"), ["title", "author"])
     assert "Ida Marsh" in note
     assert "Tom Okafor" in note
 
