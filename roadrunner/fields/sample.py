@@ -166,7 +166,7 @@ def _could_be_data(field: ObservedField) -> bool:
         return not is_secret and (field.varies or len(field.present) == 1 < len(field.values))
     if not field.is_text:
         is_tick = field.read == "@class" and field.filled < 1 and bool(field.label) and "td" in field.tags
-        return is_tick or (field.varies and field.place.elements[-1].tag not in CONTROLS)
+        return is_tick or (field.varies and (field.read == "@href" or field.place.elements[-1].tag not in CONTROLS))
     return _could_be_a_value(field)
 
 

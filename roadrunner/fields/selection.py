@@ -7,8 +7,9 @@ from statistics import fmean
 
 from roadrunner.fields.facts import bag_of
 from roadrunner.fields.names import NOTHING
-from roadrunner.fields.observed import ObservedField, ObservedTable
+from roadrunner.fields.observed import FEW_WORDS, ObservedField, ObservedTable
 from roadrunner.fields.scoring import Features, chance
+from roadrunner.fields.vocabulary import MEANINGS
 from roadrunner.fields.worth import LABELLED_FACT
 
 # Fields on either side that are a field's neighbours.
@@ -40,29 +41,24 @@ def _is_one_list(a: ObservedField, b: ObservedField) -> bool:
 
 def _features(field: ObservedField, shown: list[ObservedField]) -> dict[str, float]:
     name, sureness = next(iter(field.names.items()))
-    is_named = NOTHING not in field.proposals[name]
+    is_taken = NOTHING not in field.proposals[name] and any(name == next(iter(other.names)) for other in shown)
     # Labelled facts are easy to read past, so a table of them may be as wide as it likes.
     width = sum(1 - other.features.get(LABELLED_FACT, 0) / 2 for other in shown)
     return {
         "any field": 1,
         "worth": field.worth,
-        "has a sure name": sureness * is_named,
-        "has another column's name": is_named and any(name == next(iter(other.names)) for other in shown),
-        "overlaps another column": max((_overlap(field, other) for other in shown), default=0),
+        "has a common name": sureness * (name in MEANINGS and not is_taken),
+        "has another column's name": is_taken,
+        "is in another column": max((_held(field, other) for other in shown), default=0),
         "is one more picture": field.is_picture and any(other.is_picture for other in shown),
         "comes late in a wide table": math.log(max(1, width / NARROW)) / 2 * (1 - field.features.get(LABELLED_FACT, 0)),
     }
 
 
-def _overlap(field: ObservedField, other: ObservedField) -> float:
-    """From 0 to 1: how much of the two is the same, row by row, though they are not one fact."""
-    ours, theirs = bag_of(field), bag_of(other)
-    if not (shared := len(ours & theirs)):
-        return 0
-    is_apart = field.is_visible and other.is_visible and (ours == theirs or len({"", field.label, other.label}) == 3)
-    # What is unseen adds nothing if a column holds it, and a long text may hold a short value by chance.
-    size = len(ours) if not field.is_visible and other.inner else math.sqrt(len(ours) * len(theirs))
-    return 0 if is_apart else (shared / size) ** 2
+def _held(field: ObservedField, other: ObservedField) -> float:
+    """From 0 to 1: how much of a field's words the other has, row by row, though they are not one fact."""
+    ours = bag_of(field)
+    return (len(ours & bag_of(other)) / len(ours)) ** 2 if len(ours) > FEW_WORDS else 0
 
 
 def _neighbours(field: ObservedField, texts: list[ObservedField]) -> float:
