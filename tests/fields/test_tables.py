@@ -372,3 +372,8 @@ def test_a_category_with_an_introduction_is_a_list_and_a_product_with_reviews_is
         page(each("<h1>{name}</h1>" + PRICE + words, [n]) + each(review, range(9 * n, 10 * n + 6))) for n in range(4)
     ]
     assert len(table(products)[1]) == 4
+
+
+def test_a_button_may_be_a_record_s_only_link():
+    item = """<li><b>{name}</b> <i>${n}.50</i> <button onclick="location.href='/d/{n}'">View</button></li>"""
+    assert rows(roadrunner.infer(pages := listing(item)), pages, fields=["url"])[7] == ("/d/7",)
