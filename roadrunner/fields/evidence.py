@@ -100,7 +100,8 @@ class Evidence:
         if not known:
             return features | self._by_name_alone(field)
         features |= {name: fmean(each.get(name, 0) for each in known) for each in known for name in each}
-        return features | {_IS_PART: features[_IS_PART] * (1 - features.get(_IS_TRIMMED, 0))}
+        trimmed = features.pop(_IS_TRIMMED, 0)
+        return features | {_IS_PART: features[_IS_PART] * (1 - trimmed)}
 
     def _by_name_alone(self, field: ObservedField) -> dict[str, float]:
         is_plural = self._wish.name.endswith("s") and self._form not in ("count", "figure")

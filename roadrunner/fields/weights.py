@@ -128,7 +128,6 @@ WEIGHTS = {
         "its label or key means the name": 0.34,
         "has the same form": 0.21,
         "its words have a part of the name": 0.15,
-        "lacks an ending that the known column lacks": -0.2,
         "is not on show": -0.83,
         "cannot have the form that the name implies": -1.17,
         "is constant": -1.55,
