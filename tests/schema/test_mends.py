@@ -114,6 +114,12 @@ def test_a_mended_wrapper_still_lends_all_its_columns():
         assert roadrunner.infer(SHOP, like=mended).columns() == mended.columns()
 
 
+def test_a_wanted_currency_is_at_least_that_of_the_price():
+    wrapper = roadrunner.infer(SHOP, want=["title", "currency", "price"])
+    assert wrapper.columns(typed=True) == ["title", "currency", "price"]
+    assert set(column(wrapper, "currency", shop_page())) == {"$"}
+
+
 def test_a_selector_that_finds_nothing_is_reported():
     with pytest.warns(RoadrunnerWarning, match="no row has ref"):
         list(wrapper_of(SHOP).edit(add={"ref": ".nowhere"}).rows(SHOP))
