@@ -104,7 +104,9 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
         return _are_bundled(found) and _are_records(nodes, accidents)
     if len({node.digest for node in nodes}) == 1 or all(each.node is each.child.node for each in found):
         return False  # it is template, or there is nothing to look through
-    if _likeness_across(found, accidents) < LIKE_BLOCKS or any(map(_has_suggestions, by_sample.values())):
+    # A lone sample cannot show that a list moves, so any of its items in another container is taken as a sign.
+    is_unlike = len(by_sample) > 1 and _likeness_across(found, accidents) < LIKE_BLOCKS
+    if is_unlike or any(map(_has_suggestions, by_sample.values())):
         return False
     if fmean(len({each.child.seat for each in own}) == 1 for own in by_sample.values()) >= ONCE:
         return True
