@@ -19,7 +19,6 @@ from roadrunner.page.parser import Page, Parsing, ReadOptions
 from roadrunner.page.selectors import check_selector
 from roadrunner.page.urls import base_url
 from roadrunner.schema.locales import language_of
-from roadrunner.schema.mends import with_currency_of_price
 from roadrunner.schema.model import LONGEST_NAME, numbered
 from roadrunner.sites import Wrappers
 from roadrunner.tabular import Tabular
@@ -198,9 +197,6 @@ def with_wishes(wrapper: Wrapper, wishes: Sequence["Wish"], account: Account) ->
 
     assert account.judged
     schema, pairings = answered(account.judged._replace(schema=wrapper._schema), wishes)
-    for at, pairing in enumerate(pairings):
-        if pairing.name == "currency" and not pairing.found and (filled := with_currency_of_price(schema)):
-            schema, pairings[at] = filled, pairing._replace(found=True, description="currency: that of the price")
     return Wrapper(wrapper._grammar, schema), pairings
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from roadrunner.fields.builder import Judged
 from roadrunner.fields.choices import ALTERNATIVES, CLOSE, Choice, is_twin, quoted, ranked, rivals_of, with_columns
-from roadrunner.fields.evidence import Evidence, said_of
+from roadrunner.fields.evidence import Evidence, is_only_declared, said_of
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.options import options_for
 from roadrunner.fields.outline import Outline
@@ -111,10 +111,11 @@ def _rivals(choices: Sequence[Choice], within: float) -> list[Choice]:
 def _company(
     wish: Wish, field: ObservedField, leaders: Mapping[Wish, Choice], chosen: Mapping[Wish, ObservedField]
 ) -> Features:
-    near, total = 0.0, 1.0
+    near, total, is_declared = 0.0, 1.0, is_only_declared(field)
     for other, (points, anchor, _) in leaders.items():
-        if other is not wish and anchor.is_visible and field.is_visible:
-            near += chance(points) * HALF_NEAR / (HALF_NEAR + abs(field.place.order - anchor.place.order))
+        if other is not wish and anchor.is_visible and (field.is_visible or is_declared):
+            distance = HALF_NEAR if is_declared else abs(field.place.order - anchor.place.order)
+            near += chance(points) * HALF_NEAR / (HALF_NEAR + distance)
             total += chance(points)
     # Columns share their values only if they did on a known site.
     rivals = [taken for other, taken in chosen.items() if not _were_equal(wish, other)]

@@ -128,6 +128,11 @@ def _is_title(field: ObservedField) -> float:
     return max(names.get("title", 0) + names.get("name", 0), is_heading)
 
 
+def is_only_declared(field: ObservedField) -> bool:
+    """What a page declares and does not show is trusted as if it stood among the other columns."""
+    return is_declared(field) and not any(each.is_visible for each in _judged(field).fact)
+
+
 def _standing(field: ObservedField) -> dict[str, float]:
     """What tells whether it is a column of any kind."""
     own = _judged(field)
@@ -138,7 +143,7 @@ def _standing(field: ObservedField) -> dict[str, float]:
         "is often empty": 1 - field.filled,
         "is constant": is_constant * field.filled * (not is_declared(field)),
         "is several strings": field.is_whole,
-        "is not on show": not field.is_visible and not field.is_url and not own.shown,
+        "is not on show": not (field.is_visible or field.is_url or own.shown or is_only_declared(field)),
         "is one field of a list": field.home.parent is field.table and own is not field,
         "is outside the row": field.home in field.table.ancestors(),
     }

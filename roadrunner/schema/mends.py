@@ -1,13 +1,11 @@
 """The edits that give a column values of the user's: a constant, a selector, or a part that a pattern matches."""
 
-import re
 from dataclasses import replace
 
 from roadrunner.errors import RoadrunnerError
-from roadrunner.page.currencies import is_currency
 from roadrunner.schema.consistency import mending_fault, name_fault
 from roadrunner.schema.model import CONSTANT, PAGE, SELECT, Field, Ref, Schema, Source, Table, numbered
-from roadrunner.schema.readings import CURRENCY, TEXT, choose_reading, split_price
+from roadrunner.schema.readings import TEXT, choose_reading
 
 
 def with_constant(schema: Schema, name: str, text: str) -> Schema:
@@ -21,18 +19,6 @@ def with_constant(schema: Schema, name: str, text: str) -> Schema:
 def with_selector(schema: Schema, name: str, selector: str) -> Schema:
     main = schema.table()
     return _with_column(schema, main, Field(name, (Source(main.repeat, SELECT + selector.strip()),)))
-
-
-def with_currency_of_price(schema: Schema) -> Schema | None:
-    """Fills the column `currency` from the first column of prices, if there is one."""
-    for ref in schema.table().columns:
-        price, home = schema.field(ref), schema.table(ref.table)
-        seen = sorted({split_price(example)[0] for example in price.examples})
-        if seen and all(map(is_currency, seen)) and home in schema.lineage(schema.table()) and not price.cuts:
-            pattern = "|".join([*(rf"(?<!\pL){re.escape(each)}" for each in seen), r"\p{Lu}{0,3}\p{Sc}"])
-            cut = price.cut._replace(pattern=pattern)
-            return _with_column(schema, home, Field(CURRENCY, price.sources, cut, examples=price.examples))
-    return None
 
 
 def _with_column(schema: Schema, home: Table, field: Field) -> Schema:
