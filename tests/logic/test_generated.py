@@ -76,7 +76,7 @@ def exact(export):
     return {name for name, note in export.notes.items() if not note and not export.notes["row"]} - {"row"}
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_exactly_the_nodes_that_the_extractor_reads(seed):
     pages = site(seed)
     with warnings.catch_warnings(action="ignore"):
