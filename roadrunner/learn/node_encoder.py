@@ -20,9 +20,11 @@ _WORDS, _CHARACTERS = 16, 12
 # In training, this share of words and traits is hidden, as a new site has many that were never seen.
 _HIDDEN_SHARE = 0.2
 _BATCH, _BATCH_TO_READ = 64, 1024
-_EPOCHS, _STEPS = 4, (150, 5000)
+_EPOCHS, _STEPS = 4, (300, 5000)
 # Nearly all nodes are no value, and plainly so. An epoch has this share of them, and those that were last got wrong.
 _EASY_SHARE, _HARD_LOSS = 0.2, 0.05
+# Where values are rarer than this, as on pages with a few single ones, an epoch has each of them several times.
+_EASY_FOR_A_VALUE = 5
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -132,11 +134,13 @@ class NodeEncoder(nn.Module):
         allowed = torch.cat([classes for _, classes in pages])
         is_value, weights = ~allowed[:, -1], class_weights(allowed)
         is_hard = torch.zeros_like(is_value)
+        values, easy = is_value.nonzero()[:, 0].tolist(), _EASY_SHARE * len(is_value)
+        again = values * int(easy / (_EASY_FOR_A_VALUE * max(1, len(values))))
 
         def batches() -> Iterator[list[int]]:
             while True:
                 chosen = is_value | is_hard | (torch.rand(len(is_value)) < _EASY_SHARE)
-                yield from trainer.batches(chosen.nonzero()[:, 0].tolist(), _BATCH)
+                yield from trainer.batches(chosen.nonzero()[:, 0].tolist() + again, _BATCH)
 
         def loss_of(rows: list[int]) -> Tensor:
             logits = self(NodeInputs(nodes.words[rows], nodes.traits[rows]), spellings)
@@ -144,5 +148,5 @@ class NodeEncoder(nn.Module):
             is_hard[rows] = losses.detach().cpu() > _HARD_LOSS
             return losses.mean()
 
-        steps = trainer.steps(float(is_value.sum() + _EASY_SHARE * len(is_value)) / _BATCH, _EPOCHS, _STEPS)
+        steps = trainer.steps((len(values) + len(again) + easy) / _BATCH, _EPOCHS, _STEPS)
         trainer.fit(stage, self, [(self.parameters(), RATE)], batches(), steps, loss_of)

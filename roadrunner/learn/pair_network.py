@@ -25,7 +25,7 @@ _RELATIONS, _LARGEST = 6, 11
 _PAGES_IN_BATCH = 2
 # What counts is the vote. The labels of the single pairs count this much beside it.
 _PAIR_WEIGHT = 0.3
-_EPOCHS, _STEPS = 10, (150, 5000)
+_EPOCHS, _STEPS = 10, (300, 5000)
 # What `_opinions` gives beside a node's own scores.
 _OPINIONS = 15
 # Logarithms of probabilities are cut off here, and scaled to about 1.
