@@ -6,7 +6,6 @@ not make the default table stay in the schema, hidden, so that they can be asked
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from roadrunner.fields import judge
@@ -86,30 +85,29 @@ def _schema_of(outline: Outline, ranking: dict[ObservedTable, float], naming: We
         field.shown = False  # the records are rows, and no part of the page's
     listed |= {field.home.cell for table in page.family() for field in table.lifts if field.shown}
     settle_names(page, main)
-    tables = []
-    for table in page.family():
-        core, members = _core(table), [field for field in table.members if not field.origin]
-        lifts = [field for field in (table.parent.lifts if table.parent else ()) if field.shown]
-        for field in members:
-            plain = Field(
-                field.name,
-                field.sources,
-                field.cut,
-                field.shown or field in listed or any(each.origin is field for each in lifts),
-                field in core,
-            )
-            plain = replace(
-                plain,
-                label=field.label,
-                first=field.first or any(each.first for each in lifts if each.origin is field),
-                why=_why(field, naming),
-            )
-            plain = replace(plain, same_as=field.fact[0].name * (field.is_copy and not field.fact[0].origin))
-            field.saved = describe(plain, field.values, chance(field.worth), field.names.items())
-        fields = tuple(field.saved for field in members if field.saved)
-        parent = table.parent.name if table.parent else None
-        tables.append(Table(table.name, table.repeat, parent, fields, tuple(_columns(table)), core=table is main))
-    return Schema(tuple(tables), main.name)
+    return Schema(tuple(_saved_table(table, table is main, listed, naming) for table in page.family()), main.name)
+
+
+def _saved_table(table: ObservedTable, is_main: bool, listed: set[ObservedField | None], naming: Weights) -> Table:
+    core, fields = _core(table), []
+    lifts = [field for field in (table.parent.lifts if table.parent else ()) if field.shown]
+    for field in (field for field in table.members if not field.origin):
+        own = [each for each in lifts if each.origin is field]
+        plain = Field(
+            field.name,
+            field.sources,
+            field.cut,
+            shown=field.shown or field in listed or bool(own),
+            core=field in core,
+            label=field.label,
+            first=field.first or any(each.first for each in own),
+            why=_why(field, naming),
+            same_as=field.fact[0].name * (field.is_copy and not field.fact[0].origin),
+        )
+        field.saved = describe(plain, field.values, chance(field.worth), field.names.items())
+        fields.append(field.saved)
+    parent = table.parent.name if table.parent else None
+    return Table(table.name, table.repeat, parent, tuple(fields), tuple(_columns(table)), core=is_main)
 
 
 def _is_worth_listing(table: ObservedTable, outline: Outline) -> bool:
@@ -132,7 +130,8 @@ def _title(table: ObservedTable) -> ObservedField | None:
     return max(named, key=lambda field: field.names.get("title", 0), default=None)
 
 
-def _core(table: ObservedTable) -> list[ObservedField]:
+def _witnesses(table: ObservedTable) -> list[ObservedField]:
+    """The fields that can tell whether a page or record is one of the table's."""
     shown = [field for field in table.fields if field.shown]
     # A column may be read from metadata, while its copy on the page tells whether the page fits.
     own = [
@@ -141,7 +140,11 @@ def _core(table: ObservedTable) -> list[ObservedField]:
     ]
     own = [field for field in own if not field.is_metadata and "title" not in field.tags]
     # Reading scripts takes time, so they vouch for a page only if its markup cannot.
-    own = [field for field in own if not field.is_embedded] or own
+    return [field for field in own if not field.is_embedded] or own
+
+
+def _core(table: ObservedTable) -> list[ObservedField]:
+    own = _witnesses(table)
     top = max((field.filled for field in own), default=0)
     if table.repeat and top < 1 / 2:
         return []
@@ -149,10 +152,13 @@ def _core(table: ObservedTable) -> list[ObservedField]:
     title = _title(table)
     steady.sort(key=lambda f: (not f.varies, f is not title, f.length > LONG_TEXT, not f.is_text, -f.worth))
     core = _spread(steady)[: CORE_FIELDS_OF_RECORD if table.repeat else CORE_FIELDS_OF_PAGE]
-    if not table.repeat:
-        return core
-    # Extraction takes a row with none of the core fields for a spacer, and drops it. If that would drop real records
-    # of the sample, the field that most of them have is made a core field too.
+    return _keeping_all_records(table, core, own) if table.repeat else core
+
+
+def _keeping_all_records(
+    table: ObservedTable, core: list[ObservedField], own: list[ObservedField]
+) -> list[ObservedField]:
+    """A row with no core field is dropped as a spacer. If that would lose records, one of their fields is added."""
     varying = [field for field in own if field.varies]
     enough = max(2, sum(field.filled for field in varying) / 2)
     lost = [

@@ -82,8 +82,6 @@ def _page_features(page: ObservedTable, first_list: float, outline: Outline) -> 
     labels = {field.label for field in page.fields if field.label and field.is_text and not field.tags & {"form"}}
     facts = [field for field in page.members if _is_good(field) and field.is_visible]
     above = [field for field in facts if heading < field.place.order < first_list]
-    subjects = {word for f in page.raw if f.read.startswith(LINKED_DATA) for word in words_of(f.keys[0])}
-    subjects |= {word for field in page.raw if field.read == "meta:og:type" for word in words_of(field.values[0])}
     return {
         "the page": 1,
         "the page is alone": len(page.rows) == 1,
@@ -94,11 +92,22 @@ def _page_features(page: ObservedTable, first_list: float, outline: Outline) -> 
         "the page has labelled facts": math.log1p(len(labels)) / 2,
         "the page has a text above its list": math.log1p(sum(f.length * f.filled for f in above) / LONG_TEXT) / 2,
         "the page has a price above its list": any(field.kind == "price" for field in above),
-        "the page declares its subject": not RECORD_WORDS.isdisjoint(subjects),
-        "the page answers a query": any(not SEARCH_WORDS.isdisjoint(words_of(field.values[0])) for field in titles)
-        or any(field.read == "@value" and outline.echo(field) > 1 / 4 for field in page.raw),
+        "the page declares its subject": not RECORD_WORDS.isdisjoint(_subjects(page)),
+        "the page answers a query": _answers_a_query(page, titles, outline),
         "the page has a pager": not PAGER_WORDS.isdisjoint(outline.words),
     }
+
+
+def _subjects(page: ObservedTable) -> set[str]:
+    """What JSON-LD and Open Graph say that the page is about."""
+    words = {word for field in page.raw if field.read.startswith(LINKED_DATA) for word in words_of(field.keys[0])}
+    return words | {word for field in page.raw if field.read == "meta:og:type" for word in words_of(field.values[0])}
+
+
+def _answers_a_query(page: ObservedTable, titles: list[ObservedField], outline: Outline) -> bool:
+    """Its title says so, or repeats what stands in a search box."""
+    says_so = any(not SEARCH_WORDS.isdisjoint(words_of(field.values[0])) for field in titles)
+    return says_so or any(field.read == "@value" and outline.echo(field) > 1 / 4 for field in page.raw)
 
 
 def _list_features(table: ObservedTable, outline: Outline) -> dict[str, float]:

@@ -94,7 +94,8 @@ class Namer:
         old = MEANINGS["old_price"]
         return field in self._prices and not (old.same | old.near).isdisjoint(field.own_words)
 
-    def proposals(self, field: ObservedField) -> dict[str, Features]:
+    def _own_names(self, field: ObservedField) -> Proposals:
+        """The names that the page's words give."""
         found: Proposals = defaultdict(dict)
         ending = ("image" if field.is_picture else "url") if field.is_url else ""
         for text, where in self._clues(field):
@@ -114,6 +115,10 @@ class Namer:
                 "is a better value's label": clues.LABEL in features
                 and self._labels.get(_labelled(field), field) not in field.fact,
             }
+        return found
+
+    def proposals(self, field: ObservedField) -> dict[str, Features]:
+        found = self._own_names(field)
         is_labelled = bool(field.hint) or (
             field.is_text and field.follows_label and (field.is_set_off or "td" in field.tags)
         )

@@ -41,31 +41,36 @@ def mark_words(marks: frozenset[str]) -> frozenset[str]:
 
 class Outline:
     def __init__(self, page: ObservedTable, every_place: Mapping[int, Place]) -> None:
-        self.page, is_lone = page, len(page.rows) == 1
+        self.page = page
         places = [place for place in every_place.values() if not place.is_embedded]
         elements = [place.term for place in places if isinstance(place.term, Element)]
         self.marks = MarkNames(elements)
         self.words = frozenset().union(*(mark_words(element.marks) for element in elements))
-        self.texts = [field for table in page.family() for field in table.raw if field.is_visible]
-        self._titles = [f for f in page.raw if f.read == "meta:og:title" or (f.is_text and "title" in f.tags)]
-        own = [field for field in page.raw if field.is_visible and (field.varies or is_lone)]
-        self.heading = max(
-            (f for f in own if "h1" in f.tags or (f.kind == WORDS and self.echo(f))), key=self._prominence, default=None
-        )
+        fields = [field for table in page.family() for field in table.raw]
+        self.texts = [field for field in fields if field.is_visible]
+        self.links = {field.place.term.id: field for field in fields if field.read == "@href"}
+        self._titles, self._summaries = _summaries_of(page)
+        self.heading = self._find_heading()
         self._around_heading = {element.id for element in self.heading.place.elements} if self.heading else set()
+        self._measure(places)
+        # From 0 to 1: how nearly the markup says nothing, as on a page that scripts fill.
+        self.bareness = math.exp(-self._mass[page.place.term.id] / max(1, len(page.rows)) / LONG_TEXT)
+
+    def _find_heading(self) -> ObservedField | None:
+        own = [field for field in self.page.raw if field.is_visible and (field.varies or len(self.page.rows) == 1)]
+        headings = (field for field in own if "h1" in field.tags or (field.kind == WORDS and self.echo(field)))
+        return max(headings, key=self._prominence, default=None)
+
+    def _measure(self, places: list[Place]) -> None:
         self._orders = sorted(field.place.order for field in self.texts if field.varies)
         # On a lone page no text is known to be template, so all of it counts.
+        is_lone = len(self.page.rows) == 1
         self._mass = _totals((f.place, sum(map(len, f.distinct)) if is_lone else f.mass) for f in self.texts)
         literals = [place for place in places if place.literal and getattr(place.term, "kind", "") != FILLER]
         strings = {*literals, *(field.place for field in self.texts)}
         self._strings = _totals((place, 1) for place in strings)
         self._links = _totals((place, 1) for place in strings if place.is_in(("a", "button")))
-        # From 0 to 1: how nearly the markup says nothing, as on a page that scripts fill.
-        self.bareness = math.exp(-self._mass[page.place.term.id] / max(1, len(page.rows)) / LONG_TEXT)
-        summaries = [*self._titles, *(f for f in page.raw if f.read in ("meta:description", "meta:keywords"))]
-        self._summaries = [{w for f in summaries for w in words_in(f.values[at])} for at in range(len(page.rows))]
         self._sections = [place for place in literals if place.is_in(HEADINGS)]
-        self.links = {f.place.term.id: f for table in page.family() for f in table.raw if f.read == "@href"}
 
     def echo(self, field: ObservedField) -> float:
         """How much of the window's title a field's value is, on average."""
@@ -128,6 +133,13 @@ class Outline:
             "in a large part of the page": math.sqrt(self.share(branch)),
             "among links": self._links[block.id] / strings,
         }
+
+
+def _summaries_of(page: ObservedTable) -> tuple[list[ObservedField], list[set[str]]]:
+    """The window's titles, and for each page the words of those, its description and its keywords."""
+    titles = [field for field in page.raw if field.read == "meta:og:title" or (field.is_text and "title" in field.tags)]
+    fields = [*titles, *(field for field in page.raw if field.read in ("meta:description", "meta:keywords"))]
+    return titles, [{word for field in fields for word in words_in(field.values[at])} for at in range(len(page.rows))]
 
 
 def _totals(amounts: Iterable[tuple[Place, int]]) -> Counter[int]:

@@ -14,7 +14,7 @@ from roadrunner.extract.extractor import Extracted, Extractor, Style
 from roadrunner.extract.survey import all_records
 from roadrunner.extract.walker import Walker
 from roadrunner.fields.vocabulary import ASIDE_WORDS, FUNCTION_WORDS, NAVIGATION_WORDS
-from roadrunner.grammar.places import places_of
+from roadrunner.grammar.places import Place, places_of
 from roadrunner.grammar.terms import Element, Repeat, Text
 from roadrunner.page.dom import HEADINGS, INLINE, OPAQUE, TEXT, Dom, children, marks_of, strings, text_between, text_of
 from roadrunner.page.kinds import FILLER, WORDS, is_filler, kind_of
@@ -22,7 +22,7 @@ from roadrunner.page.parser import Page
 from roadrunner.page.tables import COLUMN, HEADER, square_up
 from roadrunner.page.tokens import COLONS, LONGEST_LABEL, split_label
 from roadrunner.page.words import words_of
-from roadrunner.schema.model import AND, STRINGS, Schema, Source
+from roadrunner.schema.model import AND, STRINGS, Field, Schema, Source
 
 # More words before a colon are a sentence.
 WORDS_IN_A_LABEL = 6
@@ -63,13 +63,10 @@ class PairFinder:
         self._extractor = Extractor(grammar, schema, Style(), schema.table())
         places = [place for place in places_of(grammar).values() if not place.is_embedded]
         fields = [field for table in schema.tables for field in table.fields]
-        read = {slot for field in fields if field.label for slot, how in field.sources if how in ("", STRINGS)}
         texts = [place.term for place in places if isinstance(place.term, Text)]
         slots = [place.term for place in places if not isinstance(place.term, Repeat)]
         self.labels = {slot.label for slot in slots} | {field.label.casefold() for field in fields}
-        # Text that only some pages or records have is a value, such as a flag.
-        read |= {s.slot for field in fields if field.filled < 1 for s in field.sources if not s.read}
-        read |= {place.term.id for place in places if place.repeats and place.optional}
+        read = _value_slots(places, fields)
         self.template = {text.literal.strip(_EDGE) for text in texts if text.literal and text.id not in read}
         self.is_list = schema.table().parent is not None
         data = [Source(text.id) for text in texts if text.literal is None and not text.label]
@@ -84,6 +81,13 @@ class PairFinder:
         found = list(_Reader(self, data).pairs(page.root))
         once = dict.fromkeys((pair.label, pair.value) for pair in found if not pair.is_section)
         return Extracted(fit, None, [list(pair) for pair in once], [])
+
+
+def _value_slots(places: Sequence[Place], fields: Sequence[Field]) -> set[int]:
+    """Slots whose text is a value even if it never varied: it has a label, or only some pages or records have it."""
+    slots = {slot for field in fields if field.label for slot, how in field.sources if how in ("", STRINGS)}
+    slots |= {slot for field in fields if field.filled < 1 for slot, how in field.sources if not how}
+    return slots | {place.term.id for place in places if place.repeats and place.optional}
 
 
 class _Reader:

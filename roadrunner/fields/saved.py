@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.outline import Outline
-from roadrunner.fields.rows import Reader, Row, reading_of
+from roadrunner.fields.rows import Row, RowReader, reading_of
 from roadrunner.fields.sources import every_source, metadata_of
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Text
@@ -19,7 +19,7 @@ class Observation:
     def __init__(self, grammar: Element, schema: Schema, pages: Sequence[Page]) -> None:
         self.schema, self.places = schema, places_of(grammar)
         sources = [*every_source(self.places.values()), *metadata_of(pages)]
-        reader = Reader(grammar, schema, sources) if pages else None
+        reader = RowReader(grammar, schema, sources) if pages else None
         self.results = [reader.extract(page, even_if_unfit=True) for page in pages if reader]
         self.tables: dict[str, ObservedTable] = {}
         self.rows: dict[ObservedTable, list[Row]] = {}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Text
-from roadrunner.schema.model import PAGE, Field, Ref, Schema, Table, numbered
+from roadrunner.schema.model import PAGE, Field, Ref, Schema, Source, Table, numbered
 
 # A field that took the place of another stands this close to it, in elements below the one that they share.
 NEIGHBOURLY = 2
@@ -45,11 +45,7 @@ def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
                 continue
             home = tables[homes.pop()]
             new = tuple(source for source in field.sources if source not in read)
-            twins = [each for each in home.fields if _is_same_field(each, field)]
-            twins += [
-                each for each in home.fields if live.isdisjoint(each.sources) and _took_place(field, each, places)
-            ]
-            twin = next(iter(twins), None)
+            twin = _twin(field, home, live, places)
             if new and twin:
                 # The same field in a new form, such as a name that has become a link.
                 widened = replace(twin, sources=twin.sources + new)
@@ -57,6 +53,13 @@ def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
             elif new:
                 add(home, replace(field, sources=new), is_column=True)
     return Schema(tuple(tables.values()), old.main)
+
+
+def _twin(field: Field, home: Table, live: set[Source], places: dict[int, Place]) -> Field | None:
+    """The old field that a fresh one is, or whose place it has taken."""
+    twins = [each for each in home.fields if _is_same_field(each, field)]
+    twins += [each for each in home.fields if live.isdisjoint(each.sources) and _took_place(field, each, places)]
+    return next(iter(twins), None)
 
 
 def _took_place(new: Field, old: Field, places: dict[int, Place]) -> bool:
