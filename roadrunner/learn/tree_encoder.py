@@ -28,13 +28,18 @@ _MASKED_SHARE = 0.15
 _MOST_TAGS = 200
 
 
+def _untyped(part: object) -> Any:
+    """Which functions of transformers have annotations differs from release to release."""
+    return part
+
+
 class TreeEncoder(nn.Module):
     def __init__(self, settings: dict[str, Any], text: Any = None) -> None:
         """`text` is the pretrained encoder. Without it the weights are yet to be loaded."""
         super().__init__()
         self.settings = settings
         self.cutter = WindowCutter(Tokenizer.from_str(settings["tokenizer"]), settings)
-        self.text: Any = text or AutoModel.from_config(AutoConfig.for_model(**settings["encoder"]))
+        self.text: Any = text or _untyped(AutoModel).from_config(AutoConfig.for_model(**settings["encoder"]))
         self.size: int = self.text.config.hidden_size
         words = self.text.get_input_embeddings().requires_grad_(False)
         counts = [settings["window"], settings["window"], LAST_SIBLING + 1, DEEPEST + 1, len(self.cutter.tags)]
@@ -51,8 +56,8 @@ class TreeEncoder(nn.Module):
     @classmethod
     def pretrained(cls, name: str, pages: Sequence[CleanPage], sizes: dict[str, int]) -> "TreeEncoder":
         """On a text encoder from the model hub or a folder, with the tags and traits that these pages have."""
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
+        _untyped(logging).set_verbosity_error()
+        _untyped(logging).disable_progress_bar()
         try:
             text = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32)
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
