@@ -1,6 +1,6 @@
 """Turns same-template web pages into a clean table, with no labels or selectors.
 
-The API is what `__all__` lists. All modules under this one are private.
+The API is what `__all__` lists, and `roadrunner.learn`. All other modules are private.
 """
 
 from importlib import import_module
