@@ -157,7 +157,9 @@ def _are_told_apart(a: ObservedField, b: ObservedField) -> bool:
 
 def best_first(fact: list[ObservedField]) -> None:
     """The best field of a fact is well filled, whole, free of template words, and on show, in that order."""
-    fullest, longest = max(field.filled for field in fact), max(field.length for field in fact)
+    fullest = max(field.filled for field in fact)
+    # The window's title is longer only by the site's name.
+    longest = max(field.length * ("title" not in field.tags) for field in fact)
     # A script's copy is bare because it is in code, and so is no measure.
     barest = min(
         (_padding(field) for field in fact if field.is_visible or field.read.startswith(LINKED_DATA)), default=0
@@ -189,7 +191,7 @@ def _padding(field: ObservedField) -> int:
     words = [word for word in field.fixed_words if len(word) > UNIT or not word.isascii() or word in FUNCTION_WORDS]
     size = sum(map(len, words))
     # Long texts share some words by chance.
-    return 0 if field.is_url or size < field.length / 5 - 10 else size
+    return 0 if field.is_url or field.kind == "date" or size < field.length / 5 - 10 else size
 
 
 def find_echoes(page: ObservedTable) -> None:

@@ -73,7 +73,7 @@ FORMS: dict[str, tuple[Test, Test]] = {
     "figure": (_is_figure, lambda f: f.share(is_figure) / 2),
     "code": (lambda f: not f.is_url and f.length < SHORT, _matching(r"^(?=.*\d)[\w-]{4,}$")),
     "count": (lambda f: _is_count(f) >= 1 / 2, lambda f: _is_count(f) / 2),
-    "rating": (_is_figure, _is_score),
+    "rating": (lambda f: _is_figure(f) and f.kind != "price", _is_score),
     "price": (lambda f: _is_figure(f) and f.kind != "date", lambda f: max(f.kind == "price", _has_currency(f) / 2)),
     "date": (
         lambda f: (

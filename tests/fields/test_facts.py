@@ -76,3 +76,10 @@ def test_a_wish_for_what_the_pages_lack_stays_empty(absent):
         wrapper = roadrunner.infer(PAGES, want=["title", absent])
     assert rows(wrapper, PAGES) == [(kettle[0], None) for kettle in KETTLES]
     assert f"{absent} stays empty" in str(caught[0].message)
+
+
+def test_a_date_on_show_is_preferred_in_any_script():
+    days = [(2019 + n, 3 + n, 11 + n) for n in range(5)]
+    head, body = '<meta property="article:published_time" content="{}-0{}-{}T06:52:51+08:00">', "<p>{}年0{}月{}日 04:04"
+    pages = [page(f"<h1>{KETTLES[n][0]}</h1>" + body.format(*day), head.format(*day)) for n, day in enumerate(days)]
+    assert table(pages)[1][0] == (KETTLES[0][0], "2019年03月11日 04:04")
