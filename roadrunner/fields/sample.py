@@ -13,6 +13,7 @@ from roadrunner.fields.sources import sources_of
 from roadrunner.fields.vocabulary import MEANINGS, SECRET_WORDS
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Repeat
+from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import COLONS
 from roadrunner.page.words import words_of
@@ -140,7 +141,11 @@ def _lifts(table: ObservedTable) -> list[ObservedField]:
     The first tab, language or offer of several stands for the page.
     """
     texts = [field for field in table.fields if field.is_text and field.varies and not field.is_copy]
-    if len(texts) + len(table.children) < 2 or len(table.rows) > FEW_ITEMS * len(set(table.owners)):
+    owners = len(set(table.owners))
+    # Items with headings of their own are other things, as an author's books are.
+    are_things = any(not field.tags.isdisjoint(HEADINGS) and len(field.distinct) > owners for field in texts)
+    is_inner = bool(table.parent and table.parent.repeat)
+    if are_things or is_inner or len(texts) + len(table.children) < 2 or len(table.rows) > FEW_ITEMS * owners:
         facts = []
     else:
         facts = [field for field in texts if (field.follows_label and field.is_set_off) or field.kind == "price"]

@@ -1,6 +1,7 @@
 """The default table is the one that a person would have made."""
 
 import pytest
+from command import AUTHORS, wrapper_of
 from pages import NAMES, each, grammar_of, listing, page, rows, table
 
 import roadrunner
@@ -377,3 +378,9 @@ def test_a_category_with_an_introduction_is_a_list_and_a_product_with_reviews_is
 def test_a_button_may_be_a_record_s_only_link():
     item = """<li><b>{name}</b> <i>${n}.50</i> <button onclick="location.href='/d/{n}'">View</button></li>"""
     assert rows(roadrunner.infer(pages := listing(item)), pages, fields=["url"])[7] == ("/d/7",)
+
+
+def test_the_first_of_several_things_does_not_stand_for_their_page():
+    columns = wrapper_of(AUTHORS).columns()
+    assert "born" in columns
+    assert "first_published" not in columns
