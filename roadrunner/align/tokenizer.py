@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
+from typing import Any
 
 from roadrunner.align.likeness import NO_RECORD, Likeness, tag_of
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text, slots_of
+from roadrunner.memo import Memo
 from roadrunner.page.dom import MARK_ATTRIBUTES, NOT_CONTENT, TEXT, Dom, collapse, first_strings, string_at
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.tables import COLUMN, HEADER
-from roadrunner.page.tokens import Token, header_lead, labelled, lead_of, may_melt, string_lead, text_class
+from roadrunner.page.tokens import Token, header_lead, labelled, lead_from, lead_of, may_melt, string_lead, text_class
 
 # Tokens remembered for one element. Ids that differ on every page must not fill memory.
 TOKENS_REMEMBERED = 2000
+# Strings may be long, and those of the template come again soon.
+STRINGS_REMEMBERED = 64
 # A token as far as its start tag tells, and whether that settles it. If not, its content must be read.
 _Known = tuple[Token, bool]
 # Children that are no tokens of their own, or not always.
-_SPECIAL = NOT_CONTENT | {TEXT, "meta"}
+SPECIAL = NOT_CONTENT | {TEXT, "meta"}
 _CELLS = ("td", "th")
 _PLAIN_STRINGS = {kind: Token(TEXT, text=kind) for kind in ("", FILLER, WORDS)}
 
@@ -28,7 +32,7 @@ class Tokenizer:
         self._labels = {(tag_of(slot), slot.label) for slot in slots if slot.label}.union(new_labels)
         repeated = () if self._labels else _repeated(element.content)
         self._marked_records = {slot.id for slot in repeated if isinstance(slot, Element) and slot.marks}
-        self._label_tags = {tag for tag, _ in self._labels}
+        self.label_tags = {tag for tag, _ in self._labels}
         literals = [slot.literal for slot in slots if isinstance(slot, Text) and slot.literal]
         self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
         selectors = " ".join((*(mark for slot in self._elements for mark in slot.marks), *element.keeps))
@@ -41,9 +45,13 @@ class Tokenizer:
         )
         self._by_class_alone = self.marking == ("class",)
         self._labelled = lru_cache(TOKENS_REMEMBERED)(partial(labelled, known=self._labels))
-        self._known: dict[object, _Known] = {}
+        self._known = Memo(self._by_values, TOKENS_REMEMBERED)
         self._known_by_marks = lru_cache(TOKENS_REMEMBERED)(self._by_marks)
-        self._has_labelled_strings = TEXT in self._label_tags
+        # Quick ways to a token, by tag. A marking is the value of `class` if that is all, or else a tuple of values.
+        self.by_marking = Memo(lambda tag: Memo(partial(self._if_settled, tag), TOKENS_REMEMBERED), TOKENS_REMEMBERED)
+        self.by_start = Memo(lambda tag: Memo(partial(self._if_plain, tag), TOKENS_REMEMBERED), TOKENS_REMEMBERED)
+        self.by_text = Memo(self._string, STRINGS_REMEMBERED)
+        self._has_labelled_strings = TEXT in self.label_tags
 
     def read(self, children: Iterable[Dom]) -> tuple[list[Dom], tuple[Token, ...]]:
         """Those of the parser's children that `dom.children` lists, and their tokens. One pass, for speed."""
@@ -52,17 +60,17 @@ class Tokenizer:
         known, by_class_alone = self._known, self._by_class_alone
         for node in children:
             tag = node.tag
-            if tag in _SPECIAL:
+            if tag in SPECIAL:
                 if tag == TEXT:
                     if not nodes or not nodes[-1].is_text_node:
                         nodes.append(node)
-                        tokens.append(self._string(node))
+                        tokens.append(self.by_text[string_at(node)])
                     continue
                 if tag != "meta" or "itemprop" not in node.attributes:
                     continue
             values = node.attributes
             marking = (tag, values.get("class")) if by_class_alone else (tag, *map(values.get, self.marking))
-            token, is_settled = known.get(marking) or self._remember(marking)
+            token, is_settled = known[marking]
             nodes.append(node)
             tokens.append(token if is_settled else self._with_content(token, node))
         return nodes, tuple(tokens)
@@ -72,18 +80,29 @@ class Tokenizer:
 
     def token(self, node: Dom) -> Token:
         if (tag := node.tag) == TEXT:
-            return self._string(node)
+            return self.by_text[string_at(node)]
         values = node.attributes
         marking = (tag, values.get("class")) if self._by_class_alone else (tag, *map(values.get, self.marking))
-        token, is_settled = self._known.get(marking) or self._remember(marking)
+        token, is_settled = self._known[marking]
         return token if is_settled else self._with_content(token, node)
 
     def is_settled(self, node: Dom) -> bool:
         """Whether the node's tag and the attributes in `marking` tell its token, whatever it holds."""
-        return not node.is_text_node and self._remember((node.tag, *map(node.attributes.get, self.marking)))[1]
+        return not node.is_text_node and self._known[node.tag, *map(node.attributes.get, self.marking)][1]
 
-    def _string(self, node: Dom) -> Token:
-        text = string_at(node)
+    def _if_settled(self, tag: str, marking: Any) -> Token | None:
+        token, is_settled = self._known[(tag, marking) if self._by_class_alone else (tag, *marking)]
+        return token if is_settled else None
+
+    def _if_plain(self, tag: str, outset: tuple[Any, tuple[str, str] | None]) -> Token | None:
+        """For a tag that may have a label, with this marking and this `plain_start`."""
+        marking, start = outset
+        token, is_settled = self._known[(tag, marking) if self._by_class_alone else (tag, *marking)]
+        if is_settled or not (start and start[0]):
+            return token if is_settled else None
+        return self._labelled(token, lead_from(*start))
+
+    def _string(self, text: str) -> Token:
         if text.isascii() and not self._strings and not self._has_labelled_strings:
             return _PLAIN_STRINGS[text_class(text.strip())]
         text = collapse(text)
@@ -93,16 +112,12 @@ class Tokenizer:
     def _with_content(self, token: Token, node: Dom) -> Token:
         if token.text and not first_strings(node, 1):
             token = Token(token.tag, token.marks)
-        return self._labelled(token, lead_of(node)) if token.tag in self._label_tags else token
+        return self._labelled(token, lead_of(node)) if token.tag in self.label_tags else token
 
-    def _remember(self, marking: tuple[str | None, ...]) -> _Known:
+    def _by_values(self, marking: tuple[str | None, ...]) -> _Known:
         """`marking` is a tag, and the values of the attributes that can matter."""
-        if len(self._known) > TOKENS_REMEMBERED:
-            self._known.clear()
         values = dict(zip(self.marking, marking[1:], strict=True))
-        known = self._known_by_marks(marking[0] or "", self._likeness.marks_of(values), values.get(COLUMN))
-        self._known[marking] = known
-        return known
+        return self._known_by_marks(marking[0] or "", self._likeness.marks_of(values), values.get(COLUMN))
 
     def _by_marks(self, tag: str, marks: frozenset[str], header: str | None) -> _Known:
         if tag == "tr" and header == HEADER:
@@ -114,7 +129,7 @@ class Tokenizer:
                 mark for mark in marks if mark == NO_RECORD or tag + mark in self._element.keeps
             }
         token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
-        may_have_label = tag in self._label_tags and (
+        may_have_label = tag in self.label_tags and (
             not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
         )
         if tag in _CELLS and (may_have_label or not fitting) and header is not None:

@@ -1,155 +1,118 @@
-"""Straight-line code for a plan that is used often: it checks that the children are the same tokens, and follows it.
+"""Straight-line code for children whose tags recur: it looks up their tokens, and follows the usual plan for them.
 
 For an element with a link and a price, of which only the price is wanted:
 
     def shortcut(parent, children, r0, walk):
-        n0, n1, = children
-        if n0.tag_id == k0 and n1.tag_id == k1 and (n0.attrs.get(k2) == k3 or k4(n0) == k5) and ...:
-            k10(children, 1, 2, r0, walk)
-        else:
-            k11(parent, children, r0, walk)
+        [n0, n1] = children
+        if not (n0.tag_id == k0 and n1.tag_id == k1):
+            return k2(parent, children, r0, walk)
+        key = (k3[n0.attrs.get(k4)] or k5(n0), k6[n1.attrs.get(k4)] or k5(n1))
+        if key != k7:
+            return k8(parent, children, key, r0, walk)
+        k9(children, 1, 2, r0, walk)
 
 The code is made of this file's own phrases and of numbers that count children. Every tag, class and action is a `k`,
-handed over as a value, so nothing from a wrapper file or a page is ever code. Plans of one shape share their code.
+handed over as a value, so nothing from a wrapper file or a page is ever code. Shortcuts of one shape are compiled once.
 """
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from typing import Any
+from itertools import zip_longest
+from types import CodeType, FunctionType
 
-from roadrunner.align.tokenizer import Tokenizer
+from roadrunner.align.tokenizer import SPECIAL, Tokenizer
 from roadrunner.extract.walk import Action, Walk
-from roadrunner.page.dom import Dom, string_at
-from roadrunner.page.kinds import WORDS
+from roadrunner.page.dom import Dom, is_custom, string_at
 from roadrunner.page.tables import COLUMN
-from roadrunner.page.tokens import Token, plain_start
+from roadrunner.page.tokens import plain_start
 from roadrunner.schema.model import RawRecord
 
 # Reads the children of a node into a record.
 Reading = Callable[[Dom, Sequence[Dom], RawRecord, Walk], None]
+# The same, given those of them that are tokens, and the tokens.
+Following = Callable[[Dom, Sequence[Dom], Hashable, RawRecord, Walk], None]
 # Some children, how many tables deep they are, and what to do with them; or the id of a table that gets a new record.
 Task = tuple[int, int, int, Action | int]
 
-# With more children, a loop over them is as quick, and they are seldom the same twice.
-MOST_CHILDREN = 40
-# A shortcut that does not apply has read text for nothing, so it may do that for only so many children.
-MOST_READ = 16
-# The parser numbers the tags of HTML below this, and any other by its place in memory.
-_STANDARD_TAGS = 1000
-_NUMBER = re.compile(r"\d+")
 
-
-def shortcut(
-    tokenizer: Tokenizer, children: Sequence[Dom], nodes: Sequence[Dom], tasks: Sequence[Task], otherwise: Reading
-) -> Reading | None:
-    """Does the tasks where children are like these. `nodes` are those of them that are tokens, as tasks count them."""
-    if len(children) > MOST_CHILDREN or sum(not tokenizer.is_settled(node) for node in nodes) > MOST_READ:
-        return None
-    code = _Code(tokenizer)
-    kept = {node.mem_id for node in nodes}
-    names = [f"n{at}" for at in range(len(children))]
-    checks = sorted(
-        check for name, node in zip(names, children, strict=True) for check in code.checks(name, node, kept)
-    )
-    tokens = [name for name, node in zip(names, children, strict=True) if node.mem_id in kept]
-    body = [f"children = [{', '.join(tokens)}]"] if len(nodes) < len(children) else []
-    body += [line for task in tasks for line in code.lines(*task)]
-    return code.function(
-        f"[{', '.join(names)}] = children",
-        f"if {' and '.join(text for _, _, text in checks) or 'True'}:",
-        *("    " + line for line in body or ["pass"]),
-        "else:",
-        f"    {code.name(otherwise)}(parent, children, r0, walk)",
-    )
-
-
-class _Code:
+class Shortcut:
     """The source of one function, and the values that it refers to."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        self._values: list[object] = []
+    def __init__(self, tokenizer: Tokenizer, children: Sequence[Dom], nodes: Sequence[Dom], are_siblings: bool) -> None:
+        """For children with the tags of these. `nodes` are those of them that are tokens."""
+        self._tokenizer, self._children, self._are_siblings = tokenizer, children, are_siblings
+        self._kept = {node.mem_id for node in nodes}
+        self._values: dict[str, object] = {}
 
-    def name(self, value: object) -> str:
-        self._values.append(value)
-        return f"k{len(self._values) - 1}"
+    def compiled(self, key: Hashable, tasks: Sequence[Task] | None, follow: Following, otherwise: Reading) -> Reading:
+        """It does `tasks` for the tokens in `key`. Other tokens go to `follow`, and other tags to `otherwise`."""
+        named = [(f"n{at}", *pair) for at, pair in enumerate(zip_longest(self._children, self._children[1:]))]
+        kept = [each for each in named if each[1].mem_id in self._kept]
+        lines = [
+            f"[{', '.join(name for name, _, _ in named)}] = children",
+            f"if not ({' and '.join(self._has_same_tag(name, node) for name, node, _ in named) or 'True'}):",
+            f"    return {self._name(otherwise)}(parent, children, r0, walk)",
+            f"key = ({''.join(self._token(*each) + ', ' for each in kept)})",
+        ]
+        if len(kept) < len(named):
+            lines.append(f"children = [{', '.join(name for name, _, _ in kept)}]")
+        leave = f"return {self._name(follow)}(parent, children, key, r0, walk)"
+        lines += [leave] if tasks is None else [f"if key != {self._name(key)}:", "    " + leave]
+        lines += [line for task in tasks or () for line in self._lines(*task)]
+        # With a copy of the code, the interpreter adapts it to these values alone.
+        return FunctionType(_code(tuple(lines)).replace(), {"__builtins__": {}, **self._values})
 
-    def checks(self, name: str, node: Dom, kept: set[int]) -> Iterator[tuple[int, int, str]]:
-        """Conditions that hold for a child that is the same token, each after its cost and its turn."""
-        turn = len(self._values)
-        yield 0, turn, self._has_same_tag(name, node)
-        if node.tag == "meta":
-            yield 1, turn, f"('itemprop' in {name}.attributes) == {self.name(node.mem_id in kept)}"
-        if node.mem_id in kept:
-            token = self._tokenizer.token(node)
-            ways = (
-                self._looks_the_same(name, node, token),
-                f"{self.name(self._tokenizer.token)}({name}) == {self.name(token)}",
-            )
-            yield 1 if self._tokenizer.is_settled(node) else 2, turn, f"({' or '.join(filter(None, ways))})"
+    def _name(self, value: object) -> str:
+        self._values[name := f"k{len(self._values)}"] = value
+        return name
 
     def _has_same_tag(self, name: str, node: Dom) -> str:
-        if node.tag_id < _STANDARD_TAGS:
-            return f"{name}.tag_id == {self.name(node.tag_id)}"
-        return f"{name}.tag == {self.name(node.tag)}"
+        if is_custom(node):
+            return f"{name}.tag == {self._name(node.tag)}"
+        same = f"{name}.tag_id == {self._name(node.tag_id)}"
+        if node.tag == "meta":
+            same += f" and ('itemprop' in {name}.attributes) == {self._name(node.mem_id in self._kept)}"
+        return same
 
-    def _looks_the_same(self, name: str, node: Dom, token: Token) -> str | None:
-        """A quick condition that proves the token to be the same, if there is one that will often hold."""
+    def _token(self, name: str, node: Dom, after: Dom | None) -> str:
+        """The quickest expression for the token of a child like this one."""
+        tokenizer, tag = self._tokenizer, node.tag or ""
         if node.is_text_node:
-            is_constant = token.text != WORDS
-            return f"{self.name(string_at)}({name}) == {self.name(string_at(node))}" if is_constant else None
-        if self._tokenizer.is_settled(node):
-            return self._has_same_marking(name, node, self._tokenizer.marking)
-        start = plain_start(node)
-        if not token.label or not start or start[0].strip(" :：").casefold() != token.label:
-            return None
-        # A table's header is a label too.
-        marking = dict.fromkeys((*self._tokenizer.marking, *[COLUMN] * (node.tag in ("td", "th", "tr"))))
-        is_labelled_alike = f"{self.name(plain_start)}({name}) == {self.name(start)}"
-        return f"{self._has_same_marking(name, node, tuple(marking))} and {is_labelled_alike}"
+            is_whole = self._are_siblings and (after is None or after.tag not in SPECIAL)
+            text = f"{name}.text_content" if is_whole else f"{self._name(string_at)}({name})"
+            return f"{self._name(tokenizer.by_text)}[{text}]"
+        slowly = f"{self._name(tokenizer.token)}({name})"
+        if tokenizer.is_settled(node):
+            return f"{self._name(tokenizer.by_marking[tag])}[{self._marking(name, node)}] or {slowly}"
+        # A table's header comes before any label inside it.
+        if tag in tokenizer.label_tags and plain_start(node) and COLUMN not in node.attributes:
+            is_plain = f"{self._name(COLUMN)} not in {name}.attributes and " * (tag in ("td", "th", "tr"))
+            start = f"({self._marking(name, node)}), {self._name(plain_start)}({name})"
+            return f"{is_plain}{self._name(tokenizer.by_start[tag])}[{start}] or {slowly}"
+        return slowly
 
-    def _has_same_marking(self, name: str, node: Dom, marking: Sequence[str]) -> str:
+    def _marking(self, name: str, node: Dom) -> str:
         """`attrs` finds one attribute quickly, unless it is absent. `attributes` reads them all."""
-        values = node.attributes
-        if not values:
-            return f"not {name}.attributes"
-        is_sparse = len(values) > len(marking) and all(each in values for each in marking)
+        values, asked = node.attributes, [each for each in self._tokenizer.marking if each != "id"]
+        is_sparse = len(values) > len(asked) and all(each in values for each in asked)
         first = f"{name}.attrs" if is_sparse else f"{name}.attributes"
-        holders = [f"(a := {first})", *"a" * (len(marking) - 1)]
-        return " and ".join(
-            self._is_like(f"{holder}.get({self.name(each)})", values.get(each), each != COLUMN)
-            for holder, each in zip(holders, marking, strict=True)
+        holders = iter([f"(a := {first})" if len(asked) > 1 else first, *"a" * len(asked)])
+        return ", ".join(
+            f"{name}.id" if each == "id" else f"{next(holders)}.get({self._name(each)})"
+            for each in self._tokenizer.marking
         )
 
-    def _is_like(self, expression: str, value: str | None, is_mark: bool) -> str:
-        """The numbers in marks do not count, and often differ from record to record."""
-        if not (is_mark and value and _NUMBER.search(value)):
-            return f"{expression} == {self.name(value)}"
-        levelled = f"{self.name(_NUMBER.sub)}('0', v) == {self.name(_NUMBER.sub('0', value))}"
-        return f"((v := {expression}) == {self.name(value)} or v and {levelled})"
-
-    def lines(self, start: int, stop: int, depth: int, action: Action | int) -> list[str]:
+    def _lines(self, start: int, stop: int, depth: int, action: Action | int) -> list[str]:
         if not isinstance(action, int):
-            return [f"{self.name(action)}(children, {start:d}, {stop:d}, r{depth:d}, walk)"]
+            return [f"{self._name(action)}(children, {start:d}, {stop:d}, r{depth:d}, walk)"]
         return [
-            f"walk.rows = rows = r{depth:d}.setdefault({self.name(action)}, [])",
+            f"walk.rows = rows = r{depth:d}.setdefault({self._name(action)}, [])",
             f"rows.append(r{depth + 1:d} := {{}})",
         ]
 
-    def function(self, *lines: str) -> Reading:
-        made: Reading = _maker(len(self._values), lines)(*self._values)
-        return made
-
 
 @lru_cache(maxsize=1024)
-def _maker(values: int, lines: tuple[str, ...]) -> Any:
-    source = (
-        f"def make({', '.join(f'k{at}' for at in range(values))}):",
-        "    def shortcut(parent, children, r0, walk):",
-        *("        " + line for line in lines),
-        "    return shortcut",
-    )
-    scope: dict[str, Any] = {"__builtins__": {}}
-    exec("\n".join(source), scope)
-    return scope["make"]
+def _code(lines: tuple[str, ...]) -> CodeType:
+    scope: dict[str, FunctionType] = {}
+    exec("\n    ".join(("def shortcut(parent, children, r0, walk):", *lines)), scope)
+    return scope["shortcut"].__code__

@@ -1,19 +1,18 @@
 """Reads the children of the elements that stand in one slot.
 
 Their tokens select a plan, which says what to do with which child. A plan is made by aligning the tokens with the
-element's content. It is kept, so children like those seen before take no alignment, and one that is used often gets a
+element's content. It is kept, so children like those seen before take no alignment, and children that come often get a
 shortcut. Either way the result is that of aligning them afresh.
 """
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from typing import NamedTuple
 
 from roadrunner.align.anchors import opened
 from roadrunner.align.placement import Answer, Question
 from roadrunner.align.placer import Placer
 from roadrunner.align.recovery import LAYERS, wrappers_among
 from roadrunner.extract.plans import Instruction, Plan, plan_of
-from roadrunner.extract.shortcuts import Reading, Task, shortcut
+from roadrunner.extract.shortcuts import Reading, Shortcut, Task
 from roadrunner.extract.strays import Strays
 from roadrunner.extract.walk import Action, Walk
 from roadrunner.page.dom import Dom
@@ -24,7 +23,9 @@ CHILDREN_KEPT, _A_PLAN = 30_000, 20
 # A shortcut costs about as much to make as it saves in so many uses.
 USES_BEFORE_SHORTCUT = 24
 # Those for the same number of children are tried in turn, so more of them would be slower than none.
-SHORTCUTS_OF_A_SIZE = 4
+SHORTCUTS_OF_A_SIZE = 6
+# With more children, a loop over them is as quick, and they are seldom the same twice.
+MOST_CHILDREN = 40
 
 
 class _Prepared:
@@ -33,11 +34,12 @@ class _Prepared:
         self.is_exact = not (plan.missing or plan.strays or plan.changed)
 
 
-class _Fork(NamedTuple):
+class _Fork:
     """Where tokens do not settle the plan: the content to look at, and what follows from each answer."""
 
-    question: Question
-    branches: "dict[Hashable, _Fork | _Prepared]"
+    def __init__(self, question: Question) -> None:
+        self.question, self.uses = question, 0
+        self.branches: dict[Hashable, _Fork | _Prepared] = {}
 
 
 class Visit:
@@ -59,27 +61,17 @@ class Visit:
     def read_children(self, parent: Dom, children: Sequence[Dom], record: RawRecord, walk: Walk) -> None:
         """`children` are as the parser has them, with comments and scripts."""
         nodes, key = self._tokenizer.read(children)
-        self._read(parent, children, nodes, key, record, walk, self.read_children)
+        self._count_use(children, nodes, key, are_siblings=True)
+        self._follow(parent, nodes, key, record, walk)
 
     def read_nodes(self, parent: Dom, nodes: Sequence[Dom], record: RawRecord, walk: Walk) -> None:
         """Each of the `nodes` is a token."""
-        self._read(parent, nodes, nodes, self._tokenizer.key(nodes), record, walk, self.read_nodes)
+        key = self._tokenizer.key(nodes)
+        self._count_use(nodes, nodes, key, are_siblings=False)
+        self._follow(parent, nodes, key, record, walk)
 
-    def _read(
-        self,
-        parent: Dom,
-        children: Sequence[Dom],
-        nodes: Sequence[Dom],
-        key: Hashable,
-        record: RawRecord,
-        walk: Walk,
-        long_way: Reading,
-    ) -> None:
-        if isinstance(prepared := self._plans.get(key), _Prepared):
-            prepared.uses += 1
-            if prepared.uses == USES_BEFORE_SHORTCUT and not prepared.plan.suspects:
-                self._add_shortcut(children, nodes, prepared, long_way)
-        else:
+    def _follow(self, parent: Dom, nodes: Sequence[Dom], key: Hashable, record: RawRecord, walk: Walk) -> None:
+        if not isinstance(prepared := self._plans.get(key), _Prepared):
             prepared = self._planned(nodes, key)
         if prepared.plan.suspects:
             nodes, prepared = self._without_wrappers(nodes, prepared)
@@ -94,14 +86,18 @@ class Visit:
         if not prepared.is_exact:
             self._strays.read_the_rest(parent, nodes, prepared.plan, record, walk)
 
-    def _add_shortcut(
-        self, children: Sequence[Dom], nodes: Sequence[Dom], prepared: _Prepared, long_way: Reading
-    ) -> None:
+    def _count_use(self, children: Sequence[Dom], nodes: Sequence[Dom], key: Hashable, are_siblings: bool) -> None:
+        """Makes a shortcut once these tokens have often been read without one."""
         size, made = len(children), self._shortcuts_made.get(len(children), 0)
-        if not prepared.is_exact or made >= SHORTCUTS_OF_A_SIZE:
+        if size > MOST_CHILDREN or made >= SHORTCUTS_OF_A_SIZE or not (found := self._plans.get(key)):
             return
-        if new := shortcut(self._tokenizer, children, nodes, prepared.tasks, self.shortcuts.get(size, long_way)):
-            self.shortcuts[size], self._shortcuts_made[size] = new, made + 1
+        found.uses += 1
+        if found.uses % USES_BEFORE_SHORTCUT == 0:
+            tasks = found.tasks if isinstance(found, _Prepared) and found.is_exact and not found.plan.suspects else None
+            otherwise = self.shortcuts.get(size, self.read_children if are_siblings else self.read_nodes)
+            shortcut = Shortcut(self._tokenizer, children, nodes, are_siblings)
+            self.shortcuts[size] = shortcut.compiled(key, tasks, self._follow, otherwise)
+            self._shortcuts_made[size] = made + 1
 
     def _without_wrappers(self, nodes: Sequence[Dom], prepared: _Prepared) -> tuple[Sequence[Dom], _Prepared]:
         """Looks through added wrappers, as long as what they hold displaces no child that had its slot."""
@@ -142,7 +138,7 @@ class Visit:
             self._plans, self._size = {}, size
         branches = self._plans
         for question, answer in answers.items():
-            fork = branches.setdefault(key, _Fork(question, {}))
+            fork = branches.setdefault(key, _Fork(question))
             assert isinstance(fork, _Fork)
             branches, key = fork.branches, answer
         branches[key] = prepared

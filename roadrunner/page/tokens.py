@@ -74,12 +74,12 @@ def lead_of(node: Dom) -> Lead | None:
         return header_lead(header)
     if tag == "tr" and COLUMN in node.attributes:
         return None
-    return _lead(*(plain_start(node) or _start(node)))
+    return lead_from(*(plain_start(node) or _start(node)))
 
 
 def string_lead(text: str) -> Lead | None:
     """The same for a string whose text is at hand."""
-    return _lead(text[: 2 * LONGEST_LABEL], "") if text_class(text) == WORDS else None
+    return lead_from(text[: 2 * LONGEST_LABEL], "") if text_class(text) == WORDS else None
 
 
 def _start(node: Dom) -> tuple[str, str]:
@@ -118,7 +118,7 @@ def _beside(node: Dom) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _lead(first: str, rest: str) -> Lead | None:
+def lead_from(first: str, rest: str) -> Lead | None:
     """`rest` tells what follows the first string."""
     if parts := split_label(first):
         return Lead(parts[0], parts[0].casefold(), True, not parts[1] and rest in ("", "colon beside"))

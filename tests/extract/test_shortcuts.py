@@ -84,9 +84,9 @@ def assert_both_ways_agree(wrapper, pages, count, monkeypatch):
     # Twice, so that the changed pages get shortcuts too, which the others must not take.
     pages = [*pages, *pages, *variants, *variants]
     monkeypatch.setattr(visits, "USES_BEFORE_SHORTCUT", 1)
-    before = sum(shortcuts._maker.cache_info()[:2])
+    before = sum(shortcuts._code.cache_info()[:2])
     quick = results(wrapper, pages)
-    has_shortcuts = sum(shortcuts._maker.cache_info()[:2]) > before
+    has_shortcuts = sum(shortcuts._code.cache_info()[:2]) > before
     monkeypatch.setattr(visits, "CHILDREN_KEPT", 0)
     monkeypatch.setattr(
         visits.Visit, "read_children", lambda visit, node, _, *rest: visit.read_nodes(node, children(node), *rest)
@@ -123,8 +123,8 @@ def test_nothing_of_a_wrapper_or_a_page_is_code(tmp_path, monkeypatch):
     roadrunner.infer(pages).save(path := tmp_path / "w.json")
     assert json.dumps(odd)[1:12] in path.read_text("utf-8")
     monkeypatch.setattr(visits, "USES_BEFORE_SHORTCUT", 1)
-    sources, maker = [], shortcuts._maker
-    monkeypatch.setattr(shortcuts, "_maker", lambda count, lines: sources.extend(lines) or maker(count, lines))
+    sources, code = [], shortcuts._code
+    monkeypatch.setattr(shortcuts, "_code", lambda lines: sources.extend(lines) or code(lines))
     assert rows(roadrunner.load(path), pages)[-1] == ("Red Cedar", "$14.50")
     assert sources and not any(word in line for line in sources for word in ("import", "odd", "price"))
 
