@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from roadrunner.grammar.terms import Element
 from roadrunner.page.dom import Dom, children, marks_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
 
 Run = tuple[Dom, Dom]  # the first and the last of some siblings
 DEPTH = "data-depth"
-_PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
-_MARK = re.compile(r"[.#\[]")
+_PLAIN_TAG = regex(r"[a-z][a-z0-9-]*")
+_MARK = regex(r"[.#\[]")
 
 
 def css_for(tag: str, marks: Iterable[str]) -> str:

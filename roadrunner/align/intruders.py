@@ -1,11 +1,11 @@
 """Markup inside a value that is no part of it: a struck-out price, or a badge where the sample's values had none."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from roadrunner.grammar.terms import Element, Slot, only_text
 from roadrunner.page.dom import STRUCK, TEXT, Dom, children, text_between, text_of
 from roadrunner.page.kinds import WORDS, kind_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.tokens import COLONS
 
 # A badge is a word or two, beside a name or another short value.
@@ -13,9 +13,9 @@ LONGEST_BADGE, LONGEST_WITH_BADGE = 24, 200
 # Without it, the value may be more surprising by this many nats, as a short one is. By more, the sample had it too.
 TOLERANCE = 0.75
 _STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
-_BADGE = re.compile(r"(?i)(?<![a-z])(?:badge|tag|label|lbl|flag|pill|chip|ribbon|new|sale|promo|sr-only)(?![a-z])")
-_SHOUT = re.compile(r"[A-Z]{3}[A-Z ]*!?|[-−]\d+ ?%|(?i:best ?seller|sold out|featured|sponsored)")
-_HIGHLIGHT = re.compile(r"(?i)highlight|hilite|match|search|keyword|query|\bhl\b|\bhit\b")
+_BADGE = regex(r"(?i)(?<![a-z])(?:badge|tag|label|lbl|flag|pill|chip|ribbon|new|sale|promo|sr-only)(?![a-z])")
+_SHOUT = regex(r"[A-Z]{3}[A-Z ]*!?|[-−]\d+ ?%|(?i:best ?seller|sold out|featured|sponsored)")
+_HIGHLIGHT = regex(r"(?i)highlight|hilite|match|search|keyword|query|\bhl\b|\bhit\b")
 
 
 def value_in(node: Dom, slot: Element, surprise: Callable[[str, Slot], float | None]) -> str:

@@ -4,7 +4,6 @@ All that is left of a class there is that it exists. So the page and the grammar
 classes replaced by their count, and are then compared as usual.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +14,7 @@ from roadrunner.align.likeness import Likeness, Surprises
 from roadrunner.grammar.terms import Element, Option, Term, Terms, Text, inside, slots_of, walk
 from roadrunner.page.dom import Dom, children, marks_of
 from roadrunner.page.hidden import open_shadow_roots
+from roadrunner.page.regexes import regex
 
 # The classes are renamed if a page has none of so many that every sample had. Fewer than two prove nothing.
 CLASSES_ASKED, FEWEST_CLASSES = 8, 2
@@ -26,7 +26,7 @@ LARGE_TEMPLATE, SAME_IF_LARGE = 60, 0.6
 BEARERS_READ, LIKE_AN_ANCHOR, EQUALLY_LIKE = 6, 0.5, 0.1
 # What counts against a bearer with more classes than any sample had.
 FURTHER_CLASS = 0.15
-_CLASS_NAME = re.compile(r"[^.#\[]+\.")
+_CLASS_NAME = regex(r"[^.#\[]+\.")
 _WHOLE_PAGE = 100_000
 
 

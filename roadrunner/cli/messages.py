@@ -1,19 +1,19 @@
 """What the command says to people. Text from pages passes through here before it reaches a terminal."""
 
-import re
 import sys
 import time
 from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 from roadrunner.io.voice import Voice
+from roadrunner.page.regexes import regex
 
 T = TypeVar("T")
 SOME_PAGES_SKIPPED = 3
 # Work that ends sooner shows no progress bar, and a bar is redrawn no more often.
 _PATIENCE_SECONDS = 0.7
 _REDRAW_SECONDS = 0.1
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = regex("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -78,6 +78,7 @@ def reading_options(command: Command) -> Command:
         max_unpacked_size: float | None,
         **others: object,
     ) -> Any:
+        from roadrunner.page import charset
         from roadrunner.page.limits import MB, Limits
         from roadrunner.page.parser import Parsing
 
@@ -93,14 +94,14 @@ def reading_options(command: Command) -> Command:
             how = Parsing(parser, encoding, limits, url_column, html_column)
         except RoadrunnerError as error:
             raise click.UsageError(str(error)) from None
-        if encoding is None:
-            _load_decoder()
+        charset.import_dammit = _import_dammit
         return command(how=how, **others)
 
     return with_how
 
 
-def _load_decoder() -> None:
+@cache
+def _import_dammit() -> Any:
     """Beautiful Soup imports parsers that the command never uses, and a guesser that few pages need. Both are slow."""
     guesser = SimpleNamespace(detect=lambda data: import_module("chardet").detect(data))
     stand_ins = {"html5lib": None, "lxml": None, "soupsieve": None, "chardet": guesser}
@@ -108,7 +109,7 @@ def _load_decoder() -> None:
     sys.modules.update(hidden)
     try:
         with warnings.catch_warnings(action="ignore"):  # that selectors are missing
-            import_module("bs4.dammit")
+            return import_module("bs4.dammit")
     finally:
         for name in hidden:
             del sys.modules[name]

@@ -1,11 +1,11 @@
 """Advertisements in the very markup of a list's records. Only their values tell them."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence, Set
 
 from roadrunner.extract.walk import records_under
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, only_text
+from roadrunner.page.regexes import regex
 from roadrunner.schema.model import RawRecord, Schema, Source, Table
 
 # A value speaks for a real record if its surprise, in nats, is below the first of these; against it from the second.
@@ -14,9 +14,9 @@ USUAL, UNUSUAL = 1.0, 2.0
 FEWEST_SIGNS = 2
 # In the sample, records are judged by the fields that this share of them have. At most the rest are advertisements.
 MOST_RECORDS = 0.65
-_FIGURE = re.compile(r"\d|^(?:N/A|\W)$")  # or a sign that there is none
-_NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|none|unknown|tb[acd])?\W*")
-_DISCLOSURE = re.compile(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
+_FIGURE = regex(r"\d|^(?:N/A|\W)$")  # or a sign that there is none
+_NO_VALUE = regex(r"(?i)\W*(?:n/?a|none|unknown|tb[acd])?\W*")
+_DISCLOSURE = regex(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
 
 
 def is_figure(place: Place | None, source: Source) -> bool:

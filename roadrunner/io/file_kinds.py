@@ -5,6 +5,7 @@ import re
 from typing import Literal
 
 from roadrunner.errors import PageError
+from roadrunner.page.regexes import regex
 
 # Records are files that may hold pages or any other data: JSON, JSON Lines, Parquet and HAR.
 Kind = Literal["page", "archive", "records", "other", "unknown"]
@@ -37,14 +38,13 @@ SYSTEM_FOLDER = "__MACOSX"
 # What browsers in various languages add to a page's name, for the folder with its images and frames.
 _ASSET_SUFFIXES = ("_files", ".files", "-Dateien", "_fichiers", "_archivos", "_arquivos", "_bestanden", "_pliki")
 
-# These patterns are compiled on first use, which an ordinary page never comes to.
-_STARTS_AS_HTML = (
+_STARTS_AS_HTML = regex(
     rb"(?is)(?:\s|<\?[^>]*+>|<!--.*?-->)*+"
     rb"<(?:!doctype\s+html|html|head|body|meta|title|link|base|script|style|div|span|table|form|center|font"
     rb"|h[1-6]|[abp]|br|[duo]l|main|header|nav|section|article)[\s/>]"
 )
 # Something ahead of the page, unless the file is JSON that quotes one.
-_HTML_FOLLOWS = rb"(?is)(?!\s*[\[{])[^\0]*?<(?:!doctype\s+html|html)[\s>]"
+_HTML_FOLLOWS = regex(rb"(?is)(?!\s*[\[{])[^\0]*?<(?:!doctype\s+html|html)[\s>]")
 # How files of other formats start. The first that matches counts.
 _FORMATS = {
     "zip": rb"PK\x03\x04|PK\x05\x06",
@@ -92,17 +92,17 @@ def is_asset_folder(name: str) -> bool:
 
 
 def starts_as_html(data: bytes | str) -> bool:
-    return re.match(_STARTS_AS_HTML, _start_of(data)) is not None
+    return _STARTS_AS_HTML.match(_start_of(data)) is not None
 
 
 def looks_like_html(data: bytes | str) -> bool:
-    return starts_as_html(data) or re.match(_HTML_FOLLOWS, _start_of(data)) is not None
+    return starts_as_html(data) or _HTML_FOLLOWS.match(_start_of(data)) is not None
 
 
 def format_of(data: bytes | str) -> str | None:
     """The format that a file's first bytes announce, as messages name it. None for HTML and for plain text."""
     head = _start_of(data)
-    if head.lstrip()[:16].lower().startswith(_USUAL_STARTS) or re.match(_STARTS_AS_HTML, head):
+    if head.lstrip()[:16].lower().startswith(_USUAL_STARTS) or _STARTS_AS_HTML.match(head):
         return None
     for name, start in _FORMATS.items():
         if re.match(start, head):

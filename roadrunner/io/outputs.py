@@ -18,6 +18,7 @@ from roadrunner.io.files import output_folder, reporting, whole_file, whole_file
 from roadrunner.io.layouts import Layout as Layout
 from roadrunner.io.layouts import Sink, as_text
 from roadrunner.page.currencies import SIGNS
+from roadrunner.page.regexes import regex
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "sqlite")
 _EXTENSIONS = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", ".db": "sqlite", ".sqlite3": "sqlite"}
@@ -27,14 +28,12 @@ CONTAINER_FORMATS = ("xlsx", "sqlite")
 # Spreadsheets in East Asian locales also take the full-width signs.
 _FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # In cells that each follow a NUL. Some spreadsheets skip white space before the sign.
-_SUSPECT_START = re.compile(rf"\x00[\s{re.escape(''.join(_FORMULA_SIGNS))}]")
+_SUSPECT_START = regex(rf"\x00[\s{re.escape(''.join(_FORMULA_SIGNS))}]")
 # A signed number, or the dashes that pages show for "no value": nothing there can be run.
-_HARMLESS = re.compile(
-    rf"[+-][{SIGNS}]?[.,]?[0-9]+(?:[.,][0-9]+| [0-9]{{3}})*(?:[eE][+-]?[0-9]+)?(?: ?[%{SIGNS}])?|-+|\+"
-)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_UNSAFE_IN_FILE_NAME = re.compile(r'^\.|[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
+_HARMLESS = regex(rf"[+-][{SIGNS}]?[.,]?[0-9]+(?:[.,][0-9]+| [0-9]{{3}})*(?:[eE][+-]?[0-9]+)?(?: ?[%{SIGNS}])?|-+|\+")
+_CONTROL = regex(r"[\x00-\x1f\x7f-\x9f]")
+_SURROGATE = regex(r"[\ud800-\udfff]")
+_UNSAFE_IN_FILE_NAME = regex(r'^\.|[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 
 
 def choose_format(path: Path | None, format: str | None) -> str:

@@ -5,12 +5,12 @@ value in JSON. `src/real` is the address that a script will put in the place of 
 `href` leads nowhere, it stands for the address that a click opens.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from roadrunner.page.dom import collapse
+from roadrunner.page.regexes import regex
 
 Attributes = Mapping[str, str | None]
 
@@ -28,22 +28,22 @@ MOST_DATA_VALUES = 12
 LONGEST_DATA_VALUE = 300
 _DEEPEST_KEY = 3
 # What frameworks, tests and trackers write for themselves.
-_MACHINERY = re.compile(
+_MACHINERY = regex(
     r"-(?:v|react\w*|ng|test\w*|qa|cy|ga|gtm|ved|hveid|csa|spm|track\w*|analytics|event|toggle|target|action|controller"
     r"|roadrunner|token|csrf|nonce|index|pos|position|width|height|sizes)(?:-|$)"
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"(?i)^(?:data:|about:|#|$)|(?:blank|spacer|placeholder|loading|loader|lazy|pixel|1x1|transparent|empty|gr[ae]y)"
     r"[^/]*\.(?:gif|png|svg|jpe?g|webp)"
 )
-_URL = re.compile(r"""(?i)background[^;:]*:[^;]*?url\(\s*(?:"([^"]*)"|'([^']*)'|([^)]*))""")
-_ADDRESS = re.compile(r"(?i)(?:https?:|\.{0,2}/|\?|[\w/-]+\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|pdf)\b)\S*$")
+_URL = regex(r"""(?i)background[^;:]*:[^;]*?url\(\s*(?:"([^"]*)"|'([^']*)'|([^)]*))""")
+_ADDRESS = regex(r"(?i)(?:https?:|\.{0,2}/|\?|[\w/-]+\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|pdf)\b)\S*$")
 # A whole string that a script makes the location, or passes to a function whose name speaks of going there.
-_OPENED = (
+_OPENED = regex(
     r"(?i)(?:(location(?:\.href)?\s*=|location\.\w+\()|(?:open|\bgo|navigat|redirect|popup|visit|router\.)\w*\()"
     r"""\s*(["'`])([^"'`]+)\2(?!\s*\+)"""
 )
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+([\d.]*)[^,]*|$)")
+_CANDIDATE = regex(r"[\s,]*(\S*[^\s,])(?:,|\s+([\d.]*)[^,]*|$)")
 
 
 def attribute(values: Attributes, name: str) -> str:
@@ -61,7 +61,7 @@ def attribute(values: Attributes, name: str) -> str:
 
 def _clicked(values: Attributes) -> str | None:
     for name in "href", "onclick":
-        for is_location, _, address in re.findall(_OPENED, values.get(name) or ""):
+        for is_location, _, address in _OPENED.findall(values.get(name) or ""):
             if is_location or _ADDRESS.match(address):
                 return str(address)
     link = _first(values, _LINKS) or ""

@@ -3,9 +3,10 @@
 import codecs
 import logging
 import re
-from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from roadrunner.errors import PageError, RoadrunnerError
 
@@ -15,8 +16,12 @@ _SUPERSETS = {"gbk": "gb18030", "euc-jp": "euc_jis_2004", "iso-2022-jp": "iso202
 _NEVER = ("utf-16", "cp437", "cp850", "cp858", "iso8859-3", "maccyrillic", "macroman", "maclatin2", "hp-roman8")
 # Where a declaration is looked for. The standard asks for it in the first 1,024, but scripts often come before it.
 _HEAD_BYTES = 16 * 1024
+# Text is decoded several times as fast while it is all ASCII, and most stretches of this size are.
+_STRETCH_BYTES = 8192
 # UnicodeDammit logs that it replaced bytes, which Python would print among our messages.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+# Slow, and needed only for a page that is not in UTF-8. The command, which owns its process, sets a quicker way.
+import_dammit: Callable[[], Any] = partial(import_module, "bs4.dammit")
 
 
 class Decoded(NamedTuple):
@@ -36,21 +41,13 @@ def decode(data: bytes, *, encoding: str | None = None, http_charset: str | None
         name = "utf-16be" if name == "utf-16le" and data.startswith(codecs.BOM_UTF16_BE) else name
         return Decoded(_as_utf8(data, name), name, False)
 
-    from bs4.dammit import UnicodeDammit
-
-    claims: list[str] = []
-
-    def likely() -> Iterator[str]:
-        # Lazily, so that a page in UTF-8 is not searched for its declaration.
-        yield "utf-8"
-        claims.extend(filter(None, (_web_name(http_charset or ""), _declared(data))))
-        yield from map(python_codec, claims)
-
-    found = UnicodeDammit(data, user_encodings=likely(), exclude_encodings=list(_NEVER))
+    if _is_utf8(data):
+        return Decoded(data.removeprefix(codecs.BOM_UTF8), "utf-8", False)
+    claims = [*filter(None, (_web_name(http_charset or ""), _declared(data)))]
+    likely = ["utf-8", *map(python_codec, claims)]
+    found = import_dammit().UnicodeDammit(data, user_encodings=likely, exclude_encodings=list(_NEVER))
     marked = found.detector.sniffed_encoding
     label = marked or found.original_encoding or "utf-8"
-    if label == found.original_encoding == "utf-8" and not found.contains_replacement_characters:
-        return Decoded(data.removeprefix(codecs.BOM_UTF8), label, False)
     name = {python_codec(claim): claim for claim in claims}.get(label) or _standard_name(label) or "windows-1252"
     is_guessed = not marked and python_codec(name) not in map(python_codec, claims)
     if is_guessed and "utf-8" in claims and _would_be_garbled(data):
@@ -61,6 +58,17 @@ def decode(data: bytes, *, encoding: str | None = None, http_charset: str | None
     return Decoded(_as_utf8(data, name), name, is_guessed)
 
 
+def _is_utf8(data: bytes) -> bool:
+    done = 0
+    try:
+        while done < len(data):
+            end = done + _STRETCH_BYTES
+            done += codecs.utf_8_decode(data[done:end], None, end >= len(data))[1]
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def _would_be_garbled(data: bytes) -> bool:
     """Whether most of what is not ASCII is sound UTF-8. Legacy pages often claim UTF-8 too, but have next to none."""
     text = data.decode(errors="replace")
@@ -68,10 +76,8 @@ def _would_be_garbled(data: bytes) -> bool:
 
 
 def _declared(data: bytes) -> str | None:
-    from bs4.dammit import EncodingDetector
-
     head = re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", data[:_HEAD_BYTES])
-    label = EncodingDetector.find_declared_encoding(head, is_html=True, search_entire_document=True)
+    label = import_dammit().EncodingDetector.find_declared_encoding(head, is_html=True, search_entire_document=True)
     # Real UTF-16 has a mark, so that claim is false wherever it can be read.
     return None if not label or label.startswith("utf-16") else _standard_name(label)
 

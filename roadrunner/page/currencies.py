@@ -1,6 +1,6 @@
 """What stands for a currency beside an amount."""
 
-import re
+from roadrunner.page.regexes import regex
 
 # ISO 4217: the currencies in use at some time since 2016.
 CODES = frozenset(
@@ -20,7 +20,7 @@ NAMES = frozenset(
 # Unicode's currency symbols, for use inside a character class.
 SIGNS = "$¢£¤¥֏؋৳฿៛\u20a0-\u20c0﷼＄￠￡￥￦"
 # Letters before a sign name a country, as in `US$`. Others multiply the amount, as in `M€`.
-_SIGN = re.compile(rf"[{SIGNS}]|(?:A|AR|AU|C|CA|CDN|CL|CN|COL|HK|JP|MX|Mex|NT|NZ|R|RD|S|SG|US) ?[$¥]|E£")
+_SIGN = regex(rf"[{SIGNS}]|(?:A|AR|AU|C|CA|CDN|CL|CN|COL|HK|JP|MX|Mex|NT|NZ|R|RD|S|SG|US) ?[$¥]|E£")
 
 
 def is_currency(text: str) -> bool:

@@ -3,20 +3,21 @@
 import re
 
 from roadrunner.page.currencies import SIGNS, is_currency
+from roadrunner.page.regexes import regex
 
 # While a text is put together, these stand where markup began or ended, and where a `<sup>` began.
 EDGE, RAISED = "\0", "\ufdd0"
-_DIGITS_AT_EDGE = re.compile(rf"{EDGE}\d(?:(?<={RAISED}..)|\d(?!\d))")
-_CENTS = rf"""(?x) (?<![^\s{EDGE}])
+_DIGITS_AT_EDGE = regex(rf"{EDGE}\d(?:(?<={RAISED}..)|\d(?!\d))")
+_CENTS = regex(rf"""(?x) (?<![^\s{EDGE}])
     ( (?: [^\s\d]{{1,8}} [ \xa0]? {EDGE}{{0,4}} )? )                            # a word before
     (?<![\d.,]) ( \d{{1,3}} (?: [.,'\ \xa0] \d{{3}} ){{1,4}} | \d{{1,9}} )      # a whole number
     ( [\s{EDGE}{RAISED}]{{0,40}} [{SIGNS}]? [{EDGE}{RAISED}]{{0,6}} {EDGE} )    # markup, and perhaps a sign
     (\d\d) (?![\d.,%])
     ( {EDGE}{{0,6}} \s? {EDGE}{{0,4}} [^\s\d]{{0,8}} )                          # a word after
-"""
+""")
 # The middle of the above, which is far quicker to look for in a long text.
-_MAY_BE_CENTS = rf"\d[\s{EDGE}{RAISED}{SIGNS}]{{0,47}}{EDGE}\d\d"
-_POWER = rf"(?<=\d){EDGE}{{1,4}}{RAISED}{EDGE}(\d+)"
+_MAY_BE_CENTS = regex(rf"\d[\s{EDGE}{RAISED}{SIGNS}]{{0,47}}{EDGE}\d\d")
+_POWER = regex(rf"(?<=\d){EDGE}{{1,4}}{RAISED}{EDGE}(\d+)")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -32,8 +33,8 @@ def respelled(parts: list[str]) -> list[str]:
 
 def _respelled(text: str) -> str:
     if _DIGITS_AT_EDGE.search(text):
-        text = re.sub(_CENTS, _as_cents, text) if re.search(_MAY_BE_CENTS, text) else text
-        text = re.sub(_POWER, lambda found: found[1].translate(_SUPERSCRIPTS) + _edges(found[0]), text)
+        text = _CENTS.sub(_as_cents, text) if _MAY_BE_CENTS.search(text) else text
+        text = _POWER.sub(lambda found: found[1].translate(_SUPERSCRIPTS) + _edges(found[0]), text)
     return text
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode as Dom
 
 from roadrunner.page.digits import RAISED, joined
+from roadrunner.page.regexes import regex
 
 __all__ = ["Dom"]
 
@@ -37,20 +38,18 @@ SHOWN_BESIDE = "data-roadrunner-shown"
 MARK_ATTRIBUTES = ("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
 _OTHER_MARKING = frozenset(("id", *MARK_ATTRIBUTES))
 # Classes that tell an item's position or state, never what it is.
-_STATE = re.compile(
+_STATE = regex(
     r"(?:^|[-_])(?:odd|even|first|last|active|selected|current|alt|alternate|light|dark|shaded|striped?|zebra|open|hover|lazyloaded|clearfix)$",
     re.I,
 )
-_DIGITS = re.compile(r"\d+")
+_DIGITS = regex(r"\d+")
 # Soft hyphens, zero-width spaces and marks of direction. Zero-width joiners are part of spelling, but not in Latin.
-_INVISIBLE = re.compile(
-    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u024f])[\u200c\u200d]+"
-)
+_INVISIBLE = regex("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u024f])[\u200c\u200d]+")
 # Lexbor numbers the tags of HTML from 1, and gives any other an address in memory.
 _KNOWN_TAGS = 1000
-_HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_HIDING_STYLE = regex(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 # Alone, as a further class may show the element again on a wide screen.
-_HIDING_CLASS = re.compile(r"(?i)hidden|hide|d-none|.*sort-?key.*")
+_HIDING_CLASS = regex(r"(?i)hidden|hide|d-none|.*sort-?key.*")
 _KEY_TAGS = _tags("span div i b em small font")
 _LONGEST_KEY = 40
 
@@ -270,7 +269,7 @@ def _class_marks(classes: str) -> frozenset[str]:
     return frozenset("." + name for name in _DIGITS.sub("0", classes).split() if not _STATE.search(name))
 
 
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"[a-z]0+[a-z]"  # digits amid letters
     r"|[A-Z][a-z]?[A-Z][a-z]?[A-Z]?[a-z]|[a-z][A-Z][a-z]?(?:[A-Z]|$)"  # case that spells no words
     r"|^.(?:css|sc|jsx|svelte|emotion)-|^._"  # the prefixes of style compilers

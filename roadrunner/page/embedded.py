@@ -1,6 +1,5 @@
 """The data that a page holds in its scripts and attributes, by the names that the page gives it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from roadrunner.page.dom import Dom
 from roadrunner.page.literals import container_in, literal_at, opened
 from roadrunner.page.metadata import linked_lists
+from roadrunner.page.regexes import regex
 from roadrunner.page.stores import FLIGHT, flight_props, unpacked
 
 # Literals tried in one script. Data has a few; a program has thousands, none of them data.
@@ -16,16 +16,16 @@ MOST_LITERALS = 60
 FEWEST_STRINGS_OF_STATE = 3
 LINKED_LISTS = "json-ld"
 _NOT_DATA = ("ld+json", "importmap", "speculationrules", "template", "html")
-_ASSIGNED = re.compile(
+_ASSIGNED = regex(
     # The sign comes first so that the search is quick; the name is then read backwards from it.
     r"""[=(]\s*(?:JSON\.parse\(\s*(?:decodeURIComponent\(\s*)?(?=["'`])|(?=\{\s*["']?[\w$@-]+["']?\s*:|\[\s*[\[{"'\d])"""
     r"""|(?=\(function\([\w$,\s]*\)\s*\{\s*(?:return\s*\{|[\w$]{1,3}[.\[][\w$\]]+=)))"""
 )
-_NAME_BEFORE = re.compile(r"""(?:hsup\.|\]["'])?([\w$]{3,})""")
+_NAME_BEFORE = regex(r"""(?:hsup\.|\]["'])?([\w$]{3,})""")
 _LONGEST_NAME = 80
-_DECLARED = re.compile(r"""(?:var |let |const |window\.)([\w$]{3,})\s*=\s*(?=["'\d-])""")
-_STATEMENT_END = re.compile(r"[ \t]*(?:[;,\r\n]|$)")
-_SERIAL = re.compile(r"\d{3,}")
+_DECLARED = regex(r"""(?:var |let |const |window\.)([\w$]{3,})\s*=\s*(?=["'\d-])""")
+_STATEMENT_END = regex(r"[ \t]*(?:[;,\r\n]|$)")
+_SERIAL = regex(r"\d{3,}")
 
 
 def embedded_data(root: Dom, names: Collection[str] | None = None) -> dict[str, Any]:

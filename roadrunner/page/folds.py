@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from roadrunner.page.dom import INLINE, TEXT, Dom, children, collapse, is_hidden
+from roadrunner.page.regexes import regex
 
 _DOTS = r"[\[(]?(?:\.\.\.|…)[\])]?"
-_ELLIPSIS = re.compile(rf"{_DOTS}\s*$")
+_ELLIPSIS = regex(rf"{_DOTS}\s*$")
 # The page's styles are not known, so a name may have to tell that an element is the folded part.
 _NAMES = ("more", "rest", "full", "hid", "collaps", "expand", "extra", "remain", "d-none")
-_FOLDED_NAME = re.compile(rf"(?i:\b|(?<=_)|read|show)(?i:{'|'.join(_NAMES)})")
+_FOLDED_NAME = regex(rf"(?i:\b|(?<=_)|read|show)(?i:{'|'.join(_NAMES)})")
 _FOLDED = ",".join(["[hidden], [style*=none i]", *(f"[class*={name} i], [id*={name} i]" for name in _NAMES)])
-_MORE = re.compile(
-    r"(?i)\b(?:more|less|expand|all|mehr|weniger|weiterlesen|plus|moins|más|mais|menos|meer|ещё)\b|更多|展开"
-)
+_MORE = regex(r"(?i)\b(?:more|less|expand|all|mehr|weniger|weiterlesen|plus|moins|más|mais|menos|meer|ещё)\b|更多|展开")
 _BUTTONS = ("a", "button", "span", "label")
 _TEASERS = INLINE - {"a"} | {TEXT, "p", "div"}
 _LONGEST_TOGGLE = 25

@@ -4,13 +4,13 @@ One such table could as well be layout, or labels with values. So all the sample
 grammar names the repair.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from roadrunner.errors import PageError
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import WORDS, kind_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.spans import Spans, cells_of, join_figures, split_figures
 from roadrunner.page.tables import COLUMN, copy_as, is_bold, rows_of, square_up
 
@@ -24,7 +24,7 @@ UNIFORM = 0.9
 _SAMPLES_JUDGED = 20
 _LONGEST_CELL = 300
 _TURNED = "data-roadrunner-turned"
-_FIGURE = re.compile(r"\d[\d.,]*")
+_FIGURE = regex(r"\d[\d.,]*")
 _Grid = list[list[Dom | None]]
 
 

@@ -4,7 +4,6 @@ Each tells whether it changed anything. A grammar names at its root those that i
 neither pay for them nor see their effect.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -13,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from roadrunner.errors import PageError
 from roadrunner.page.dom import HEADINGS, MARGINS, NOT_CONTENT, Dom, is_custom, is_hidden, is_sort_key
 from roadrunner.page.limits import Limits, check_page
+from roadrunner.page.regexes import regex
 
 # Shadow roots may hold shadow roots, this many deep.
 _DEEPEST_SHADOW = 10
@@ -20,7 +20,7 @@ _DEEPEST_SHADOW = 10
 _SHADOW_ROOTS = "template:is([shadowrootmode], [shadowroot], [shadowmode])"
 # Any other element cannot have a shadow root, and still shows its own children.
 _HOSTS = HEADINGS | MARGINS | {"article", "blockquote", "body", "div", "header", "main", "p", "section", "span"}
-_DATA_TABLE = re.compile(r"(?is)\s*<(?:table|div|section)\b(?=.*<th\b).*</(?:table|div|section)>\s*")
+_DATA_TABLE = regex(r"(?is)\s*<(?:table|div|section)\b(?=.*<th\b).*</(?:table|div|section)>\s*")
 
 
 def open_shadow_roots(root: Dom, fills_slots: bool = True, depth: int = 0) -> bool:

@@ -1,14 +1,14 @@
 """The kind of a value, told from its text alone."""
 
-import re
 from functools import lru_cache
 
 from roadrunner.page.currencies import ALSO_WORDS, SIGNS, is_currency
+from roadrunner.page.regexes import regex
 
 FILLER = "filler"  # punctuation or a conjunction between values
 WORDS = "words"
 
-_PRICE = (
+_PRICE = regex(
     r"[-+−]?(?P<before>\D{0,6}?) ?(?P<amount>(?:(?<!\w)\.)?\d(?:[\d.,'’ ]*\d)?)[.,:]?[-–—]{0,2} ?(?P<after>\D{0,6})"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -27,8 +27,7 @@ _AGO = (
     rf"\d+ {_WORD} (?:ago|назад|тому|geleden|fa|temu|sedan|siden|sitten|önce|trước|yang lalu)"
     rf"|(?:vor|il y a|hace|há|před|pred|acum|منذ) \d+ {_WORD}|\d+ ?\w{{1,3}}(?:前| 전)"
 )
-# Compiled on first use, which many runs never make.
-_KINDS = (
+_KINDS = regex(
     rf"(?P<date>(?i:(?:{_DATE})(?:(?:,? ?|T|,? (?:\w{{1,4}}|a las|-) ){_TIME})?|{_AGO}))"
     rf"|(?P<time>(?i:{_TIME}))"
     r"|(?P<phone>(?:\+\d{1,3}[ .-]?)?(?:\(\d{2,4}\) ?|\d{3}[./-])\d{3}[ .-]\d{4}|\+\d[\d ()-]{8,})"
@@ -36,7 +35,7 @@ _KINDS = (
     r"|(?P<url>(?:https?://|www\.)\S+)"
     r"|(?P<email>[\w.+-]+@[\w-]+\.[\w.-]+)"
 )
-_MEANINGFUL = re.compile(rf"[^\W_]|[{SIGNS}★☆✓✔✗✘]")
+_MEANINGFUL = regex(rf"[^\W_]|[{SIGNS}★☆✓✔✗✘]")
 _CONJUNCTIONS = frozenset(("and", "or", "und", "et", "и", "och", "og", "oraz", "và", "和"))
 # No value of a special kind is longer, apart from addresses.
 _LONGEST_SPECIAL = 50
@@ -60,12 +59,12 @@ def _short_kind(text: str) -> str:
     text = text.strip(":：|()[] ")
     if _is_price(text):
         return "price"
-    found = re.fullmatch(_KINDS, text)
+    found = _KINDS.fullmatch(text)
     return (found and found.lastgroup) or WORDS
 
 
 def _is_price(text: str) -> bool:
-    found = re.fullmatch(_PRICE, text)
+    found = _PRICE.fullmatch(text)
     if not found or (found["before"] in ALSO_WORDS and found["amount"].isdecimal()):
         return False
     # `5 M€` is a price too, though no reading takes it for a number.

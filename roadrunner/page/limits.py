@@ -11,6 +11,7 @@ from typing import Any
 
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.page.dom import Dom
+from roadrunner.page.regexes import regex
 
 MB = 1024 * 1024
 """The unit of sizes on the command line and in messages."""
@@ -40,7 +41,7 @@ _LAST_LEVEL, _TAGS_IN_TURN = 511, 4
 # Those that can pile up, which links cannot. Old pages leave hundreds open, so each counts as half a level.
 _FORMATTING = ("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
 _FORMATTING_TAG = rb"<(?=[bcefinstuBCEFINSTU][\s/>imotIMOT])(?i:%s)" % "|".join(_FORMATTING).encode()
-_CROWDED_TAG = (
+_CROWDED_TAG = regex(
     rb"""<[^\s/>]++(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){%d}""" % MOST_ATTRIBUTES
 )
 
@@ -102,7 +103,7 @@ def _may_be_slow(utf8: bytes, depth: int) -> bool:
         tags += count
         if tags > _HARMLESS_PLAIN_TAGS or (count > steep and count - 2 * stretch.count(b"</") > steep):
             return True
-        if not count and not was_in_text and re.compile(_CROWDED_TAG).match(utf8, utf8.rfind(b"<", 0, start)):
+        if not count and not was_in_text and _CROWDED_TAG.match(utf8, utf8.rfind(b"<", 0, start)):
             return True
         was_in_text = not count
     return tags > _HARMLESS_TAGS and tags * _most_open(utf8) > _HARMLESS_REOPENED

@@ -1,17 +1,17 @@
 """Preformatted text in columns, such as a server's index of files, read as the table that it looks like."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from itertools import groupby, pairwise
 
 from roadrunner.page.dom import Dom
+from roadrunner.page.regexes import regex
 
 # With fewer lines, spaces line up by chance.
 _FEWEST_LINES = 3
 # This share of the lines keep to the columns. The others are titles, rules and notes.
 _REGULAR = 0.7
-_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
+_GAP = regex(r"(?<=\S) {2,}(?=\S)")
 # The strings and elements of a line, each with the position where it starts.
 _Line = list[tuple[int, Dom | str]]
 

@@ -8,31 +8,32 @@ from typing import Any
 from urllib.parse import unquote
 
 from roadrunner.page.dom import collapse
+from roadrunner.page.regexes import regex
 
 # Numbers stay as the page wrote them: `34.50` is not `34.5`.
 _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=lambda _: None)
-_JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
+_JSON_START = regex(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 _QUOTED_START = ("%7B%22", "%5B%7B")
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
-_NOT_AS_IN_JSON = r'(?s)\\x[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F]{1,5}\}|\\.|"'
+_NOT_AS_IN_JSON = regex(r'(?s)\\x[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F]{1,5}\}|\\.|"')
 # After white space and comments: a string, a word or number, or a sign.
-_TOKEN = rf"(?s)(?:\s|//[^\n]*|/\*.*?(?:\*/|\Z))*+({_STRING}|![01]\b|void 0\b|-?[\w$.]+(?:(?<=\de)[-+]\d+)?|.|)"
+_TOKEN = regex(rf"(?s)(?:\s|//[^\n]*|/\*.*?(?:\*/|\Z))*+({_STRING}|![01]\b|void 0\b|-?[\w$.]+(?:(?<=\de)[-+]\d+)?|.|)")
 _WORDS = {"true": True, "!0": True, "false": False, "!1": False}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _ENDS = ("", ",", ";", "}", "]", ")")
 # The function with which Nuxt 2 packs its state: each value that occurs twice is one of its arguments.
-_PACKED = r"\(function\(([\w$,\s]*)\)\s*\{"
+_PACKED = regex(r"\(function\(([\w$,\s]*)\)\s*\{")
 # Only the names of HTML count as tags, so `List<String>` stays.
-_INLINE_TAG = re.compile(r"</?(?:a|abbr|b|code|em|font|i|mark|s|small|span|strong|sub|sup|u)(?:\s[^<>]*)?>")
-_BLOCK_TAG = re.compile(
+_INLINE_TAG = regex(r"</?(?:a|abbr|b|code|em|font|i|mark|s|small|span|strong|sub|sup|u)(?:\s[^<>]*)?>")
+_BLOCK_TAG = regex(
     r"(?i)</?(?:blockquote|br|d[dlt]|div|fig(?:ure|caption)|h[1-6r]|iframe|img|li|meta|[ou]l|pre|section|t(?:able"
     r"|body|head|[dhr])|(?-i:p))(?:\s[^<>]*)?/?>"
 )
 # In `?id=1&currency=EUR` there is no `&curren`: without its semicolon, only `&nbsp` is surely an entity.
-_ENTITY = re.compile(r"&#?\w+;|&nbsp(?!=)")
-_SHORT_ENTITY = re.compile(r"&([qsalg]);")
+_ENTITY = regex(r"&#?\w+;|&nbsp(?!=)")
+_SHORT_ENTITY = regex(r"&([qsalg]);")
 _SHORT_ENTITIES = {"q": "&quot;", "s": "&apos;", "a": "&amp;", "l": "&lt;", "g": "&gt;"}
-_UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1b\ud800-\udfff]")
+_UNWRITABLE = regex("[\x00-\x08\x0e-\x1b\ud800-\udfff]")
 
 
 def literal_at(text: str, start: int = 0, only_json: bool = False) -> tuple[Any, int]:
@@ -54,7 +55,7 @@ class _Script:
 
     def __init__(self, text: str, at: int) -> None:
         self._text, self.at = text, at
-        self._token = re.compile(_TOKEN).match
+        self._token = _TOKEN.match
         self._variables: dict[str, Any] = {}
 
     def _next(self, stays: bool = False) -> str:
@@ -65,7 +66,7 @@ class _Script:
         return found[1]
 
     def literal(self) -> Any:
-        if self._next(stays=True) == "(" and (packed := re.compile(_PACKED).match(self._text, self.at)):
+        if self._next(stays=True) == "(" and (packed := _PACKED.match(self._text, self.at)):
             return self._unpacked(re.findall(r"[\w$]+", packed[1]), packed.end())
         token = self._next()
         if token == "{":
@@ -75,7 +76,7 @@ class _Script:
         if token == "(":
             return next(iter(self._items(")", self._value)), None)
         if len(token) > 1 and token[0] in "\"'`":
-            return _DECODER.decode(f'"{re.sub(_NOT_AS_IN_JSON, _as_in_json, token[1:-1])}"')
+            return _DECODER.decode(f'"{_NOT_AS_IN_JSON.sub(_as_in_json, token[1:-1])}"')
         if token.lstrip("-.")[:1].isdigit():
             return _number(token)
         return _WORDS.get(token, self._variables.get(token))

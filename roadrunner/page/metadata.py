@@ -1,14 +1,14 @@
 """What a page says about itself: meta and OpenGraph values, and JSON-LD."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from roadrunner.page.dom import Dom, collapse
+from roadrunner.page.regexes import regex
 
 META = "meta:"
 LINKED_DATA = "ld:"
-_VOCABULARY = re.compile(r"(?<=^ld:)(?:https?://(?:www\.)?schema\.org/|schema:)")
+_VOCABULARY = regex(r"(?<=^ld:)(?:https?://(?:www\.)?schema\.org/|schema:)")
 _BLOCKS = 'script[type*="ld+json" i]'
 _MOST_TYPES = 3
 # Types that the pages of one template choose between.
@@ -16,7 +16,7 @@ _FAMILIES = (
     ("NewsArticle", "Article", "BlogPosting", "ReportageNewsArticle", "OpinionNewsArticle", "AnalysisNewsArticle"),
     ("Product", "ProductGroup"),
 )
-_PICTURE_KEY = re.compile(r"(?:image|logo|photo|thumbnail)$")
+_PICTURE_KEY = regex(r"(?:image|logo|photo|thumbnail)$")
 _LISTS = ("ItemList", "OfferCatalog")
 _ABOUT_THE_SITE = frozenset(
     ("BreadcrumbList", "ImageObject", "Organization", "Person", "SiteNavigationElement", "WebPage", "WebSite")

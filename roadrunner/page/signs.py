@@ -3,15 +3,16 @@
 import re
 
 from roadrunner.page.dom import Dom, strings, text_of
+from roadrunner.page.regexes import regex
 
 # These are patterns and not compiled, since few runs need them.
-_REFUSAL = (
+_REFUSAL = regex(
     r"(?i)\b(?:40[0134]|410|429|50[0234])\b|\berror\b|page not found|^not found|forbidden|access denied|unavailable"
     r"|\b(?:sign|log) ?in\b|captcha|just a moment|are you (?:a )?(?:human|robot)|maintenance|too many requests"
     r"|went wrong|try again later|\b(?:fehler|störung|erreur|errore|erro|fout|błąd|chyba|ошибка)\b|エラー|错误|오류"
 )
-_LOADING = r"(?i)loading\W*|.{1,40}(?:…|\.\.\.)"
-_NO_RESULTS = (
+_LOADING = regex(r"(?i)loading\W*|.{1,40}(?:…|\.\.\.)")
+_NO_RESULTS = regex(
     r"(?i)\b(?:no|0) (?:\w+ )?(?:results|matches|items|products)|\bno (?:\w+ ){1,3}(?:found|match)|not match any"
     r"|nothing (?:\w+ )?(?:found|match|here)|returned nothing|(?:not|n['’]t) find any|^\D*\b0 [^\W\d]\D*$"
     r"|\b(?:keine|aucun|sin|ningún|no hay|no se \w+(?: \w+)?|nessun|nenhum|sem|geen|inga|ingen|brak|žádné|нет) "
@@ -30,15 +31,15 @@ SHELL = "it has scripts but no content; save it from a browser after the scripts
 
 
 def is_refusal(text: str) -> bool:
-    return bool(re.search(_REFUSAL, text))
+    return bool(_REFUSAL.search(text))
 
 
 def is_loading(text: str) -> bool:
-    return bool(re.fullmatch(_LOADING, text))
+    return bool(_LOADING.fullmatch(text))
 
 
 def says_no_results(text: str) -> bool:
-    return bool(re.search(_NO_RESULTS, text))
+    return bool(_NO_RESULTS.search(text))
 
 
 def looks_like_refusal(root: Dom) -> bool:

@@ -1,14 +1,14 @@
 """Where the cells of a table stand, by the HTML table model, and figures that are split over several cells."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from roadrunner.errors import PageError
 from roadrunner.page.currencies import is_currency
 from roadrunner.page.dom import Dom, text_of
+from roadrunner.page.regexes import regex
 
 _SPAN_NAMES = frozenset(("colspan", "rowspan"))
-_SPAN = re.compile(r"\s*\+?0*(\d{1,5})")
+_SPAN = regex(r"\s*\+?0*(\d{1,5})")
 # Browsers allow 1,000; wider spans than this are layout tricks.
 _WIDEST_TABLE = 200
 # What `rowspan=0` stands for: to the end of the row group.
@@ -16,7 +16,7 @@ _ALL_ROWS = 65534
 # Spans may make a table this many cells, and this many more for each that is written. Real ones hardly double.
 FREE_CELLS, _GROWTH = 5000, 20
 _CLOSERS = frozenset((")", "%", ")%", "%)"))
-_FIGURE = re.compile(r"\D{0,5}\d[\d.,' ]*\D{0,2}|[-–—]")
+_FIGURE = regex(r"\D{0,5}\d[\d.,' ]*\D{0,2}|[-–—]")
 
 
 def cells_of(row: Dom) -> list[Dom]:

@@ -1,10 +1,10 @@
 """The forms in which common frameworks pack a page's state, unpacked into plain nested objects."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from roadrunner.page.literals import literal_at
+from roadrunner.page.regexes import regex
 
 FLIGHT = "__next_f"
 _QUERY = "ROOT_QUERY"
@@ -15,7 +15,7 @@ DEEPEST = 14
 MOST_VALUES = 100_000
 # A cache is looked for this far below the top of a script.
 _DEEPEST_CACHE = 4
-_ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]{1,8}),)?")
+_ROW = regex(rb"([0-9a-f]*):(?:T([0-9a-f]{1,8}),)?")
 
 
 def unpacked(value: Any, depth: int = 0) -> Any:

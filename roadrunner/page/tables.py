@@ -7,15 +7,14 @@ from itertools import pairwise, zip_longest
 
 from roadrunner.page.dom import Dom, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.spans import FREE_CELLS, Spans, cells_of, join_figures, span_of
 
 # Set on the cells of a data table to their header, and on its rows to HEADER or RECORD.
 COLUMN = "data-roadrunner-column"
 HEADER, RECORD = "header", "record"
-_TOTAL = re.compile(
-    r"(?i)(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего|合计|合計|합계):?"
-)
-_FIGURE = re.compile(r"\d[\d.,' ]*")
+_TOTAL = regex(r"(?i)(?:(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего|合计|合計|합계):?")
+_FIGURE = regex(r"\d[\d.,' ]*")
 # Longer cells are content, not headers.
 _LONGEST_HEADER = 60
 # A row that may be a header is judged against this many others.

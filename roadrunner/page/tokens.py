@@ -5,7 +5,6 @@ Inference and extraction read an element in the same two steps. Each child becom
 label before it. The second step sees tokens only, so its result can be cached on them.
 """
 
-import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
 from itertools import dropwhile, islice
@@ -13,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from roadrunner.page.dom import INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom, collapse, first_strings, strings
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
+from roadrunner.page.regexes import regex
 from roadrunner.page.tables import COLUMN
 
 # Which children melt into the strings around them: none, inline markup, or blocks as well.
@@ -20,10 +20,10 @@ Flow = Literal["none", "inline", "prose"]
 UNKNOWN_LABEL = "?"
 # A label is a few words.
 LONGEST_LABEL = 50
-_COLON = re.compile(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d))\s*")
+_COLON = regex(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d))\s*")
 COLONS = (":", "：")
-_LETTER = re.compile(r"[^\W\d_]")
-_COLON_AND_WORD = re.compile(r"\s*[:：]\s*\w")
+_LETTER = regex(r"[^\W\d_]")
+_COLON_AND_WORD = regex(r"\s*[:：]\s*\w")
 _UNREAD = NOT_CONTENT | OPAQUE
 _WITHIN_A_STRING = NOT_CONTENT | {TEXT, "meta"}
 _LABEL_EDGE = " :：|•·*-–—,;"

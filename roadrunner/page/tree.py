@@ -1,6 +1,5 @@
 """A page as a tree of `Node`s, each of which knows the shape of all that is under it."""
 
-import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from roadrunner.page.attributes import LAZY, PLAIN, data_of
 from roadrunner.page.dom import OPAQUE, TEXT, Dom, children, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.repairs import repair
 from roadrunner.page.tables import square_up
 from roadrunner.page.tokens import Lead, lead_of
@@ -22,9 +22,9 @@ _LONGEST_WITH_CUES = 60
 _SHORTEST_SENTENCE = 45
 _STOPS = (".", "!", "?", "。", "…")
 _SENTENCE, _CODE = "~.", "~A0"
-_CODE_FORM = re.compile(r"[A-Z\d][A-Z\d_./-]{3,}")
-_DIGIT = re.compile(r"\d")
-_CUE = re.compile(r"[^\W\d_]{2,}")
+_CODE_FORM = regex(r"[A-Z\d][A-Z\d_./-]{3,}")
+_DIGIT = regex(r"\d")
+_CUE = regex(r"[^\W\d_]{2,}")
 _NO_ATTRIBUTES: Mapping[str, str | None] = {}
 _NOTHING: frozenset[str] = frozenset()
 

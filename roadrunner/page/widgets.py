@@ -24,14 +24,15 @@ from roadrunner.page.dom import (
 from roadrunner.page.folds import fold_in, unfold
 from roadrunner.page.hidden import parsed
 from roadrunner.page.listings import is_listing, make_table
+from roadrunner.page.regexes import regex
 
 _FEWEST_STARS, _MOST_STARS = 3, 10
 _PARTS_OF_ICON = 4
 # So many elements of one place tell whether it has stars.
 _SAMPLES_JUDGED = 30
 _STATED = ("aria-label", "title", "data-rating", "data-score", "data-average")
-_STAR = re.compile(r"(?i)star(?!t)|rating|[★☆]")
-_STAR_TEXT = re.compile(r"(?:star\w*|[★☆])?")
+_STAR = regex(r"(?i)star(?!t)|rating|[★☆]")
+_STAR_TEXT = regex(r"(?:star\w*|[★☆])?")
 _ICON_ATTRIBUTES = ("class", "src", "href", "xlink:href", "data-icon", "data-prefix", "fill")
 _EMPHASES = ("b", "strong", "em", "i", "mark", "span")
 _LIT = frozenset(["active", "checked", "fas", "fill", "filled", "full", "gold", "lit", "on", "selected", "solid", "★"])

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
-from statistics import fmean, median
 from typing import Any
 from zlib import crc32
 
@@ -130,7 +129,7 @@ def form_likeness(a: Profile, b: Profile) -> float:
         measures.append(1 / 2)
     elif (a.kind, b.kind) != (WORDS, WORDS):
         measures += [a.kind == b.kind] * (2 if WORDS not in (a.kind, b.kind) else 1)
-    return fmean(measures)
+    return math.fsum(measures) / len(measures)
 
 
 def _ratio(a: float, b: float) -> float:
@@ -160,6 +159,8 @@ def profile_of(values: Sequence[str]) -> Profile:
     words = [_WORD.findall(start) for start in starts]
     numbers = [int(found[0].replace(",", "")) for start in starts if (found := _NUMBER.search(start))]
     lowered = (word for each in words for word in dict.fromkeys(word.casefold()[:LONGEST_WORD] for word in each))
+    from statistics import fmean, median  # slow to import, and extraction makes no profiles
+
     length = median(map(len, read))
     return Profile(
         count=len(values),

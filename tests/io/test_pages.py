@@ -99,5 +99,5 @@ def test_a_plain_extract_loads_no_reader_of_other_formats(tmp_path):
     arguments = ["extract", str(saved(SHOP, tmp_path)), str(SHOP), "-o", str(tmp_path / "out.csv"), "--jobs", "1"]
     script = f"import sys; from roadrunner.cli import _run; assert _run({arguments!r}) == 0; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
-    unused = "ada_url email html5lib httpx lxml pyarrow requests scrapy soupsieve tarfile warcio wcmatch"
+    unused = "ada_url bs4 email html5lib httpx lxml pyarrow requests scrapy soupsieve tarfile warcio wcmatch"
     assert set(unused.split()) & set(loaded) == set()
