@@ -7,7 +7,8 @@ propositional Horn clauses. Each is made when one of its atoms has just been der
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from textwrap import shorten
 from typing import NamedTuple, NoReturn
 
@@ -32,7 +33,11 @@ class Atom(NamedTuple):
 
 class Clause(NamedTuple):
     head: Atom
-    body: list[Atom]
+    body: tuple[Atom, ...]
+
+    @property
+    def first_variable(self) -> str:
+        return next((name for atom in (self.head, *self.body) for name in atom.variables), "")
 
 
 def _refuse(statement: str, fault: str) -> NoReturn:
@@ -58,10 +63,11 @@ def _clause(statement: str) -> Clause:
     first, *rest = (_atom(part, statement, number) for number, part in enumerate(parts))
     if not all(any(name in atom.variables for atom in rest) for name in first.variables):
         _refuse(statement, "the variable of its head must stand in its body")
-    return Clause(first, rest)
+    return Clause(first, tuple(rest))
 
 
-def _route(body: Sequence[Atom], start: str) -> list[tuple[str, str, Atom]]:
+@lru_cache(maxsize=4096)
+def _route(body: tuple[Atom, ...], start: str) -> list[tuple[str, str, Atom]]:
     """The links of a body that one variable reaches, each from a variable that is known by then to another."""
     known, route = [start], list[tuple[str, str, Atom]]()
     for name in known:
@@ -75,12 +81,11 @@ def _route(body: Sequence[Atom], start: str) -> list[tuple[str, str, Atom]]:
 def _connected(clause: Clause, number: int) -> Iterator[Clause]:
     """A part of the body that shares no variable with the rest becomes a nullary atom, with a clause of its own."""
     head, body = clause
-    names = [name for atom in (head, *body) for name in atom.variables]
-    reached = {*names[:1], *(other for name in names[:1] for _, other, _ in _route(body, name))}
-    if apart := [atom for atom in body if not reached.issuperset(atom.variables)]:
+    reached = {clause.first_variable, *(other for _, other, _ in _route(body, clause.first_variable))}
+    if apart := tuple(atom for atom in body if not reached.issuperset(atom.variables)):
         extra = Atom(f"{head.name} {number}")
         yield from _connected(Clause(extra, apart), number)
-        body = [*(atom for atom in body if atom not in apart), extra]
+        body = (*(atom for atom in body if atom not in apart), extra)
     yield Clause(head, body)
 
 
@@ -109,66 +114,40 @@ class Program:
         self.shown = shown or [head.name for head, _ in written.values()]
         self._clauses = [part for at, clause in enumerate(written.values()) for part in _connected(clause, at)]
         self._defined = {clause.head.name for clause in self._clauses}
-
-    def tested(self) -> set[tuple[str, ...]]:
-        """The labels that a clause asks of one node."""
-        return {
-            tuple(name for name, own in body if own == variables and name not in self._defined)
-            for _, body in self._clauses
-            for _, variables in body
-            if len(variables) == 1
-        }
+        asked = {name for _, body in self._clauses for name, _ in body}
+        self.labels = sorted(asked - self._defined - set(RELATIONS))
 
     def run(self, page: Facts) -> dict[str, list[int]]:
         """The nodes that each shown predicate selects. A nullary one selects the root if it is true."""
         true: dict[str, set[int]] = {name: set() for name in self._defined}
-        news: list[tuple[str, int]] = []
-        waiting: dict[str, list[_Grounder]] = defaultdict(list)
-
-        def derive(grounder: "_Grounder", node: int) -> None:
-            for found in grounder.heads(node, true):
-                if found not in true[name := grounder.head.name]:
-                    true[name].add(found)
-                    news.append((name, found))
-
+        # A clause is to be tried, with this variable at these nodes.
+        everywhere, agenda = range(len(page.nodes)), list[tuple[Clause, str, Sequence[int]]]()
+        waiting: dict[str, list[tuple[Clause, tuple[str, ...]]]] = defaultdict(list)
         for clause in self._clauses:
-            triggers = [atom for atom in clause.body if atom.name in true]
-            for atom in triggers:
-                waiting[atom.name].append(_Grounder(clause, atom.variables, page))
-            if not triggers:
-                derive(_Grounder(clause, (), page), _ROOT)
-        while news:
-            name, node = news.pop()
-            for grounder in waiting[name]:
-                derive(grounder, node)
+            for name, variables in clause.body:
+                waiting[name].append((clause, variables))
+            if self._defined.isdisjoint(name for name, _ in clause.body):
+                agenda.append((clause, clause.first_variable, everywhere))
+        while agenda:
+            clause, variable, nodes = agenda.pop()
+            for node in _heads(clause, variable, nodes, page, true):
+                if node not in true[name := clause.head.name]:
+                    true[name].add(node)
+                    for other, own in waiting[name]:
+                        agenda.append((other, own[0], [node]) if own else (other, other.first_variable, everywhere))
         return {name: sorted(true.get(name, ())) for name in self.shown}
 
 
-class _Grounder:
-    """Makes a clause's ground instances from the node of one variable; with no variable given, from every node."""
-
-    def __init__(self, clause: Clause, given: Collection[str], page: Facts) -> None:
-        self.head, self._page, self._is_given = clause.head, page, bool(given)
-        self._start = next(iter([*given, *(name for atom in clause.body for name in atom.variables)]), "")
-        self._route = _route(clause.body, self._start)
-        self._tests = [(name, (*variables, "")[0]) for name, variables in clause.body if len(variables) < 2]
-
-    def heads(self, node: int, true: dict[str, set[int]]) -> Iterator[int]:
-        for start in (node,) if self._is_given or not self._start else range(len(self._page.nodes)):
-            if (at := self._bound(start)) and all(
-                at[variable] in true[name] if name in true else self._page.holds(name, at[variable])
-                for name, variable in self._tests
-            ):
-                yield at[(*self.head.variables, "")[0]]
-
-    def _bound(self, start: int) -> dict[str, int] | None:
-        page, at = self._page, {self._start: start, "": _ROOT}
-        for known, other, (relation, variables) in self._route:
-            node, is_forward = at[known], variables[0] == known
-            if relation == "nextsibling":
-                found = (page.right if is_forward else page.left)[node]
-            else:
-                found = page.down[node] if is_forward else page.up[node] if page.left[node] is None else None
+def _heads(clause: Clause, start: str, nodes: Sequence[int], page: Facts, true: dict[str, set[int]]) -> Iterator[int]:
+    """Of the clause's ground instances that have `start` at one of these nodes and a true body."""
+    route = _route(clause.body, start)
+    for node in nodes:
+        at = {start: node, "": _ROOT}
+        for known, other, (relation, variables) in route:
+            found = page.beside[relation, variables[0] == known][at[known]]
             if found is None or at.setdefault(other, found) != found:
-                return None
-        return at
+                break
+        else:
+            tests = ((name, at["".join(variables)]) for name, variables in clause.body if name not in RELATIONS)
+            if all(node in true[name] if name in true else page.holds(name, node) for name, node in tests):
+                yield at["".join(clause.head.variables)]

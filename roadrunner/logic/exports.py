@@ -13,13 +13,13 @@ from roadrunner.grammar.terms import Element
 from roadrunner.logic.datalog import Program
 from roadrunner.logic.goals import ROW, Goal, Goals
 from roadrunner.logic.moves import AutomatonWriter
-from roadrunner.logic.nodes import Facts
-from roadrunner.logic.program import ProgramWriter, comment
+from roadrunner.logic.nodes import Facts, comment
+from roadrunner.logic.program import ProgramWriter
 from roadrunner.logic.walking import WalkingAutomaton, is_automaton
 from roadrunner.page.parser import Page
 from roadrunner.page.selectors import select_rows
 from roadrunner.page.tables import COLUMN
-from roadrunner.schema.model import PAGE, Schema
+from roadrunner.schema.model import Schema
 
 # Of the pages that a user gives.
 MOST_PAGES = 50
@@ -48,7 +48,7 @@ class Export:
         self._engine = WalkingAutomaton(self._rules) if walking else Program(self._rules)
         self.notes = {ROW: goals.row_note() or writer.doubt(goals.openers())}
         for goal in goals.columns:
-            doubt = writer.doubt(slot for slot, _ in goal.aims)
+            doubt = writer.doubt(position for position, _ in goal.aims if position)
             self.notes[goal.predicate] = "; ".join(filter(None, (goal.rest, doubt)))
         self.compared, self.agreed = Counter[str](), Counter[str]()  # cells, by predicate
 
@@ -64,7 +64,7 @@ class Export:
     def facts(self, page: Page) -> str:
         assert isinstance(self._engine, Program)
         attributes = sorted({name for goal in self._goals.columns for name in goal.attributes})
-        return self.read(page)[0].printed(self._engine.tested(), attributes)
+        return self.read(page)[0].printed(self._engine.labels, attributes)
 
     def _about(self) -> Iterator[str]:
         goals = self._goals
@@ -105,8 +105,9 @@ class Export:
         self, goal: Goal, cells: list[str], selected: Mapping[str, list[int]], page: Facts, numbers: Mapping[int, int]
     ) -> Iterator[bool]:
         """For each cell that either side fills, whether the same nodes make it."""
-        nodes, starts = selected.get(goal.predicate, []), selected.get(self._goals.row_of(goal), [])
-        if any(slot == PAGE for slot, _ in goal.aims) or not goal.aims:
+        rows = [self._goals.rows.get(table.name) for table in self._goals.schema.lineage(goal.home)]
+        nodes, starts = selected.get(goal.predicate, []), selected.get(next(filter(None, rows[::-1]), ""), [])
+        if not goal.aims or not all(position for position, _ in goal.aims):
             # The extractor does not say where metadata stands, and no node is a value in JSON.
             yield from ([page.text(node) for node in nodes[:1]] == [cell] for cell in cells if not goal.rest)
             return

@@ -1,15 +1,14 @@
-"""What an export must select for a table: for each column its slots, and what is left to do with their nodes."""
+"""What an export must select for a table: for each column its positions, and what is left to do with their nodes."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from roadrunner.grammar.parts import key_of, markup_part, selected_rows
 from roadrunner.grammar.places import places_of
-from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Terms, Text, only_text, slots_of, walk
+from roadrunner.grammar.terms import Element, Repeat, Text, only_text
 from roadrunner.logic.nodes import NOT, attribute_label, spelled
-from roadrunner.logic.positions import Content, Position, is_paragraph
+from roadrunner.logic.positions import Position
 from roadrunner.page.metadata import META, plain_key
 from roadrunner.schema.model import PAGE, STRINGS, UNFOUND, WHOLE, Cut, Field, Schema, Source, Table, numbered
 
@@ -17,9 +16,9 @@ ROW = "row"
 
 
 class Aim(NamedTuple):
-    """The nodes in a slot that have a label; with the slot `PAGE`, those anywhere."""
+    """The nodes at a position that have a label; with no position, those anywhere."""
 
-    slot: int
+    position: Position | None
     label: str
 
 
@@ -36,68 +35,30 @@ class Goals:
     """Of the main table."""
 
     def __init__(self, grammar: Element, schema: Schema) -> None:
-        self.schema, self.places, self.root = schema, places_of(grammar), markup_part(grammar)
-        self.selected = selected_rows(grammar)
-        self.content = cache(self._content)
-        # A slot or an iterator has several parents where records are built in several ways.
-        self._parents: dict[int, dict[int, Element]] = defaultdict(dict)
-        for element in (term for term in walk(grammar) if isinstance(term, Element)):
-            for identifier in _ids(element.content):
-                self._parents[identifier][element.id] = element
-        self._shared = {identifier for identifier, own in self._parents.items() if len(own) > 1}
-        self.table, self.columns = schema.table(), list[Goal]()
+        self.schema, self.table, self.places = schema, schema.table(), places_of(grammar)
+        self.root = Position(markup_part(grammar), f"slot_{grammar.id}", ["root"])
+        rows = selected_rows(grammar)  # by the user's selector
+        self.selected = [Position(rows[1], f"slot_{rows[1].id}", ["selected"], repeats=rows[:1])] if rows else []
+        # The predicate for the starts of the records of each table from the outermost to the main one.
         self.rows = {each.name: spelled(ROW, each.name) for each in schema.lineage(self.table)[1:]}
         self.rows[self.table.name] = ROW
+        self.positions, self.columns = cache(self._positions), list[Goal]()
         for name, ref in zip(schema.headers(self.table), self.table.columns, strict=True):
             predicate = numbered(spelled("column", name), [goal.predicate for goal in self.columns])
             self.columns.append(self._goal(name, predicate, schema.table(ref.table), schema.field(ref)))
 
-    def _content(self, slot: int) -> Content:
-        element = self.root if slot == self.root.id else self.places[slot].term
-        assert isinstance(element, Element)
-        return Content(element, self._shared)
+    def _positions(self, term: int) -> list[Position]:
+        """Of a slot, or of the slots of an iterator's body. What is in JSON has none."""
+        return [position for top in (self.root, *self.selected) for position in top.find(term)] if term else []
 
-    def is_selected(self, slot: int) -> bool:
-        """Whether it is the row that the user's selector finds, or the iterator over those."""
-        return self.selected is not None and slot in (self.selected[0], self.selected[1].id)
-
-    def around(self, term: int) -> list[Content]:
-        """The contents that a slot or an iterator stands in. An element with a lone string is read whole."""
-        parents = () if term in (PAGE, self.root.id) or self.is_selected(term) else self._parents[term].values()
-        return [self.content(each.id) for each in parents if not (term in self._shared and only_text(each))]
-
-    def way_to(self, slot: int) -> Iterator[tuple[Content, Position]]:
-        """The positions of a slot and of the elements around it."""
-        for content in self.around(slot):
-            yield from ((content, each) for each in content.positions if each.slot.id == slot)
-            yield from self.way_to(content.element.id)
-
-    def positions_in(self, repeat: int) -> list[tuple[Content, Position]]:
-        return [(own, each) for own in self.around(repeat) for each in own.positions if repeat in each.repeats]
-
-    def body(self, table: Table) -> list[Slot]:
-        repeat = self.places[table.repeat].term
-        assert isinstance(repeat, Repeat)
-        return list(slots_of(repeat.body))
-
-    def is_in_markup(self, table: Table) -> bool:
-        return table.repeat != PAGE and not self.places[table.repeat].is_embedded
-
-    def openers(self) -> list[int]:
-        """The slots at which a row may start."""
+    def openers(self) -> list[Position]:
+        """Where a row may start."""
         repeat = self.table.repeat
-        positions = [each for _, each in self.positions_in(repeat)] if self.is_in_markup(self.table) else []
-        return [each.slot.id for each in positions if any(repeat in other.follow[each] for other in each.precede)]
-
-    def row_of(self, goal: Goal) -> str:
-        """The predicate for the records of which each has one cell of the column."""
-        return next(
-            (self.rows[each.name] for each in self.schema.lineage(goal.home)[::-1] if each.name in self.rows), ""
-        )
+        return [own for own in self.positions(repeat) if any(repeat in each.follow[own] for each in own.precede)]
 
     def row_note(self) -> str:
         lineage = self.schema.lineage(self.table)[1:]
-        if not all(map(self.is_in_markup, lineage)):
+        if not all(self.positions(table.repeat) for table in lineage):
             return "the rows are in JSON, which has no nodes"
         return "keep only the rows of the picked pattern" * any(table.take for table in lineage)
 
@@ -109,14 +70,15 @@ class Goals:
         parts = [part for each in fields for part in each.parts] or [(Source(home.repeat), WHOLE)]
         reads = sorted({source.read[1:] if source.read.startswith("@") else "" for source, _ in parts})
         rest = [step for source, cut in parts for step in (self._reading(source), *_cutting(cut))]
-        is_first = any(each.first for each in fields) or any(self._recurs(source, home) for source, _ in parts)
-        rest += ["take only the first value"] * is_first
-        rest += ["some nodes hold it in another attribute than others, or in their text"] * (len(reads) > 1)
-        rest += ["take only the items of the picked pattern"] * (bool(home.take) and home.name not in self.rows)
+        if any(each.first for each in fields) or any(self._recurs(source, home) for source, _ in parts):
+            rest.append("take only the first value")
+        if len(reads) > 1:
+            rest.append("some nodes hold it in another attribute than others, or in their text")
+        if home.take and home.name not in self.rows:
+            rest.append("take only the items of the picked pattern")
         aims = [aim for source, _ in parts for aim in self.aims(source)]
-        return Goal(
-            name, predicate, home, aims, list(filter(None, reads)), "; ".join(filter(None, dict.fromkeys(rest)))
-        )
+        note = "; ".join(filter(None, dict.fromkeys(rest)))
+        return Goal(name, predicate, home, aims, list(filter(None, reads)), note)
 
     def _recurs(self, source: Source, home: Table) -> bool:
         """Whether it is an attribute that one record may have several times. The extractor reads the first."""
@@ -140,29 +102,23 @@ class Goals:
             return []
         if source.slot == PAGE:
             is_meta, key = source.read.startswith(META), plain_key(source.read)
-            return [Aim(PAGE, spelled("meta", key.removeprefix(META)) if is_meta else spelled("data", key))]
+            return [Aim(None, spelled("meta", key.removeprefix(META)) if is_meta else spelled("data", key))]
         place = self.places[source.slot]
         if place.is_embedded:
             name = key_of(place.elements[min(2, len(place.elements) - 1)])
-            return [Aim(PAGE, attribute_label(name[1:]) if name.startswith("@") else spelled("data", name))]
+            return [Aim(None, attribute_label(name[1:]) if name.startswith("@") else spelled("data", name))]
+        positions = self.positions(source.slot)
         if isinstance(place.term, Repeat):
-            return [Aim(slot.id, NOT + "filler") for slot in slots_of(place.term.body)]
+            return [Aim(each, NOT + "filler") for each in positions]
         if source.read.startswith("@"):
-            return [Aim(source.slot, attribute_label(source.read[1:]))]
-        term, slots = place.term, [source.slot]
-        if isinstance(term, Text):
+            return [Aim(each, attribute_label(source.read[1:])) for each in positions]
+        if isinstance(place.term, Text):
             # An element with a lone string gives its whole text, whatever markup it holds.
-            slots = sorted({each.id if only_text(each) else term.id for each in self._parents[term.id].values()})
-        elif source.read == STRINGS and not only_text(term):
-            slots = [slot.id for slot in slots_of(term.content) if is_paragraph(slot, term)]
-        return [Aim(slot, NOT + "blank") for slot in slots]
-
-
-def _ids(terms: Terms) -> Iterator[int]:
-    """Of the slots and iterators of one element's content."""
-    for term in terms:
-        yield from () if isinstance(term, Option) else (term.id,)
-        yield from _ids(term.body) if isinstance(term, Option | Repeat) else ()
+            positions = [each.home.owner if each.home and only_text(each.home.element) else each for each in positions]
+        elif source.read == STRINGS and not only_text(place.term):
+            contents = [each.content for each in positions]
+            positions = [each for own in contents for each in own.positions if own.is_paragraph(each.slot)]
+        return [Aim(each, NOT + "blank") for each in positions]
 
 
 def _cutting(cut: Cut) -> Iterator[str]:

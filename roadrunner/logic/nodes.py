@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import product
 
 from roadrunner.page.attributes import BACKGROUND, LARGEST, REAL, attribute
 from roadrunner.page.dom import INLINE, OPAQUE, TEXT, Dom, children, collapse, marks_of, text_of
@@ -103,6 +103,11 @@ class Facts:
                 self.left[following] = node
             for group in self.with_text, self.with_words:
                 group.update([parent] * (node in group))
+        above = [up if left is None else None for up, left in zip(self.up, self.left, strict=True)]
+        # Where each relation leads from a node, forwards and backwards.
+        self.beside = dict(
+            zip(product(RELATIONS, (True, False)), (self.down, above, self.right, self.left), strict=True)
+        )
 
     def _add(self, dom: Dom, parent: int | None) -> list[tuple[Dom, int | None]]:
         """Numbers a node, unless it is white space, and gives its children from the last."""
@@ -135,21 +140,14 @@ class Facts:
             return attribute(dom.attributes, "content") or attribute(dom.attributes, "href")
         return collapse(dom.text()) if dom.tag == "script" else text_of(dom)
 
-    def printed(self, tested: Collection[tuple[str, ...]], attributes: Collection[str]) -> str:
-        """`tested` are the labels that clauses ask of one node. A denial is printed only where the others hold."""
-        names = sorted(set(chain(*tested)))
-        plain = [name for name in names if not name.startswith((NOT, "label_"))]
-        guards = {name: [{x for x in own if not x.startswith(NOT)} for own in tested if name in own] for name in names}
-        denials = {name: own for name, own in guards.items() if name.startswith(NOT)}
-        lines = (" ".join(self._about(node, plain, denials, attributes)) for node in range(len(self.nodes)))
-        return "\n".join([*(f"#defined {name}/1." for name in names), *lines, ""])
+    def printed(self, labels: Collection[str], attributes: Collection[str]) -> str:
+        """With each node's tag and text, and those of these labels and attributes that it has."""
+        lines = (" ".join(self._about(node, labels, attributes)) for node in range(len(self.nodes)))
+        return "\n".join([*(f"#defined {name}/1." for name in labels), *lines, ""])
 
-    def _about(
-        self, node: int, plain: list[str], denials: dict[str, list[set[str]]], attributes: Collection[str]
-    ) -> Iterator[str]:
-        labels = [*self._labels("label", node), *(name for name in plain if self.holds(name, node))]
-        asked = [name for name, guards in denials.items() if any(guard.issubset(labels) for guard in guards)]
-        yield from (f"{name}({node})." for name in (*labels, *(name for name in asked if self.holds(name, node))))
+    def _about(self, node: int, labels: Collection[str], attributes: Collection[str]) -> Iterator[str]:
+        true = [*self._labels("label", node), *(name for name in labels if self.holds(name, node))]
+        yield from (f"{name}({node})." for name in dict.fromkeys(true))
         for name, other in zip(RELATIONS, (self.down[node], self.right[node]), strict=True):
             if other is not None:
                 yield f"{name}({node},{other})."
@@ -161,3 +159,7 @@ class Facts:
 
 def _quoted(text: str) -> str:
     return '"' + _CONTROL.sub("\ufffd", text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def comment(text: str) -> str:
+    return "% " + "".join(each if each.isprintable() else " " for each in text)

@@ -1,11 +1,13 @@
-"""One element's content as a word automaton: its positions, the labels that tell them apart, and their order.
+"""The grammar as a tree of positions. Each element's content is a word automaton over its children's positions.
 
 A position is *free* if no node of another position passes its test, so that it is known wherever it stands. The
 others are told by what may stand before and after them, and failing that by what they hold.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, product
 
 from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, are_builds, inside, slots_of, walk
@@ -19,14 +21,34 @@ HOLDS = "holds_"
 
 @dataclass(eq=False)
 class Position:
+    """One place where a slot stands. A slot has several where it changes places, or records have several builds."""
+
     slot: Slot
     name: str
-    must: list[str]  # the labels of all its nodes, those that are most likely to last first
-    may: set[str]  # and of some
     test: list[str]
-    repeats: tuple[int, ...] = ()
+    home: "Content | None" = None  # without one, its test finds it anywhere on the page
+    repeats: tuple[int, ...] = ()  # the iterators around it in its home
+    must: list[str] = field(default_factory=list)  # the labels of all its nodes, those most likely to last first
+    may: set[str] = field(default_factory=set)  # and of some
     follow: dict["Position", tuple[int, ...]] = field(default_factory=dict)  # each with the iterators that turn there
     precede: list["Position"] = field(default_factory=list)
+
+    @cached_property
+    def content(self) -> "Content":
+        return Content(self)
+
+    def find(self, term: int) -> Iterator["Position"]:
+        """The positions here or further down of a slot, or of the slots of an iterator's body."""
+        if term in (self.slot.id, *self.repeats):
+            yield self
+        elif any(not isinstance(each, Option) and each.id == term for each in walk(self.slot)):
+            yield from (found for child in self.content.positions for found in child.find(term))
+
+    def way(self) -> Iterator[tuple["Content", "Position"]]:
+        """Itself and the positions around it, each with its home."""
+        if self.home:
+            yield self.home, self
+            yield from self.home.owner.way()
 
     def may_pass(self, test: Iterable[str]) -> bool:
         return all(each[len(NOT) :] not in self.must if each.startswith(NOT) else each in self.may for each in test)
@@ -79,48 +101,40 @@ def _may_hold(element: Element) -> Iterator[str]:
 
 
 class Content:
-    def __init__(self, element: Element, shared: Container[int]) -> None:
-        """`shared` are the slots that stand in other elements too."""
-        self.element, self.positions, self._shared = element, list[Position](), shared
-        self.anchors = [spelled("is", name) for name in sorted(element.anchors)]
-        self._kept = [spelled("is", name) for name in sorted(element.keeps)]
+    def __init__(self, owner: Position) -> None:
+        assert isinstance(owner.slot, Element)
+        self.owner, self.element, self.positions = owner, owner.slot, list[Position]()
+        self.uses: Counter[int] = owner.home.uses if owner.home else Counter()  # of each slot, in the whole tree
+        self.anchors = [spelled("is", name) for name in sorted(self.element.anchors)]
         # It stands before the first child and after the last.
-        self.edge = Position(element, f"edge_{element.id}", [], set(), [])
-        first, last, is_optional = self._lay_out(element.content, ())
+        self.edge = Position(self.element, f"edge_of_{owner.name}", [], self)
+        first, last, is_optional = self._lay_out(self.element.content, ())
         self._link([self.edge], [*first, self.edge] if is_optional else first, 0)
         self._link(last, [self.edge], 0)
-        # Markup without text, such as a picture, has no position where markup melts into strings.
-        self.passed = self._melting(Text(0), "", "blank") if element.flow != "none" else None
-        self.free = {each for each in filter(None, [*self.positions, self.passed]) if self._tell_apart(each)}
-        # For a reader that neither looks ahead nor into a node: the tests, and the positions that it may mistake.
-        self.outer_tests = {position: list(position.test) for position in self.positions}
+        # Markup without text, such as a picture, is passed over where markup melts into strings.
+        self.passed = [self._melting(Text(0), f"blank_in_{owner.name}", "blank")] * (self.element.flow != "none")
+        self.free = {each for each in (*self.positions, *self.passed) if self._tell_apart(each)}
+        # The positions that may be mistaken by a reader that looks neither ahead nor into a node, and by one that does.
         self.unsure_ahead = set(chain(*self._confusions(looks_ahead=False)))
         for own, guess in self._confusions(looks_ahead=True):
             if own.look_inside() and guess.look_inside():
                 guess.exclude(own)
         self.unsure = set(chain(*self._confusions(looks_ahead=True)))
 
-    def _tell_apart(self, position: Position) -> bool:
-        """Whether its test can be made to fail for all other positions."""
-        for rival in self._rivals(position):
-            position.exclude(rival)
-        return not any(rival.may_pass(position.test) for rival in self._rivals(position))
-
     def is_anchor(self, position: Position) -> bool:
         return not set(self.anchors).isdisjoint(position.must)
 
-    def _rivals(self, position: Position) -> list[Position]:
-        return [other for other in self.positions if not self._is_same(position.slot, other.slot)]
-
-    def _is_same(self, a: Slot, b: Slot) -> bool:
-        return a.id == b.id or (is_paragraph(a, self.element) and is_paragraph(b, self.element))
+    def is_paragraph(self, slot: Slot) -> bool:
+        """The strings of running text are one value, whichever blocks they stand between."""
+        return self.element.flow == "prose" and isinstance(slot, Text) and not slot.label and not slot.after
 
     def _lay_out(self, terms: Terms, repeats: tuple[int, ...]) -> tuple[list[Position], list[Position], bool]:
         """Links the terms' positions, and gives the first ones, the last ones, and whether all may be absent."""
         first, last, is_optional = list[Position](), list[Position](), True
         for term in terms:
             if isinstance(term, Slot):
-                starts, ends, may_lack = *self._add(term, repeats), False
+                ends = self._add(term, repeats)
+                starts, may_lack = ends[:1], False
             elif isinstance(term, Option):
                 starts, ends, may_lack = *self._lay_out(term.body, repeats)[:2], True
             else:
@@ -141,40 +155,53 @@ class Content:
                 source.follow[target] = target.repeats[depth:]
                 target.precede.append(source)
 
-    def _add(self, slot: Slot, repeats: tuple[int, ...]) -> tuple[list[Position], list[Position]]:
-        name = f"slot_{slot.id}" + "b" * sum(each.slot.id == slot.id for each in self.positions)
-        name += f"_of_{self.element.id}" if slot.id in self._shared else ""
-        if isinstance(slot, Element) or self.element.flow == "none":
-            own = [replace(self._plain(slot, name, bool(repeats)), repeats=repeats)]
+    def _add(self, slot: Slot, repeats: tuple[int, ...]) -> list[Position]:
+        name = f"slot_{slot.id}" + "b" * self.uses[slot.id]
+        self.uses[slot.id] += 1
+        if isinstance(slot, Element):
+            own = [self._element(slot, name, repeats)]
+        elif self.element.flow == "none":
+            must = labels_of(slot)
+            own = [Position(slot, name, must[: 1 + bool(slot.label)], self, repeats, must, set(must))]
         else:
             # A string with markup in it is a run of siblings, of which only the first has the label.
-            parts = [(name, slot.label), (f"{name}_rest", "")] if slot.label else [(name, "")]
-            own = [replace(self._melting(slot, part, NOT + "blank", label), repeats=repeats) for part, label in parts]
+            parts = [(name, slot), (f"{name}_rest", replace(slot, label=""))][: 1 + bool(slot.label)]
+            own = [
+                replace(self._melting(text, part, NOT + "blank"), slot=slot, repeats=repeats) for part, text in parts
+            ]
             self._link(own, own[-1:], len(repeats))
         self.positions += own
-        return own[:1], own
+        return own
 
-    def _plain(self, slot: Slot, name: str, is_repeated: bool) -> Position:
-        must = labels_of(slot)
-        if isinstance(slot, Text):
-            return Position(slot, name, must, set(must), must[: 1 + bool(slot.label)])
-        named = [each for each in _names(slot, slot.marks) if each in (*self.anchors, *self._kept)]
+    def _element(self, slot: Element, name: str, repeats: tuple[int, ...]) -> Position:
+        must, known = labels_of(slot), {spelled("is", each) for each in self.element.anchors | self.element.keeps}
+        named = [each for each in _names(slot, slot.marks) if each in known]
         test = [*must[:2], *[each for each in named if each in self.anchors][:1]]
-        if slot.tag == "tr" and is_repeated and any(cell.label for cell in slots_of(slot.content)):
+        if slot.tag == "tr" and repeats and any(cell.label for cell in slots_of(slot.content)):
             test.append(NOT + "heading_row")
         may = {*must, *map(mark_label, slot.variants), *_names(slot, slot.marks | slot.variants), "blank", "filler"}
         may |= {"inline"} if slot.tag in INLINE else set()
-        return Position(slot, name, [*must[:2], *named, *must[2:]], may, test)
+        return Position(slot, name, test, self, repeats, [*must[:2], *named, *must[2:]], may)
 
-    def _melting(self, slot: Text, name: str, text: str, label: str = "") -> Position:
+    def _melting(self, slot: Text, name: str, text: str) -> Position:
         """For strings, and the markup that melts into them, which has any tags and marks but those that are kept."""
-        must = ["inline"] * (self.element.flow == "inline") + [lead_label(label)] * bool(label)
+        must = ["inline"] * (self.element.flow == "inline") + [lead_label(slot.label)] * bool(slot.label)
         must += ["filler"] * (slot.kind == FILLER)
         elements = [each for each in slots_of(self.element.content) if isinstance(each, Element)]
         loose = [each for each in elements if each.label and (each.tag in INLINE or self.element.flow == "prose")]
         may = {*must, *(each for other in loose for each in labels_of(other) if not each.startswith("starts_"))}
         may |= {each for other in elements for each in labels_of(other)[:1] if other.tag not in self.element.keeps}
-        return Position(slot, name, must, may | {text}, [*must, text])
+        return Position(slot, name, [*must, text], self, (), must, may | {text})
+
+    def _rivals(self, position: Position) -> list[Position]:
+        others = (other for other in self.positions if other.slot.id != position.slot.id)
+        return [other for other in others if not (self.is_paragraph(position.slot) and self.is_paragraph(other.slot))]
+
+    def _tell_apart(self, position: Position) -> bool:
+        """Whether its test can be made to fail for all other positions."""
+        for rival in self._rivals(position):
+            position.exclude(rival)
+        return not any(rival.may_pass(position.test) for rival in self._rivals(position))
 
     def _confusions(self, looks_ahead: bool) -> list[tuple[Position, Position]]:
         """Each position with those that its nodes could be taken for, after what stands before them, or around."""
@@ -194,8 +221,3 @@ class Content:
                     guesses[target] |= new
                     waiting += [target] * (target not in waiting)
         return guesses
-
-
-def is_paragraph(slot: Slot, parent: Element) -> bool:
-    """The strings of running text are one value, whichever blocks they stand between."""
-    return parent.flow == "prose" and isinstance(slot, Text) and not slot.label and not slot.after

@@ -90,8 +90,19 @@ def test_records_that_are_built_in_two_ways():
     pages = list(map(shelf, (0, 9, 18, 27)))
     wrapper = roadrunner.infer(pages)
     for text in wrapper.datalog(pages), wrapper.automaton(pages):
-        assert re.search(r"slot_\d+_of_", text) and set(tallies(text)) == {(36, 36)}
+        assert re.search(r"slot_\d+b", text) and set(tallies(text)) == {(36, 36)}
     assert not wrapper.xpaths()[wrapper.main_table]["notes"]
+
+
+def test_rows_that_the_user_selects():
+    pages = listing("<li><h3>{name}</h3><p class=price>${n}.50</p></li>")
+    wrapper = roadrunner.infer(pages, rows="li")
+    rows = list(wrapper.rows(pages[:1]))
+    assert by_us(wrapper.datalog(), pages[0], wrapper) == by_clingo(wrapper.datalog(), wrapper.facts(pages[0]))
+    for text in wrapper.datalog(), wrapper.automaton():
+        found = texts(text, pages[0], wrapper)
+        assert len(found["row"]) == len(rows) > 1
+        assert found["column_price"] == [row["price"] for row in rows]
 
 
 def test_a_record_without_core_fields_is_no_row():

@@ -56,7 +56,7 @@ def test_every_a_whose_parent_is_a_b(text, tmp_path):
 )
 def test_the_evaluator_agrees_with_clingo(clauses):
     program = clauses + "\n#show p/1.\n"
-    facts = Facts(parse(TREE, Parsing()).root).printed(Program(program).tested(), ())
+    facts = Facts(parse(TREE, Parsing()).root).printed(Program(program).labels, ())
     assert by_us(program, TREE) == by_clingo(program, facts) != set()
 
 
