@@ -5,6 +5,8 @@ from typing import TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
+# A longer text seldom comes twice, and would take much room.
+LONGEST_KEY = 500
 
 
 class Memo(dict[K, V]):
@@ -18,5 +20,7 @@ class Memo(dict[K, V]):
     def __missing__(self, key: K) -> V:
         if len(self) >= self._most:
             self.clear()
-        self[key] = value = self._compute(key)
+        value = self._compute(key)
+        if not isinstance(key, str) or len(key) <= LONGEST_KEY:
+            self[key] = value
         return value

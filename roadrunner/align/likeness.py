@@ -7,14 +7,15 @@ tag, marks and label all agree. Any of them may change in a *near* match, at a p
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from math import sqrt
 from typing import NamedTuple, Protocol
 
 from roadrunner.align.anchors import content_of
 from roadrunner.align.intruders import value_in
 from roadrunner.grammar.terms import Element, Option, Slot, Terms, Text, inside, only_text, walk
-from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, collapse, looks_generated, marks_of, text_of
+from roadrunner.memo import Memo
+from roadrunner.page.dom import HEADINGS, OPAQUE, TEXT, Dom, children, is_bare, looks_generated, marks_of, text_of
 from roadrunner.page.kinds import FILLER, WORDS
 from roadrunner.page.tokens import Token
 from roadrunner.page.tree import text_traits
@@ -38,6 +39,8 @@ RIVALRY = 150
 NODES_READ = 200
 # So many records of a list are read, which leaves room for what is inside them.
 LIKE_SIBLINGS_READ = 4
+# Enough for the template text of what is read on each page.
+TEXTS_REMEMBERED = 2000
 
 # The surprise, in nats, of other words where the template has fixed ones.
 OTHER_TEXT = 3.0
@@ -106,8 +109,7 @@ class Likeness:
         self._root, self._values = root, values
         self._profiles: dict[int, Profile] = {}
 
-    def marks_of(self, attributes: Mapping[str, str | None]) -> frozenset[str]:
-        return marks_of(attributes)
+    marks_of: Callable[[Mapping[str, str | None]], frozenset[str]] = staticmethod(marks_of)
 
     def content_of(self, element: Element, node: Dom) -> list[Dom]:
         return content_of(element, node)
@@ -121,6 +123,10 @@ class Likeness:
     def _literals(self) -> frozenset[str]:
         texts = [term for term in walk(self._root) if isinstance(term, Text) and term.kind in (WORDS, FILLER)]
         return frozenset(each for text in texts for each in (text.literal, *text.cues) if each)
+
+    @cached_property
+    def _text_traits(self) -> Memo[str, Traits]:
+        return Memo(partial(text_traits, landmarks=self._literals), TEXTS_REMEMBERED)
 
     def outside(self, token: Token, slot: Slot) -> int:
         """The points for tag and marks, or for the wording of a string. Labels count only where they agree."""
@@ -171,18 +177,11 @@ class Likeness:
         return values is not None and max(map(values.length, inner)) >= LONG_TEXT
 
     def reader_of(self, slot: Element) -> Callable[[Dom], str]:
-        """Reads an element's text. If the node holds nothing but a string, that is all that this does."""
+        """Reads an element's text."""
         lone = only_text(slot)
         if lone is None or (slot.flow == "prose" and lone.kind != "price"):
             return text_of
-
-        def read(node: Dom) -> str:
-            child = node.first_child
-            if child is not None and child.next is None and child.is_text_node and node.tag not in OPAQUE:
-                return collapse(child.text_content or "")
-            return value_in(node, slot, self.surprise)
-
-        return read
+        return lambda node: text_of(node) if is_bare(node) else value_in(node, slot, self.surprise)
 
     def most_inside(self, slot: Slot) -> int:
         return min(MOST_INSIDE, A_TRAIT * len(self.profile(slot).may))
@@ -229,7 +228,7 @@ class Likeness:
                         levels.append((tag, node))
                 elif text := text_of(node):
                     found.add(parent + ":")
-                    found.update(text_traits(text, self._literals))
+                    found.update(self._text_traits[text])
         known = self.slots_by_mark
         return frozenset(found).union(mark if mark in known else _NEW_MARK for mark in marks)
 

@@ -18,6 +18,7 @@ from roadrunner.align.likeness import (
     PLAIN,
     RIVALRY,
     Likeness,
+    Traits,
     is_exact,
     is_partial,
     tag_of,
@@ -28,12 +29,14 @@ from roadrunner.align.placement import A_NAT, Answer, Gains, Placement, Question
 from roadrunner.align.ties import TieBreak
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
 from roadrunner.grammar.terms import Element, Slot, Text, only_text, walk
+from roadrunner.memo import Memo
 from roadrunner.page.dom import Dom, children, text_between
 from roadrunner.page.kinds import FILLER
 from roadrunner.page.tokens import Item, Token, lead_of, read_items
 
 # So many nodes mostly tell a child's place. More are read unless the best slot then leads by this much agreement.
 GLANCE, CLEAR_LEAD = 16, 0.25
+ANSWERS_REMEMBERED = 200
 # Tags of which a second one is more of the same value: a further author or paragraph.
 _ENUMERATED = ("li", "p", "dd", "a")
 
@@ -59,6 +62,7 @@ class Placer:
         self.token = self.tokenizer.token
         self.exact = lru_cache(TOKENS_REMEMBERED)(self._exact)
         self.alike = lru_cache(TOKENS_REMEMBERED)(self._alike)
+        self._answers = Memo(self._answer, ANSWERS_REMEMBERED)
 
     @cached_property
     def _near(self) -> NearMatches:
@@ -94,10 +98,16 @@ class Placer:
             return tuple(self._cost(nodes[start], nodes[stop - 1], self.slots[at]) for at in positions)
         content = nodes[start:stop] if stop else children(nodes[start])
         traits = self.likeness.traits(content, GLANCE)
-        if is_partial(traits):
+        answer = self._answers[traits, positions, True]
+        return answer or self._answers[self.likeness.traits(content), positions, False]
+
+    def _answer(self, asked: tuple[Traits, tuple[int, ...], bool]) -> Answer:
+        """For these traits in these positions. Empty if they are from a glance, and that leaves doubt."""
+        traits, positions, is_glance = asked
+        if is_glance and is_partial(traits):
             *_, second, best = [0.0, *sorted(self.likeness.agreement(traits, self.slots[at]) for at in positions)]
             if best > CLEAR_LEAD / 2 and (best - second < CLEAR_LEAD or len(positions) == 1 or best < 1 - CLEAR_LEAD):
-                traits = self.likeness.traits(content)
+                return ()
         points = [self.likeness.inside(traits, self.slots[at]) for at in positions]
         # Rounded, with the order of the best two kept, so that like pages give the same answers and share a plan.
         top = max(points)

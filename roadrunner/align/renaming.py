@@ -56,7 +56,8 @@ class CountingLikeness(Likeness):
         elements = (term for term in walk(root) if isinstance(term, Element))
         self._names = {each.id: {each.tag + mark for mark in each.marks | each.variants} for each in elements}
 
-    def marks_of(self, attributes: Mapping[str, str | None]) -> frozenset[str]:
+    @staticmethod
+    def marks_of(attributes: Mapping[str, str | None]) -> frozenset[str]:
         return _counted(marks_of(attributes))
 
     def content_of(self, element: Element, node: Dom) -> list[Dom]:

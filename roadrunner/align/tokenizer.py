@@ -1,6 +1,6 @@
 """The children of an element as tokens, with the marks and labels that its slots can tell apart."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
@@ -48,8 +48,7 @@ class Tokenizer:
         self._known = Memo(self._by_values, TOKENS_REMEMBERED)
         self._known_by_marks = lru_cache(TOKENS_REMEMBERED)(self._by_marks)
         # Quick ways to a token, by tag. A marking is the value of `class` if that is all, or else a tuple of values.
-        self.by_marking = Memo(lambda tag: Memo(partial(self._if_settled, tag), TOKENS_REMEMBERED), TOKENS_REMEMBERED)
-        self.by_start = Memo(lambda tag: Memo(partial(self._if_plain, tag), TOKENS_REMEMBERED), TOKENS_REMEMBERED)
+        self.by_marking, self.by_start = _for_each_tag(self._if_settled), _for_each_tag(self._if_plain)
         self.by_text = Memo(self._string, STRINGS_REMEMBERED)
         self._has_labelled_strings = TEXT in self.label_tags
 
@@ -137,6 +136,10 @@ class Tokenizer:
             labels = {(tag, label) for own, label in self._labels if own in _CELLS}
             token, may_have_label = labelled(token, header_lead(header), labels), False
         return token, not may_have_label and not token.text
+
+
+def _for_each_tag(token_for: Callable[[str, Any], Token | None]) -> Memo[str, Memo[Any, Token | None]]:
+    return Memo(lambda tag: Memo(partial(token_for, tag), TOKENS_REMEMBERED), TOKENS_REMEMBERED)
 
 
 def _repeated(terms: Terms) -> Iterator[Slot]:

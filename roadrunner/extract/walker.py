@@ -23,7 +23,7 @@ from roadrunner.extract.walk import Action, Walk, in_own_scope
 from roadrunner.grammar.parts import embedded_part, markup_part, selected_rows
 from roadrunner.grammar.terms import Element, Option, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
-from roadrunner.page.dom import Dom, text_between, text_of
+from roadrunner.page.dom import OPAQUE_IDS, Dom, collapse, text_between, text_of
 from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
 from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
@@ -211,7 +211,10 @@ class Walker:
 
         def read(nodes: Sequence[Dom], start: int, stop: int, record: RawRecord, walk: Walk) -> None:
             walk.visited[identifier] = record
-            if text := text_in(node := nodes[start]):
+            child = (node := nodes[start]).first_child
+            # Most elements hold one string and nothing else.
+            text = child.text_content if child is not None and child.next is None else None
+            if text := collapse(text) if text and node.tag_id not in OPAQUE_IDS else text_in(node):
                 for source in sources:
                     if trace or source in record:
                         self.store(record, source, text, [(node, node)], joint)

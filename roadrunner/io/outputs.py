@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -24,6 +25,8 @@ FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "sqlite")
 _EXTENSIONS = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", ".db": "sqlite", ".sqlite3": "sqlite"}
 BINARY_FORMATS = ("parquet", "xlsx", "sqlite")
 CONTAINER_FORMATS = ("xlsx", "sqlite")
+
+_ROWS_AT_ONCE = 100
 
 # Spreadsheets in East Asian locales also take the full-width signs.
 _FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -175,8 +178,9 @@ class _Delimited:
         self._header = ("\ufeff" if bom else "") + self._line(columns)
 
     def write(self, rows: Iterable[Sequence[object]]) -> None:
-        for row in rows:
-            self._text.write(self._header + self._line(row))
+        made = map(self._line, rows)
+        while lines := "".join(islice(made, _ROWS_AT_ONCE)):
+            self._text.write(self._header + lines)
             self._header = ""
 
     def finish(self) -> None:

@@ -1,22 +1,32 @@
 """Reading a parsed page: its children, its visible text, and the marks that identify a tag."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 
+from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Dom
 
+from roadrunner.memo import Memo
 from roadrunner.page.digits import RAISED, joined
 from roadrunner.page.regexes import regex
 
 __all__ = ["Dom"]
 
 TEXT = "-text"
+_BLANK_PAGE = LexborHTMLParser("<!doctype html><body>a<!---->")
+_PSEUDO_TAGS = {node.tag: node.tag_id for node in _BLANK_PAGE.root.parent.traverse(True)}  # type: ignore[union-attr]
+TEXT_ID = _PSEUDO_TAGS[TEXT]
 
 
 def _tags(names: str) -> frozenset[str]:
     return frozenset(names.split())
+
+
+def tag_ids(tags: Iterable[str]) -> frozenset[int]:
+    """For the busiest loops: a node's `tag_id` is read in half the time of its `tag`."""
+    return frozenset(_PSEUDO_TAGS.get(tag) or _BLANK_PAGE.create_node(tag).tag_id for tag in tags)
 
 
 NOT_CONTENT = _tags("-comment -doctype script style noscript template link base noembed noframes")
@@ -32,6 +42,7 @@ STRUCK = _tags("s del strike")
 READINGS = _tags("rt rp rtc")
 _UNSPACED = INLINE - {"br"} | {"rb"}
 _MAY_BE_UNSEEN = NOT_CONTENT | OPAQUE | READINGS
+_MAY_BE_NO_CHILD, OPAQUE_IDS = tag_ids(NOT_CONTENT | {TEXT, "meta"}), tag_ids(OPAQUE)
 # Set on a drop-down list whose choice has been written out beside it.
 SHOWN_BESIDE = "data-roadrunner-shown"
 
@@ -72,25 +83,28 @@ def children(parent: Dom) -> list[Dom]:
     found = []
     in_string = False
     for child in parent.iter(True, True):
-        if child.is_text_node:
+        if (kind := child.tag_id) == TEXT_ID:
             if not in_string:
                 found.append(child)
             in_string = True
-        elif (tag := child.tag) not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
+        elif kind not in _MAY_BE_NO_CHILD or _is_microdata(child):
             found.append(child)
             in_string = False
     return found
+
+
+def _is_microdata(node: Dom) -> bool:
+    return node.tag == "meta" and "itemprop" in node.attributes
 
 
 def string_at(first: Dom) -> str:
     """The whole string that starts at a text node, white space as written."""
     text = first.text_content or ""
     node = first.next
-    while node is not None:
-        tag = node.tag
-        if tag == TEXT:
+    while node is not None and (kind := node.tag_id) in _MAY_BE_NO_CHILD:
+        if kind == TEXT_ID:
             text += node.text_content or ""
-        elif tag not in NOT_CONTENT and (tag != "meta" or "itemprop" in node.attributes):
+        elif _is_microdata(node):
             break
         node = node.next
     return text
@@ -101,12 +115,17 @@ def text_of(node: Dom) -> str:
     child = node.first_child
     if child is None:
         return collapse(string_at(node)) if node.is_text_node else ""
-    if child.next is None and child.is_text_node and node.tag not in OPAQUE:
-        return collapse(child.text_content or "")
-    # React parts the pieces of one string with comments.
-    while child is not None and (child.is_text_node or child.is_comment_node):
+    if child.next is None and (text := child.text_content) and node.tag_id not in OPAQUE_IDS:
+        return collapse(text)
+    return collapse(node.text()) if is_bare(node) else text_between(node, node)
+
+
+def is_bare(node: Dom) -> bool:
+    """Whether an element on show holds no other. React parts the pieces of one string with comments."""
+    child = node.first_child
+    while child is not None and not child.is_element_node:
         child = child.next
-    return collapse(node.text()) if child is None and node.tag not in _MAY_BE_UNSEEN else text_between(node, node)
+    return child is None and node.tag not in _MAY_BE_UNSEEN
 
 
 def siblings(first: Dom, last: Dom) -> list[Dom]:
@@ -238,9 +257,9 @@ def strings(node: Dom) -> Iterator[str]:
             if not in_string and (text := collapse(string_at(child))):
                 yield text
             in_string = True
-        elif (tag := child.tag) not in NOT_CONTENT and (tag != "meta" or "itemprop" in child.attributes):
+        elif (kind := child.tag_id) not in _MAY_BE_NO_CHILD or _is_microdata(child):
             above.append(child)
-            child, in_string = None if tag in OPAQUE else child.first_child, False
+            child, in_string = None if kind in OPAQUE_IDS else child.first_child, False
             continue
         child = child.next
 
@@ -255,20 +274,23 @@ def first_strings(node: Dom, most: int) -> list[str]:
 
 def marks_of(attributes: Mapping[str, str | None]) -> frozenset[str]:
     """What may identify a tag: `.class`, `#id` and `[itemprop=name]`, with numbers levelled to 0."""
-    marks = _class_marks(attributes.get("class") or "")
-    if _OTHER_MARKING.isdisjoint(attributes):
-        return marks
-    extra = [f"[{name}={_DIGITS.sub('0', value)}]" for name in MARK_ATTRIBUTES if (value := attributes.get(name))]
-    if identifier := attributes.get("id"):
-        extra.append("#" + _DIGITS.sub("0", identifier))
-    return marks.union(extra) if extra else marks
+    marks = _CLASS_MARKS[attributes.get("class") or ""]
+    for name in () if _OTHER_MARKING.isdisjoint(attributes) else _OTHER_MARKING.intersection(attributes):
+        if value := attributes[name]:
+            marks = marks | {_OTHER_MARKS[name, value]}
+    return marks
 
 
-@lru_cache(maxsize=8192)
 def _class_marks(classes: str) -> frozenset[str]:
     return frozenset("." + name for name in _DIGITS.sub("0", classes).split() if not _STATE.search(name))
 
 
+def _other_mark(attribute: tuple[str, str]) -> str:
+    name, value = attribute[0], _DIGITS.sub("0", attribute[1])
+    return "#" + value if name == "id" else f"[{name}={value}]"
+
+
+_CLASS_MARKS, _OTHER_MARKS = Memo(_class_marks, 8192), Memo(_other_mark, 2048)
 _GENERATED = regex(
     r"[a-z]0+[a-z]"  # digits amid letters
     r"|[A-Z][a-z]?[A-Z][a-z]?[A-Z]?[a-z]|[a-z][A-Z][a-z]?(?:[A-Z]|$)"  # case that spells no words

@@ -95,7 +95,8 @@ def _deeper_than(depth: int) -> str:
 def _may_be_slow(utf8: bytes, depth: int) -> bool:
     """Whether the page has very many tags, a dense run of start tags, or a very long tag."""
     steep = depth // 2
-    tags, was_in_text = 0, False
+    tags, was_in_text, is_in_tag = 0, False, False
+    markup = []  # without the stretches that lie between two tags, as most of a long script does
     for start in range(0, len(utf8), _STRETCH_BYTES):
         stretch = utf8[start : start + _STRETCH_BYTES]
         # replace() finds a rare byte about twice as fast as count().
@@ -106,7 +107,10 @@ def _may_be_slow(utf8: bytes, depth: int) -> bool:
         if not count and not was_in_text and _CROWDED_TAG.match(utf8, utf8.rfind(b"<", 0, start)):
             return True
         was_in_text = not count
-    return tags > _HARMLESS_TAGS and tags * _most_open(utf8) > _HARMLESS_REOPENED
+        if count or is_in_tag:
+            markup.append(stretch)
+            is_in_tag = stretch.rfind(b"<") >= stretch.rfind(b">")
+    return tags > _HARMLESS_TAGS and tags * _most_open(b"".join(markup)) > _HARMLESS_REOPENED
 
 
 def _most_open(utf8: bytes) -> int:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from roadrunner.errors import PageError
 from roadrunner.page.currencies import is_currency
-from roadrunner.page.dom import Dom, text_of
+from roadrunner.page.dom import Dom, tag_ids, text_of
 from roadrunner.page.regexes import regex
 
+_CELLS = tag_ids(("td", "th"))
 _SPAN_NAMES = frozenset(("colspan", "rowspan"))
 _SPAN = regex(r"\s*\+?0*(\d{1,5})")
 # Browsers allow 1,000; wider spans than this are layout tricks.
@@ -20,7 +21,7 @@ _FIGURE = regex(r"\D{0,5}\d[\d.,' ]*\D{0,2}|[-–—]")
 
 
 def cells_of(row: Dom) -> list[Dom]:
-    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
+    return [cell for cell in row.iter() if cell.tag_id in _CELLS]
 
 
 def span_of(cell: Dom, name: str) -> int:

@@ -206,7 +206,8 @@ class _Body:
 
 def _total_label(cells: Sequence[Dom]) -> str:
     """The word for a total, if the row has only figures after it."""
-    label, *others = [text for text in map(text_of, cells) if text] or [""]
+    others = filter(None, map(text_of, cells))
+    label = next(others, "")
     is_total = _TOTAL.fullmatch(label) and all(_FIGURE.search(text) or kind_of(text) == FILLER for text in others)
     return label if is_total else ""
 

@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import dropwhile, islice
 from typing import Literal, NamedTuple
 
-from roadrunner.page.dom import INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom, collapse, first_strings, strings
+from roadrunner.memo import Memo
+from roadrunner.page.dom import INLINE, NOT_CONTENT, OPAQUE, TEXT, Dom, collapse, first_strings, strings, tag_ids
 from roadrunner.page.kinds import FILLER, WORDS, is_filler
 from roadrunner.page.regexes import regex
 from roadrunner.page.tables import COLUMN
@@ -24,8 +25,8 @@ _COLON = regex(rf"([^:：]{{1,{LONGEST_LABEL}}}?)\s*(?:：|:(?!//)(?!(?<=\d:)\d)
 COLONS = (":", "：")
 _LETTER = regex(r"[^\W\d_]")
 _COLON_AND_WORD = regex(r"\s*[:：]\s*\w")
-_UNREAD = NOT_CONTENT | OPAQUE
-_WITHIN_A_STRING = NOT_CONTENT | {TEXT, "meta"}
+_UNREAD = tag_ids(NOT_CONTENT | OPAQUE)
+_WITHIN_A_STRING = tag_ids(NOT_CONTENT | {TEXT, "meta"})
 _LABEL_EDGE = " :：|•·*-–—,;"
 
 
@@ -99,17 +100,24 @@ def plain_start(node: Dom) -> tuple[str, str] | None:
     first = ""
     for each in node.traverse(True, True):
         if (text := each.text_content) is None:
-            if each.tag in _UNREAD and each.text().strip():
+            if each.tag_id in _UNREAD and each.text().strip():
                 return None
         elif not first:
-            is_whole = (after := each.next) is None or after.tag not in _WITHIN_A_STRING
-            if not is_whole or text_class(first := collapse(text)[: 2 * LONGEST_LABEL]) != WORDS:
+            is_whole = (after := each.next) is None or after.tag_id not in _WITHIN_A_STRING
+            if not is_whole or not (first := _FIRST_WORDS[text]):
                 return None
         elif (start := text.lstrip()[:1]) in COLONS:
             return (first, "colon") if _COLON_AND_WORD.match(text) else None
         else:
             return (first, "more") if start and start.isprintable() else None
     return first, _beside(node)
+
+
+def _first_words(text: str) -> str:
+    return first if text_class(first := collapse(text)[: 2 * LONGEST_LABEL]) == WORDS else ""
+
+
+_FIRST_WORDS = Memo(_first_words, 256)
 
 
 def _beside(node: Dom) -> str:

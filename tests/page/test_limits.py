@@ -49,6 +49,9 @@ TOO_DEEP = {
     "svg": "<svg>" + "<g>" * MANY,
     "a style in svg holds tags": "<svg><style>" + "<div>" * MANY,
     "formatting reopened over and over": "<p>" + numbered("<b id={}>", 400) + "<p>x" * MANY,
+    "the same, after a long script": f"<script>{'x' * 50_000}</script><p>"
+    + numbered("<b id={}>", 200)
+    + "<p>x" * 15_000,
 }
 
 
