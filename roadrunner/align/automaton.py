@@ -8,6 +8,7 @@ and it is exact when nothing is missing or left out.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -83,10 +84,12 @@ class Automaton:
         return [position for need in needs for position in need]
 
     def _leaving(self, position: int, depth: int) -> list[int]:
-        return [p for needs, index, _ in self._levels[position][depth:] for need in needs[index + 1 :] for p in need]
+        return [
+            p for needs, index, _ in self._levels[position][depth:] for p in chain.from_iterable(needs[index + 1 :])
+        ]
 
     def _entering(self, position: int, depth: int) -> list[int]:
-        return [p for needs, index, _ in self._levels[position][depth:] for need in needs[:index] for p in need]
+        return [p for needs, index, _ in self._levels[position][depth:] for p in chain.from_iterable(needs[:index])]
 
     def _turns(self, position: int, depth: int) -> tuple[Repeat, ...]:
         return tuple(repeat for _, _, repeat in self._levels[position][depth:] if repeat)
@@ -104,7 +107,7 @@ class Automaton:
             if repeat:
                 ways.append((self._leaving(source, depth) + self._entering(target, depth), self._turns(target, depth)))
             if start < end and not (repeat and are_builds(self.slots[source], self.slots[target])):
-                between = [position for need in needs[start + 1 : end] for position in need]
+                between = [*chain.from_iterable(needs[start + 1 : end])]
                 passed = self._leaving(source, depth + 1) + between + self._entering(target, depth + 1)
                 ways.append((passed, self._turns(target, depth + 1)))
             if start != end:
@@ -128,6 +131,24 @@ class Automaton:
             score = sum(options[at] for at, options in enumerate(gains))
             if score == sum(max(options.values()) for options in gains):
                 return Alignment([Step(at, at, ()) for at in range(len(gains))], score, [], False)
+        return self._at_once(gains) or self._searched(gains)
+
+    def _at_once(self, gains: Sequence[Mapping[int, float]]) -> Alignment | None:
+        """Where each item has one best position, and those follow each other at no cost, nothing can do as well."""
+        steps, score, source = [], 0.0, EDGE
+        for item, options in enumerate(gains):
+            if options:
+                top = max(options.values())
+                target, *rivals = [at for at, gain in options.items() if gain == top]
+                cost, _, turns = self._moves[target].get(source) or self._move(source, target)
+                if rivals or cost or top <= 0:
+                    return None
+                steps.append(Step(item, target, turns))
+                score, source = score + top, target
+        is_whole = not (self._moves[EDGE].get(source) or self._move(source, EDGE))[0]
+        return Alignment(steps, score, [], False) if is_whole else None
+
+    def _searched(self, gains: Sequence[Mapping[int, float]]) -> Alignment:
         best = {EDGE: _Path(0, False, -1, EDGE, None)}
         for item, options in enumerate(gains):
             best = self._advance(best, item, options)

@@ -183,8 +183,13 @@ def _labelled_beside(field: ObservedField) -> float:
     """From 0 to 1: how many other labels have a varying value in the elements around a field's label."""
     depth = max(2, len(field.place.elements) - LABEL_DEPTH)
     labelled = (each for each in field.home.fields if each.label and each.is_text and each.varies)
-    labels = {each.label for each in labelled if each.place.shared_depth(field.place) >= depth} - {field.label}
-    return min(1.0, len(labels) / MANY_LABELS)
+    labels: set[str] = set()
+    for each in labelled:
+        if each.label != field.label and each.place.shared_depth(field.place) >= depth:
+            labels.add(each.label)
+        if len(labels) >= MANY_LABELS:
+            break
+    return len(labels) / MANY_LABELS
 
 
 def texts_in(link: ObservedField, fields: Sequence[ObservedField]) -> list[ObservedField]:

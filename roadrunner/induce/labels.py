@@ -6,6 +6,7 @@ A label is part of its row's identity, so labelled rows never form a list and ne
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import fmean, median
 
 from roadrunner.grammar.terms import Element, Terms, slots_of
@@ -137,11 +138,12 @@ def _may_start_a_row(node: Node, lead: Lead, tags: Sequence[str]) -> bool:
         return node.strings <= STRINGS_IN_A_LONG_ROW and not lead.words[:1].isdigit()
     is_one_line = node.tag in _LINE_TAGS and not {"table", "ul", "dl"}.intersection(tags[2:])
     # A block of labelled rows has no label itself, since its first row may be absent on another page.
-    return (is_one_line and node.strings <= STRINGS_IN_A_LONG_ROW) or _labels_in(node) <= 1
+    return (is_one_line and node.strings <= STRINGS_IN_A_LONG_ROW) or not _has_two_labels(node)
 
 
-def _labels_in(node: Node) -> int:
-    return sum(each.text.startswith((":", "：")) or bool(split_label(each.text)) for each in node.walk())
+def _has_two_labels(node: Node) -> bool:
+    labels = (each for each in node.walk() if each.text.startswith((":", "：")) or split_label(each.text))
+    return any(islice(labels, 1, None))
 
 
 def _support(rows: list[Led]) -> int:
@@ -183,7 +185,7 @@ def _lone(rows: dict[str, list[Led]], places: int, is_mixed: bool) -> Iterator[s
 def _is_one_row(row: Led) -> bool:
     """A label and its value, and not a card that happens to start with one."""
     is_small = row.node.strings <= STRINGS_IN_A_ROW or len(_path_to_lead(row.node)) <= STRINGS_IN_A_ROW
-    return is_small and _labels_in(row.node) <= 1
+    return is_small and not _has_two_labels(row.node)
 
 
 def _family(rows: dict[str, list[Led]], peers: int, places: int, marks: frozenset[str] | None) -> list[str]:

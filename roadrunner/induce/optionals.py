@@ -49,10 +49,12 @@ class Seat:
     def likeness(self, number: int, pieces: Pieces) -> int:
         """The percentage of their traits that a piece and the members share."""
         shared = either = 0
+        masks = pieces.masks
+        ours = masks[number]
         for member, weight in islice(self.members.items(), MEMBERS_COMPARED):
-            both, any_of_them = pieces.overlap(number, member)
-            shared += weight * both
-            either += weight * any_of_them
+            theirs = masks[member]
+            shared += weight * (ours & theirs).bit_count()
+            either += weight * (ours | theirs).bit_count()
         return 100 * shared // either if either else 100
 
     def squares(self, pieces: Pieces) -> Sample:

@@ -1,7 +1,10 @@
 """What the search works on: strings of interned pieces."""
 
+import sys
 from collections import Counter
 from typing import NamedTuple
+
+from roadrunner.memo import Memo
 
 String = tuple[int, ...]  # indexes into `Pieces`
 Sample = Counter[String]
@@ -26,7 +29,8 @@ class Pieces(list[Piece]):
     def __init__(self) -> None:
         super().__init__()
         self._numbers: dict[Piece, int] = {}
-        self._overlaps: dict[tuple[int, int], tuple[int, int]] = {}
+        self._bits: dict[str, int] = {}
+        self.masks = Memo(self._mask, sys.maxsize)
         self.in_record = False  # whether the strings are parts of the records of a list
         self.weights: dict[int, dict[str, int]] = {}  # for each symbol, the traits that count in the cost
 
@@ -36,13 +40,9 @@ class Pieces(list[Piece]):
             self.append(piece)
         return number
 
-    def overlap(self, a: int, b: int) -> tuple[int, int]:
-        """How many traits both pieces have, and how many either has. A run has those of its first square."""
-        if (found := self._overlaps.get((a, b))) is None:
-            ours, theirs = (self._traits(self[number]) for number in (a, b))
-            both = len(ours & theirs)
-            found = self._overlaps[a, b] = both, len(ours) + len(theirs) - both
-        return found
+    def _mask(self, number: int) -> int:
+        """A piece's traits as bits, which are quick to compare. A run has those of its first square."""
+        return sum(1 << self._bits.setdefault(trait, len(self._bits)) for trait in self._traits(self[number]))
 
     def _traits(self, piece: Piece) -> frozenset[str]:
         return piece.traits.union(*(self[each].traits for each in piece.squares[0])) if piece.squares else piece.traits

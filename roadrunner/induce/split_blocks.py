@@ -215,10 +215,12 @@ def _is_container(node: Node) -> bool:
 def _own_strings(parent: Node, name: str) -> list[tuple[Node, int]]:
     """Each named node under the parent, with the number of its strings that are in no other."""
     records: list[tuple[Node, int]] = []
+    tag = re.split(r"[.#\[]", name, maxsplit=1)[0]
+    mark = name.removeprefix(tag)
 
     def strings_in_named(node: Node) -> int:
-        inner = sum(map(strings_in_named, node.children))
-        if node is parent or not any(node.tag + mark == name for mark in ("", *node.marks)):
+        inner = sum(map(strings_in_named, node.children)) if not mark or mark in node.shape else 0
+        if node is parent or node.tag != tag or (mark and mark not in node.marks):
             return inner
         records.append((node, node.strings - inner))
         return node.strings

@@ -123,7 +123,7 @@ def may_hold_data(name: str) -> bool:
 
 def data_of(values: Attributes) -> tuple[object, ...]:
     """Equal for elements whose attributes hold the same values."""
-    return tuple(sorted((name, value or "") for name, value in values.items() if _is_data(name, value or "")))
+    return tuple(sorted([(name, value or "") for name, value in values.items() if _is_data(name, value or "")]))
 
 
 def _is_data(name: str, value: str) -> bool:

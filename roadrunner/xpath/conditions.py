@@ -129,8 +129,10 @@ class Wordings:
 
     def __init__(self, places: Mapping[int, Place], written: Mapping[str, str]) -> None:
         self._places, self._written = places, written
+        self._labels: dict[int, dict[str, Slot]] = {}
         self._conditions: dict[int, list[Condition]] = {}
         self._wordings: dict[int, str | None] = {}
+        self._tests: dict[int, str | None] = {}
 
     def wording(self, slot: Slot) -> str | None:
         """The slot's label as the page writes it, with its colon; None if it stands elsewhere, as a header does."""
@@ -155,13 +157,18 @@ class Wordings:
 
     def test(self, slot: Slot) -> str | None:
         """Holds for a node that starts with the slot's label."""
+        if slot.id not in self._tests:
+            self._tests[slot.id] = self._test(slot)
+        return self._tests[slot.id]
+
+    def _test(self, slot: Slot) -> str | None:
         wording = self.wording(slot)
         if wording is None:
             return None
         if not wording:
             return f"starts-with({lowered('normalize-space()', slot.label)}, {quoted(slot.label)})"
-        siblings = slots_of(self._places[slot.id].ancestors[-1].content)
-        is_start = any(other.label != slot.label and other.label.startswith(wording.casefold()) for other in siblings)
+        start, beside = wording.casefold(), self._labels_in(self._places[slot.id].ancestors[-1])
+        is_start = any(label != slot.label for label in beside if label.startswith(start))
         first = texts_in(slot)[0]
         if is_start and first.literal == wording:
             return f"descendant-or-self::text()[normalize-space()={quoted(wording)}]"
@@ -171,8 +178,13 @@ class Wordings:
 
     def head_of(self, slot: Slot) -> Slot | None:
         """The sibling that holds the label whose value the slot is."""
-        siblings = slots_of(self._places[slot.id].ancestors[-1].content) if slot.after else ()
-        return next((other for other in siblings if other.label == slot.after), None)
+        return self._labels_in(self._places[slot.id].ancestors[-1]).get(slot.after) if slot.after else None
+
+    def _labels_in(self, parent: Element) -> dict[str, Slot]:
+        """The first of its slots that has each label."""
+        if parent.id not in self._labels:
+            self._labels[parent.id] = {slot.label: slot for slot in list(slots_of(parent.content))[::-1]}
+        return self._labels[parent.id]
 
     def conditions(self, element: Element) -> list[Condition]:
         if element.id not in self._conditions:
@@ -184,7 +196,7 @@ class Wordings:
             yield Condition(test, lambda other: self._may_start_alike(other, element))
         parent = self._places[element.id].ancestors[-1]
         head = self.head_of(element)
-        is_only_label = head and all(slot.label in ("", parent.label) for slot in slots_of(parent.content))
+        is_only_label = head and self._labels_in(parent).keys() <= {"", parent.label}
         if head and not (is_only_label and self.test(parent)) and (test := self.test(head)):
             string = 'text()[contains(., ":")]' if ":" in test else "text()[normalize-space()]"
             node = name_test(head.tag) if isinstance(head, Element) else string

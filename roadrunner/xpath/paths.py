@@ -163,8 +163,11 @@ class PathFinder:
             rivals = [each for r in step.rivals for each in self.places[r.id].ancestors[-1 if is_child else 0 :]]
 
     def _rivals_of(self, element: Element, others: Iterable[Element], top: Element) -> Iterable[Element]:
-        like = (each for each in others if each.tag == element.tag and each.id != element.id)
-        return {each.id: each for each in like if self.is_under(each, top)}.values()
+        like = {each.id: each for each in others if each.tag == element.tag}
+        like.pop(element.id, None)
+        like.pop(top.id, None)
+        is_anywhere = not self.places[top.id].ancestors
+        return like.values() if is_anywhere else [each for each in like.values() if self.is_under(each, top)]
 
     def _next_up(
         self, step: LocationStep, above: Sequence[Element], top: Element, is_named: bool, is_stepwise: bool
