@@ -61,6 +61,8 @@ def loads(data: bytes, name: str) -> tuple[Element, Schema]:
         if data.lstrip().startswith(b"<"):
             raise WrapperError(f"{name} is a page, not a wrapper; name the wrapper first, or use `run`") from None
         raise WrapperError(f"{name} is not a whole JSON file ({error}); {_REMEDY}") from None
+    if isinstance(document, dict) and document.get("format") == "roadrunner model":
+        raise WrapperError(f"{name} is part of a model, not a wrapper; give the model's whole folder to `extract`")
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise WrapperError(f"{name} is not a wrapper file; make one with `roadrunner infer PAGES -o FILE`")
     version = document.get("version")

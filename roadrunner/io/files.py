@@ -93,7 +93,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def _not_a_folder(path: Path) -> RoadrunnerError:
-    return RoadrunnerError(f"Cannot write tables into {path}: it is not a folder. Give the name of a folder.")
+    return RoadrunnerError(f"Cannot write into {path}: it is not a folder. Give the name of a folder.")
 
 
 @contextmanager
