@@ -12,6 +12,7 @@ from itertools import combinations, groupby
 from pathlib import Path
 from statistics import fmean
 
+import roadrunner
 from roadrunner import learn
 from roadrunner.learn.finding import likeness, plain_words
 
@@ -70,7 +71,7 @@ def variants(model):
 def sites_of(name):
     return {
         site.name: {site / "pages" / page: rows[0] for page, rows in sorted(truth.items())[:PAGES_OF_A_SITE] if rows}
-        for site in sorted((corpus / "classes" / name).glob(only))
+        for site in sorted(each for pattern in only for each in (corpus / "classes" / name).glob(pattern))
         for truth in [json.loads((site / "truth.json").read_bytes())]
     }
 
@@ -79,49 +80,47 @@ def swde():
     sites, found = sites_of("swde"), {}
     for vertical, (*own,) in groupby(sites, lambda site: site.partition("-")[0]):
         names = sorted(set.intersection(*({name for page in sites[site].values() for name in page} for site in own)))
-        for seeds in (each for size in range(1, len(own)) for each in combinations(own, size)):
+        for seeds in (each for size in sizes for each in combinations(own, size) if size < len(own)):
             pages = {page: truth for site in seeds for page, truth in sites[site].items()}
             model = trained(names, [[page, *(pages[page].get(name, [""])[0] for name in names)] for page in pages])
-            for truth in (sites[site] for site in own if site not in seeds):
-                for vote, batches in ("vote", [list(truth)]), ("no vote", [[page] for page in truth]):
-                    score = fmean(scores(model, truth, batches).values())
-                    found.setdefault((len(seeds), vote), {}).setdefault(vertical, []).append(score)
-    for (size, vote), own in sorted(found.items()):
-        print(
-            size,
-            vote,
-            *(f"{name} {fmean(own[name]):.2f}" for name in own),
-            f"mean {fmean(map(fmean, own.values())):.3f}",
-        )
-
-
-def splits(sites):
-    """Half of each site's pages against the other half, and every other site against the rest."""
-    pages = [list(site.items()) for site in sites.values()]
-    yield "same sites", *(dict(page for own in pages for page in own[half::2]) for half in (0, 1))
-    for first in 0, 1:
-        yield "new sites", *(dict(page for own in pages[half::2] for page in own) for half in (first, 1 - first))
+            for site in (site for site in own if site not in seeds):
+                score = fmean(scores(model, sites[site], [list(sites[site])]).values())
+                found.setdefault(len(seeds), {}).setdefault(vertical, []).append(score)
+                print(*seeds, "to", site, f"{score:.2f}", flush=True)
+    for size, own in sorted(found.items()):
+        print(size, *(f"{name} {fmean(own[name]):.2f}" for name in own), f"mean {fmean(map(fmean, own.values())):.3f}")
 
 
 def pairs():
-    def rows(pages):
-        return [(page, label, value) for page, own in pages.items() for label in own for value in own[label]]
-
-    for name, seen, unseen in splits(sites_of("pairs")):
-        got = [row.values() for row in trained(["label", "value"], rows(seen)).pairs(list(unseen))]
-        one, other = ({(str(page), *map(plain_words, pair)) for page, *pair in each} for each in (got, rows(unseen)))
-        print(name, f"{2 * len(one & other) / (len(one) + len(other)):.3f}")
+    """Wrappers label three pages of each other site of SWDE."""
+    labelled, rows = sites_of("pairs"), []
+    for pages in (list(pages) for site, pages in sites_of("swde").items() if site not in labelled):
+        rows += [list(row.values()) for row in roadrunner.infer(pages[:4]).pairs(pages[:3])]
+    model = trained(["label", "value"], rows)
+    for site, pages in labelled.items():
+        got = [row.values() for row in model.pairs(list(pages))]
+        wanted = [(page, label, value) for page, own in pages.items() for label in own for value in own[label]]
+        one, other = ({(str(page), *map(plain_words, pair)) for page, *pair in each} for each in (got, wanted))
+        print(site, f"{len(one & other)} right of {len(one)} given and {len(other)} labelled:", end=" ")
+        print(f"F1 {2 * len(one & other) / (len(one) + len(other)):.3f}")
 
 
 def questions():
-    def asked(truth):
-        return {f"What is the {name.replace('_', ' ')}?": values for name, values in truth.items() if values}
+    """Learns from half the pages of every other site."""
 
-    for name, seen, unseen in splits(sites_of("swde")):
-        rows = [(page, question, values[0]) for page, own in seen.items() for question, values in asked(own).items()]
-        model = trained(["question", "answer"], rows)
-        answers = [(row, asked(own)) for page, own in unseen.items() for row in model.ask([page], list(asked(own)))]
-        print(name, f"{f1([(row['answer'], truth[row['question']]) for row, truth in answers]):.3f}")
+    def asked(pages):
+        return {
+            page: {f"What is the {name.replace('_', ' ')}?": values for name, values in truth.items() if values}
+            for page, truth in pages
+        }
+
+    sites = [list(pages.items()) for pages in sites_of("swde").values()]
+    seen = asked(page for pages in sites[::2] for page in pages[::2])
+    model = trained(["question", "answer"], [(page, text, own[text][0]) for page, own in seen.items() for text in own])
+    for name, first in ("same sites", 0), ("new sites", 1):
+        unseen = asked(page for pages in sites[first::2] for page in pages[1::2])
+        answers = [(row, own) for page, own in unseen.items() for row in model.ask([page], list(own))]
+        print(name, f"{f1([(row['answer'], own[row['question']]) for row, own in answers]):.3f} of {len(answers)}")
 
 
 if __name__ == "__main__":
@@ -129,11 +128,15 @@ if __name__ == "__main__":
     parser.add_argument("set", choices=["recipes", "swde", "pairs", "questions"])
     parser.add_argument("--corpus", type=Path, default=Path(".corpus"))
     parser.add_argument("--fold", type=int, default=0, help="the fifth of the recipe sites to leave out")
-    parser.add_argument("--only", default="*", help="a pattern for the sites of the other sets, such as book-*")
+    parser.add_argument(
+        "--only", nargs="+", default=["*"], help="patterns for the sites of the other sets, such as book-*"
+    )
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 2], help="the numbers of seed sites for swde")
     parser.add_argument("--method", default="dom-lm")
     parser.add_argument("--encoder")
     parser.add_argument("--pretraining-steps", type=int)
+    parser.add_argument("--epochs", type=int)
     parser.add_argument("--seed", type=int)
     options = vars(parser.parse_args())
-    corpus, fold, only = options.pop("corpus").resolve(), options.pop("fold"), options.pop("only")
+    corpus, fold, only, sizes = options.pop("corpus").resolve(), *map(options.pop, ("fold", "only", "sizes"))
     globals()[options.pop("set")]()

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
 
-from roadrunner.learn.cleaning import CleanNode, CleanPage
-from roadrunner.learn.finding import Finder, Tally
+from roadrunner.learn.cleaning import CleanPage
+from roadrunner.learn.finding import Finder, Showing, Tally
 from roadrunner.learn.fitting import LabelledPage
 from roadrunner.learn.label_table import LabelledRows
 from roadrunner.learn.values import Attribute
@@ -19,61 +20,53 @@ _PROSE_SHARE = 0.02
 _VARYING_SHARE = 0.9
 
 
-@dataclass
-class _Sighting:
-    """What is known of one column so far."""
-
-    name: str
-    is_list: bool
-    by_site: dict[str, list[str]] = field(default_factory=dict)
-    shown: list[tuple[str, str]] = field(default_factory=list)  # each value, and the text of its node
-    in_several_lines: int = 0
-
-    def nodes(self, value: str, page: CleanPage, finder: Finder) -> list[CleanNode]:
-        self.by_site.setdefault(page.site, []).append(value)
-        if self.is_list:
-            return finder.list_nodes(value.split(AND))
-        showings = finder.showings(value)
-        if showings:
-            self.shown.append((value.lower(), showings[0][0].text.lower()))
-            self.in_several_lines += len(showings[0]) > 1
-        return [node for showing in showings for node in showing]
-
-    def attribute(self) -> Attribute:
-        varying = [len(set(values)) > 1 for values in self.by_site.values() if len(values) > 1]
-        around = [text.partition(value) for value, text in self.shown if value in text]
-        prefixes, suffixes = Counter(parts[0] for parts in around), Counter(parts[2] for parts in around)
-        values = [value for value, _ in self.shown]
-        # An affix is cut off if the labels do so more than once, and more often than they keep it.
-        return Attribute(
-            self.name,
-            self.is_list,
-            self.in_several_lines > _PROSE_SHARE * len(self.shown),
-            bool(varying) and sum(varying) >= _VARYING_SHARE * len(varying),
-            [text for text, n in prefixes.most_common() if n > max(1, sum(v.startswith(text) for v in values))],
-            [text for text, n in suffixes.most_common() if n > max(1, sum(v.endswith(text) for v in values))],
-        )
+class _Label(NamedTuple):
+    page: CleanPage
+    value: str
+    showings: list[Showing]  # of a list, one with all its nodes
 
 
 def labelled_pages(
     columns: Sequence[str], pages: Sequence[LabelledRows], tally: Tally
 ) -> tuple[list[Attribute], list[LabelledPage]]:
+    """Without the columns that no page shows, such as links."""
     cells = [[each.rows[0][at] for each in pages if each.rows[0][at]] for at in range(len(columns))]
-    sightings = [
-        _Sighting(name, sum(AND in cell for cell in own) > _LIST_SHARE * len(own))
-        for name, own in zip(columns, cells, strict=True)
-    ]
-    labelled = []
+    lists = [sum(AND in cell for cell in own) > _LIST_SHARE * len(own) for own in cells]
+    labels: dict[str, list[_Label]] = {column: [] for column in columns}
     for name, page, (row, *_) in pages:
         finder = Finder(page)
-        values: dict[CleanNode, int] = {}
-        unknown = set()
-        for at, (sighting, value) in enumerate(zip(sightings, row, strict=True)):
+        for column, is_list, value in zip(columns, lists, row, strict=True):
             if value:
-                nodes = sighting.nodes(value, page, finder)
-                tally.add(sighting.name, name, bool(nodes))
-                values = dict.fromkeys(nodes, at) | values
-                unknown |= set() if nodes else {at}
-        if values:
-            labelled.append(LabelledPage(page, values, frozenset(unknown)))
-    return [sighting.attribute() for sighting in sightings], labelled
+                showings = [finder.list_nodes(value.split(AND))] if is_list else finder.showings(value)
+                labels[column].append(_Label(page, value, list(filter(None, showings))))
+                tally.add(column, name, any(showings))
+    attributes = [
+        _attribute(*each, labels[each[0]]) for each in zip(columns, lists, strict=True) if tally.found[each[0]]
+    ]
+    labelled = {each.page: LabelledPage(each.page, {}, set()) for each in pages}
+    for at, attribute in enumerate(attributes):
+        for page, _, showings in labels[attribute.name]:
+            for node in chain(*showings):
+                labelled[page].values.setdefault(node, at)
+            if not showings:
+                labelled[page].unknown.add(at)
+    return attributes, [each for each in labelled.values() if each.values]
+
+
+def _attribute(name: str, is_list: bool, labels: Sequence[_Label]) -> Attribute:
+    by_site: dict[str, list[str]] = {}
+    for label in labels:
+        by_site.setdefault(label.page.site, []).append(label.value)
+    varying = [len(set(values)) > 1 for values in by_site.values() if len(values) > 1]
+    shown = [(value.lower(), showings[0]) for _, value, showings in labels if showings and not is_list]
+    around = [parts for value, nodes in shown if (parts := nodes[0].text.lower().partition(value))[1]]
+    prefixes, suffixes = Counter(parts[0] for parts in around), Counter(parts[2] for parts in around)
+    # An affix is cut off if the labels do so more than once, and more often than they keep it.
+    return Attribute(
+        name,
+        is_list,
+        sum(len(nodes) > 1 for _, nodes in shown) > _PROSE_SHARE * len(shown),
+        bool(varying) and sum(varying) >= _VARYING_SHARE * len(varying),
+        [text for text, n in prefixes.most_common() if n > max(1, sum(value.startswith(text) for value, _ in shown))],
+        [text for text, n in suffixes.most_common() if n > max(1, sum(value.endswith(text) for value, _ in shown))],
+    )

@@ -1,6 +1,6 @@
 """DOM-LM (Deng, Shiralkar, Lockard, Huang and Sun, 2022), fine-tuned to give the values of fixed columns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -8,43 +8,11 @@ from torch import Tensor, nn
 
 from roadrunner.learn.cleaning import CleanPage
 from roadrunner.learn.fitting import LabelledPage, Trainer, allowed_classes, class_losses, class_weights
-from roadrunner.learn.tree_encoder import BATCH, TreeEncoder, tag_places
+from roadrunner.learn.tree_encoder import TreeEncoder, tag_places
 from roadrunner.learn.windows import Window
 
 # In tokens: a subtree, what is new in it, and what is read of a node's text and marks.
 SIZES = {"window": 96, "stride": 80, "text tokens": 12, "mark tokens": 1}
-# The paper's epochs for few pages. Unless epochs are asked for, training ends after a number of steps that two
-# cores take in some minutes.
-_EPOCHS, _STEPS = 20, (100, 1200)
-# Most windows hold no value. An epoch has this share of them, and those that were last got wrong.
-_EASY_SHARE, _HARD_LOSS = 0.2, 0.5
-
-
-def fine_tune(
-    encoder: TreeEncoder,
-    head: nn.Module,
-    has_value: Sequence[bool],
-    losses_of: Callable[[list[int]], Tensor],
-    trainer: Trainer,
-) -> None:
-    """Of each example it is known whether it holds a value. `losses_of` gives a loss for each of a batch of them."""
-    is_hard = [False] * len(has_value)
-
-    def batches() -> Iterator[list[int]]:
-        while True:
-            chosen = (
-                at for at, has in enumerate(has_value) if has or is_hard[at] or trainer.random.random() < _EASY_SHARE
-            )
-            yield from trainer.batches(chosen, BATCH)
-
-    def loss_of(batch: list[int]) -> Tensor:
-        losses = losses_of(batch)
-        for at, loss in zip(batch, losses.tolist(), strict=True):
-            is_hard[at] = loss > _HARD_LOSS
-        return losses.mean()
-
-    steps = trainer.steps((sum(has_value) + _EASY_SHARE * has_value.count(False)) / BATCH, _EPOCHS, _STEPS)
-    encoder.fit_with("fine-tuning", head, batches(), steps, loss_of, trainer)
 
 
 class DomLm(nn.Module):
@@ -80,5 +48,5 @@ class DomLm(nn.Module):
             losses = class_losses(model.head(encoder(windows)[rows, starts]), allowed, weights)
             return torch.zeros(len(batch), device=trainer.device).index_add(0, rows, losses)
 
-        fine_tune(encoder, model.head, [not allowed[:, -1].all() for _, allowed in examples], losses_of, trainer)
+        encoder.fine_tune(model.head, [not allowed[:, -1].all() for _, allowed in examples], losses_of, trainer)
         return model.eval()

@@ -14,6 +14,7 @@ from roadrunner.learn.traits import Vocabulary, known_traits
 
 # A node encoder makes no mistakes on the sites that it learnt from, which would leave the second stage nothing to
 # learn. So there are several, and each leaves out a part of the sites, for the second stage to see it fail on.
+# With fewer sites than that there is one encoder and no second stage, which would only learn those sites by heart.
 ENCODERS = 3
 _MOST_WORDS, _MOST_CHARACTERS = 30_000, 2000
 
@@ -35,6 +36,8 @@ class FreeDom(nn.Module):
         spellings = self._lexicon.spellings(tokens)
         logs = torch.stack([encoder.read(inputs, spellings) for encoder in self._encoders]).mean(0).log_softmax(1)
         first = logs[:, :-1].exp()
+        if len(self._encoders) == 1:
+            return first, first
         pairs = pairs_of(page, logs, inputs.traits, self._lexicon.traits)
         second = torch.zeros_like(first)
         second[pairs.rows, pairs.columns] = self.pairs(pairs)[1].sigmoid().cpu()
@@ -45,7 +48,8 @@ class FreeDom(nn.Module):
 
     @classmethod
     def trained(cls, pages: Sequence[LabelledPage], columns: int, trainer: Trainer) -> "FreeDom":
-        folds = _folds([each.page.site for each in pages])
+        sites = {site: number for number, site in enumerate(dict.fromkeys(each.page.site for each in pages))}
+        folds = [sites[each.page.site] % ENCODERS if len(sites) >= ENCODERS else 0 for each in pages]
         model = cls(_vocabularies([each.page for each in pages]) | {"columns": columns, "encoders": max(folds) + 1})
         tokens: dict[str, int] = {}
         inputs = [model._lexicon.inputs(each.page, tokens) for each in pages]
@@ -55,18 +59,14 @@ class FreeDom(nn.Module):
             taken = [at for at, fold in enumerate(folds) if fold != number or not any(folds)]
             stage = f"node encoder {number + 1} of {len(model._encoders)}"
             encoder.learn(stage, [(inputs[at], allowed[at]) for at in taken], spellings, trainer)
+        if not any(folds):
+            return model.eval()
         pairs = [
             pairs_of(each.page, model._encoders[fold].read(nodes, spellings), nodes.traits, model._lexicon.traits)
             for each, nodes, fold in zip(pages, inputs, folds, strict=True)
         ]
         model.pairs.learn(list(zip(pages, pairs, strict=True)), trainer)
         return model.eval()
-
-
-def _folds(sites: Sequence[str]) -> list[int]:
-    """The encoder that leaves out each page: by site, or by page if the sites are too few."""
-    numbers = {site: number for number, site in enumerate(dict.fromkeys(sites))}
-    return [(numbers[site] if len(numbers) >= ENCODERS else at) % ENCODERS for at, site in enumerate(sites)]
 
 
 def _vocabularies(pages: Sequence[CleanPage]) -> dict[str, Any]:

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 
 from roadrunner.learn.cleaning import CleanNode, CleanPage
-from roadrunner.learn.dom_lm import fine_tune
 from roadrunner.learn.finding import Finder, Tally
 from roadrunner.learn.fitting import Trainer
 from roadrunner.learn.label_table import LabelledRows
@@ -68,7 +67,7 @@ class PairReader(nn.Module):
         self.head = _PairHead(self.encoder.size)
 
     @torch.no_grad()
-    def pairs(self, page: CleanPage) -> list[tuple[str, str]]:
+    def labels_and_values(self, page: CleanPage) -> list[tuple[str, str]]:
         """Each value with its likeliest label."""
         best: dict[CleanNode, tuple[float, str]] = {}
         for window, vectors in self.encoder.read(self.encoder.cutter.windows(page)):
@@ -98,7 +97,7 @@ class PairReader(nn.Module):
                 ]
             return torch.stack(losses).view(len(batch), -1).sum(1)
 
-        fine_tune(encoder, model.head, [bool(roles.any()) for _, roles, _ in examples], losses_of, trainer)
+        encoder.fine_tune(model.head, [bool(roles.any()) for _, roles, _ in examples], losses_of, trainer)
         return model.eval()
 
 

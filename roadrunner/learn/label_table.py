@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from os.path import exists
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,12 +48,17 @@ class LabelTable:
             row += [""] * len(header)
             self.rows.setdefault(row[header.index(_SOURCE)], []).append([row[at].strip() for at in kept])
 
+    def _has_pages_in(self, folder: Path) -> bool:
+        return any(name and exists(folder / name) for name in self.rows)  # noqa: PTH110 (pathlib fails on long names)
+
     def pages(self, how: Parsing, voice: Voice) -> Iterator[LabelledRows]:
+        # `extract -o elsewhere/labels.csv` names its pages from where it ran.
+        folder = self.path.parent if self._has_pages_in(self.path.parent) or not self._has_pages_in(Path()) else Path()
         for name, rows in self.rows.items():
             try:
                 if not name:
                     raise PageError(f"its {_SOURCE} is empty")
-                opened = open_page(one_page(self.path.parent / name, how), how)
+                opened = open_page(one_page(folder / name, how), how)
                 voice.guessed(opened.guessed_encoding, name)
                 yield LabelledRows(name, cleaned(opened), rows)
             except RoadrunnerError as error:

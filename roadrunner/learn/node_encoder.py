@@ -1,14 +1,14 @@
 """FreeDOM's first stage, which classifies each node by its text, the text before it and its discrete features."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from roadrunner.learn.cleaning import CleanPage
-from roadrunner.learn.fitting import Trainer, class_losses, class_weights, device_of
+from roadrunner.learn.fitting import Lessons, Pace, Trainer, class_losses, class_weights, device_of
 from roadrunner.learn.traits import BAGS, PADDING, UNKNOWN, Vocabulary, traits_of
 
 # The paper's sizes.
@@ -19,12 +19,8 @@ DROPOUT, RATE = 0.3, 0.002
 _WORDS, _CHARACTERS = 16, 12
 # In training, this share of words and traits is hidden, as a new site has many that were never seen.
 _HIDDEN_SHARE = 0.2
-_BATCH, _BATCH_TO_READ = 64, 1024
-_EPOCHS, _STEPS = 4, (300, 5000)
-# Nearly all nodes are no value, and plainly so. An epoch has this share of them, and those that were last got wrong.
-_EASY_SHARE, _HARD_LOSS = 0.2, 0.05
-# Where values are rarer than this, as on pages with a few single ones, an epoch has each of them several times.
-_EASY_FOR_A_VALUE = 5
+_PACE, _BATCH_TO_READ = Pace(batch=64, epochs=4, fewest_steps=300, most_steps=5000), 1024
+_HARD_LOSS, _EASY_FOR_A_VALUE = 0.05, 5
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -99,10 +95,6 @@ class NodeEncoder(nn.Module):
         )
 
     def forward(self, nodes: NodeInputs, spellings: Tensor) -> Tensor:
-        logits: Tensor = self.classifier(self.vectors(nodes, spellings))
-        return logits
-
-    def vectors(self, nodes: NodeInputs, spellings: Tensor) -> Tensor:
         device = device_of(self)
         distinct, places = torch.unique(nodes.words, return_inverse=True)
         spelt, places = spellings[distinct].to(device), places.to(device)
@@ -114,7 +106,8 @@ class NodeEncoder(nn.Module):
             (self.lstm(text * mask)[0] * mask).sum(1) / mask.sum(1).clamp(min=1)
             for text, mask in zip(torch.split(tokens, _WORDS, 1), torch.split(present, _WORDS, 1), strict=True)
         ]
-        return torch.cat([*texts, self.traits(nodes.traits.to(device))], 1)
+        logits: Tensor = self.classifier(torch.cat([*texts, self.traits(nodes.traits.to(device))], 1))
+        return logits
 
     @torch.no_grad()
     def read(self, nodes: NodeInputs, spellings: Tensor) -> Tensor:
@@ -123,30 +116,16 @@ class NodeEncoder(nn.Module):
         return torch.cat([self(NodeInputs(*part), spellings).log_softmax(1).cpu() for part in parts])
 
     def learn(
-        self,
-        stage: str,
-        pages: Sequence[tuple[NodeInputs, Tensor]],
-        spellings: Tensor,
-        trainer: Trainer,
+        self, stage: str, pages: Sequence[tuple[NodeInputs, Tensor]], spellings: Tensor, trainer: Trainer
     ) -> None:
         """Each page comes with the classes that are right for its nodes."""
         nodes = NodeInputs(*map(torch.cat, zip(*(inputs for inputs, _ in pages), strict=True)))
         allowed = torch.cat([classes for _, classes in pages])
-        is_value, weights = ~allowed[:, -1], class_weights(allowed)
-        is_hard = torch.zeros_like(is_value)
-        values, easy = is_value.nonzero()[:, 0].tolist(), _EASY_SHARE * len(is_value)
-        again = values * int(easy / (_EASY_FOR_A_VALUE * max(1, len(values))))
+        weights = class_weights(allowed)
 
-        def batches() -> Iterator[list[int]]:
-            while True:
-                chosen = is_value | is_hard | (torch.rand(len(is_value)) < _EASY_SHARE)
-                yield from trainer.batches(chosen.nonzero()[:, 0].tolist() + again, _BATCH)
-
-        def loss_of(rows: list[int]) -> Tensor:
+        def losses_of(rows: list[int]) -> Tensor:
             logits = self(NodeInputs(nodes.words[rows], nodes.traits[rows]), spellings)
-            losses = class_losses(logits, allowed[rows], weights)
-            is_hard[rows] = losses.detach().cpu() > _HARD_LOSS
-            return losses.mean()
+            return class_losses(logits, allowed[rows], weights)
 
-        steps = trainer.steps((len(values) + len(again) + easy) / _BATCH, _EPOCHS, _STEPS)
-        trainer.fit(stage, self, [(self.parameters(), RATE)], batches(), steps, loss_of)
+        lessons = Lessons((~allowed[:, -1]).tolist(), _HARD_LOSS, _EASY_FOR_A_VALUE)
+        trainer.fit(stage, self, [(self.parameters(), RATE)], lessons, _PACE, losses_of)

@@ -1,7 +1,6 @@
 """FreeDOM's second stage, which judges a doubtful node by how it stands to the likely values of all columns."""
 
 from collections.abc import Sequence
-from itertools import chain, count
 from typing import NamedTuple
 
 import torch
@@ -9,7 +8,7 @@ from torch import Tensor, nn
 
 from roadrunner.learn.cleaning import LINE, CleanNode, CleanPage
 from roadrunner.learn.finding import plain_words
-from roadrunner.learn.fitting import LabelledPage, Trainer, device_of
+from roadrunner.learn.fitting import LabelledPage, Lessons, Pace, Trainer, device_of
 from roadrunner.learn.node_encoder import DROPOUT, RATE, TraitPool
 from roadrunner.learn.traits import Vocabulary, magnitude
 
@@ -22,10 +21,9 @@ _PIVOTS = 2
 _XPATH_TAGS = 10
 # Two nodes are related in these ways, each a number of which larger ones count as the largest.
 _RELATIONS, _LARGEST = 6, 11
-_PAGES_IN_BATCH = 2
 # What counts is the vote. The labels of the single pairs count this much beside it.
 _PAIR_WEIGHT = 0.3
-_EPOCHS, _STEPS = 10, (300, 5000)
+_PACE = Pace(batch=2, epochs=10, fewest_steps=300, most_steps=5000)
 # What `_opinions` gives beside a node's own scores.
 _OPINIONS = 15
 # Logarithms of probabilities are cut off here, and scaled to about 1.
@@ -148,12 +146,7 @@ class PairNetwork(nn.Module):
             of_votes = nn.functional.binary_cross_entropy_with_logits(votes, is_value.float(), reduction="none")
             return torch.mean((_PAIR_WEIGHT * of_pairs + of_votes) * is_known)
 
-        batches = chain.from_iterable(trainer.batches(pages, _PAGES_IN_BATCH) for _ in count())
-        trainer.fit(
-            "pair network",
-            self,
-            [(self.parameters(), RATE)],
-            batches,
-            trainer.steps(len(pages) / _PAGES_IN_BATCH, _EPOCHS, _STEPS),
-            lambda batch: torch.stack([loss_of_page(*each) for each in batch]).mean(),
-        )
+        def losses_of(batch: list[int]) -> Tensor:
+            return torch.stack([loss_of_page(*pages[at]) for at in batch])
+
+        trainer.fit("pair network", self, [(self.parameters(), RATE)], Lessons([True] * len(pages)), _PACE, losses_of)

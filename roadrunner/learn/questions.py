@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from roadrunner.learn.cleaning import CleanNode, CleanPage
-from roadrunner.learn.dom_lm import fine_tune
 from roadrunner.learn.finding import Finder, Tally
 from roadrunner.learn.fitting import Trainer
 from roadrunner.learn.label_table import LabelledRows
@@ -97,7 +96,7 @@ class QuestionReader(nn.Module):
                 losses.append(nn.functional.cross_entropy(model.head(vectors[: len(window.tokens)]).T, wanted))
             return torch.stack(losses)
 
-        fine_tune(encoder, model.head, [any(_ends(*example)) for example in examples], losses_of, trainer)
+        encoder.fine_tune(model.head, [any(_ends(*example)) for example in examples], losses_of, trainer)
         return model.eval()
 
 

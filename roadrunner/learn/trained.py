@@ -27,7 +27,7 @@ _VOTERS = 200
 # What a model is for, by the method of its network that does it.
 _USES = {
     "chances": "fills columns; use `roadrunner extract` without --pairs",
-    "pairs": "finds labels with their values; use `roadrunner extract --pairs`",
+    "labels_and_values": "finds labels with their values; use `roadrunner extract --pairs`",
     "answer": "answers questions; use `roadrunner ask`",
 }
 
@@ -69,8 +69,9 @@ class Model(Tabular):
 
     def _extraction(self, request: Request, form: str, how: Parsing, voice: Voice) -> Extraction:
         if form == PAIRS:
-            self._require("pairs")
-            return _extraction(PAIRS, ["label", "value"], partial(_each, self._network.pairs), request, how, voice)
+            self._require("labels_and_values")
+            pairs = partial(_each, self._network.labels_and_values)
+            return _extraction(PAIRS, ["label", "value"], pairs, request, how, voice)
         names = self._chosen(request.fields)
 
         def read(pages: Sequence[CleanPage]) -> list[Rows | None]:

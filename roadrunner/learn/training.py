@@ -18,7 +18,7 @@ from roadrunner.learn.attributes import labelled_pages
 from roadrunner.learn.cleaning import CleanPage, cleaned
 from roadrunner.learn.finding import Tally
 from roadrunner.learn.fitting import Trainer, best_device
-from roadrunner.learn.freedom import FreeDom
+from roadrunner.learn.freedom import ENCODERS, FreeDom
 from roadrunner.learn.label_table import LabelledRows, LabelTable
 from roadrunner.learn.trained import Model
 from roadrunner.page.parser import Parsing, ReadOptions
@@ -59,7 +59,7 @@ def train(
     """
     how = Parsing(**options)
     course = Course(method, encoder, pretraining_steps, epochs, seed, how, Voice(), progress or (lambda line: None))
-    return course.model(Path(labels), many_pages(unlabelled, how) if unlabelled != () else None)
+    return course.model(Path(labels), many_pages(unlabelled, how) if unlabelled not in ((), []) else None)
 
 
 @dataclass
@@ -109,40 +109,45 @@ class Course:
 
     def _for_columns(self, columns: list[str], pages: list[LabelledRows], unlabelled: Iterable[Input]) -> Model:
         attributes, labelled = labelled_pages(columns, pages, self._tally)
-        self._report(columns, pages)
+        self._report(pages)
+        if lacking := [name for name in columns if not self._tally.found[name]]:
+            self.voice.note(f"the model will have no {', '.join(lacking)}: it reads only the text that a page shows")
         if self.method == FREEDOM:
-            return Model(FreeDom.trained(labelled, len(columns), self._trainer), attributes)
+            return Model(FreeDom.trained(labelled, len(attributes), self._trainer), attributes)
         from roadrunner.learn import dom_lm
 
         encoder = self._encoder(pages, unlabelled, dom_lm.SIZES)
-        return Model(dom_lm.DomLm.trained(encoder, labelled, len(columns), self._trainer), attributes)
+        return Model(dom_lm.DomLm.trained(encoder, labelled, len(attributes), self._trainer), attributes)
 
     def _for_pairs(self, pages: list[LabelledRows], unlabelled: Iterable[Input]) -> Model:
         from roadrunner.learn.label_pairs import SIZES, PairReader, found_pairs
 
         pairs = [(each.page, found_pairs(each, self._tally)) for each in pages]
-        self._report(["value"], pages)
+        self._report(pages)
         return Model(PairReader.trained(self._encoder(pages, unlabelled, SIZES), pairs, self._trainer))
 
     def _for_questions(self, pages: list[LabelledRows], unlabelled: Iterable[Input]) -> Model:
         from roadrunner.learn.questions import SIZES, QuestionReader, found_questions
 
         questions = [question for each in pages for question in found_questions(each, self._tally)]
-        self._report(["answer"], pages)
+        self._report(pages)
         encoder = self._encoder(pages, unlabelled, SIZES)
         return Model(QuestionReader.trained(encoder, questions, self._trainer))
 
-    def _report(self, columns: Sequence[str], pages: Sequence[LabelledRows]) -> None:
+    def _report(self, pages: Sequence[LabelledRows]) -> None:
         found = self._tally.found
         for name, missed in self._tally.missed.items():
             total = len(missed) + found[name]
             self.voice.note(f"{name}: {len(missed):,} of {total:,} labels are not on their page, first in {missed[0]}")
-        if lacking := [name for name in columns if not found[name]]:
-            raise RoadrunnerError(
-                f"no label of {lacking[0]} is in the text that its page shows; correct that column, or take it out"
-            )
+        if not found:
+            raise RoadrunnerError("no label is in the text that its page shows; check that rows name the right pages")
         where = "a GPU" if self._trainer.device.type == "cuda" else "the CPU"
         sites = len({each.page.site for each in pages})
+        if sites < ENCODERS:
+            self.voice.note(
+                f"the pages are of fewer than {ENCODERS} sites, by their hosts or else their folders, so the model will"
+                " get little right on other sites; label a page or two of many sites, each site in its own folder"
+            )
         self.say(f"found {found.total():,} labels (pages: {len(pages):,}, sites: {sites:,}); training on {where}")
 
     def _encoder(self, pages: list[LabelledRows], unlabelled: Iterable[Input], sizes: dict[str, int]) -> "TreeEncoder":

@@ -1,8 +1,8 @@
 """DOM-LM's encoder, a pretrained text encoder with embeddings of tree positions; and its pre-training."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -13,15 +13,15 @@ from transformers.utils import logging
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.learn.cleaning import CleanPage
-from roadrunner.learn.fitting import Trainer, device_of
+from roadrunner.learn.fitting import Lessons, Pace, Trainer, device_of
 from roadrunner.learn.node_encoder import partly_hidden
 from roadrunner.learn.traits import PADDING, Vocabulary, known_traits
 from roadrunner.learn.windows import DEEPEST, LAST_SIBLING, Window, WindowCutter
 
-T = TypeVar("T")
-
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-MiniLM-L3-v2"
-BATCH, _BATCH_TO_READ = 8, 16
+# The paper's epochs for few pages, and as many steps as one core takes in some minutes.
+_PACE, _BATCH_TO_READ = Pace(batch=8, epochs=20, fewest_steps=100, most_steps=1200), 16
+_HARD_LOSS, _EASY_FOR_A_VALUE = 0.5, 1
 # The pretrained layers learn slowly, so as not to forget, and the new ones fast.
 _OLD_RATE, _NEW_RATE = 2e-4, 2e-3
 _MASKED_SHARE = 0.15
@@ -103,39 +103,39 @@ class TreeEncoder(nn.Module):
             for window, vectors in zip(batch, self(batch), strict=True):
                 yield window, vectors[: len(window.tokens)]
 
-    def fit_with(
-        self,
-        stage: str,
-        head: nn.Module,
-        batches: Iterable[T],
-        steps: int,
-        loss_of: Callable[[T], Tensor],
-        trainer: Trainer,
+    def _rates(self, head: nn.Module) -> list[tuple[list[nn.Parameter], float]]:
+        new = [*self.positions.parameters(), *self.traits.parameters(), *head.parameters()]
+        return [(list(self.text.parameters()), _OLD_RATE), (new, _NEW_RATE)]
+
+    def fine_tune(
+        self, head: nn.Module, has_value: Sequence[bool], losses_of: Callable[[list[int]], Tensor], trainer: Trainer
     ) -> None:
-        new = [*self.positions.parameters(), self.traits.weight, *head.parameters()]
-        rates = [(list(self.text.parameters()), _OLD_RATE), (new, _NEW_RATE)]
-        trainer.fit(stage, nn.ModuleList([self, head]), rates, batches, steps, loss_of)
+        lessons = Lessons(has_value, _HARD_LOSS, _EASY_FOR_A_VALUE)
+        trainer.fit("fine-tuning", nn.ModuleList([self, head]), self._rates(head), lessons, _PACE, losses_of)
 
     def pretrain(self, pages: Sequence[CleanPage], steps: int | None, most_steps: int, trainer: Trainer) -> None:
         """Learns to restore masked tokens and masked nodes. Without `steps` it goes over the pages once."""
         if steps == 0:
             return
         windows = [window for page in pages for window in self.cutter.windows(page)]
-        steps = steps or min(most_steps, len(windows) // BATCH + 1)
         words = self.text.get_input_embeddings()
         head = nn.Linear(self.size, words.embedding_dim)
         # Only the tokens of these pages are told apart, which for a few pages is much quicker.
         known = torch.unique(torch.cat([window.tokens for window in windows])).to(trainer.device)
 
-        def loss_of(batch: list[Window]) -> Tensor:
+        def losses_of(numbers: list[int]) -> Tensor:
+            batch = [windows[at] for at in numbers]
             masks = [masked_places(window, trainer) for window in batch]
             vectors = self([self._masked(window, mask) for window, mask in zip(batch, masks, strict=True)])
             wanted = torch.cat([window.tokens[mask] for window, mask in zip(batch, masks, strict=True)])
             logits = head(vectors[pad_sequence(masks, True).to(trainer.device)]) @ words(known).T
-            return nn.functional.cross_entropy(logits, torch.searchsorted(known, wanted.to(trainer.device)))
+            loss = nn.functional.cross_entropy(logits, torch.searchsorted(known, wanted.to(trainer.device)))
+            return loss.expand(len(batch))
 
-        batches = chain.from_iterable(trainer.batches(windows, BATCH) for _ in count())
-        self.fit_with("pre-training", head, batches, steps, loss_of, trainer)
+        pace, lessons = Pace(_PACE.batch, 1, steps or 1, steps or most_steps), Lessons([True] * len(windows))
+        # The user's epochs are for the labelled pages.
+        fit = replace(trainer, epochs=None).fit
+        fit("pre-training", nn.ModuleList([self, head]), self._rates(head), lessons, pace, losses_of)
 
     def _masked(self, window: Window, mask: Tensor) -> Window:
         """As in BERT, eight in ten become the mask token, one a random token, and one stays."""

@@ -1,7 +1,7 @@
 """Subtrees as DOM-LM's input: each node's tag, marks and text as tokens, with their positions in the tree."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import torch
@@ -43,7 +43,6 @@ class WindowCutter:
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # `[MASK]` on a page is text
         self.traits, self.tags = Vocabulary(settings["traits"]), Vocabulary(settings["tags"])
-        self._word = lru_cache(maxsize=8192)(self.tokens_of)
 
     def tokens_of(self, text: str) -> list[int]:
         tokens: list[int] = self.tokenizer.encode(text, add_special_tokens=False).ids
@@ -58,8 +57,8 @@ class WindowCutter:
 
     def _written(self, node: CleanNode) -> _Written:
         # A mark of several tokens is mostly a build tool's hash.
-        marks = [tokens[0] for tokens in map(self._word, node.marks) if len(tokens) == 1]
-        tokens = [self._word(node.tag)[0], *marks[: self._settings["mark tokens"]]]
+        marks = (tokens[0] for tokens in map(self.tokens_of, node.marks) if len(tokens) == 1)
+        tokens = [self.tokens_of(node.tag)[0], *islice(marks, self._settings["mark tokens"])]
         spans: list[tuple[CleanNode, int, int] | None] = [None] * len(tokens)
         if not node.children:
             most = self._settings["text tokens"]

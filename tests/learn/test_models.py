@@ -1,6 +1,7 @@
 """Tiny models learn from some invented sites, and are tried on others."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 from unittest import mock
@@ -63,12 +64,12 @@ def trained(labels, name, *options):
 
 @pytest.fixture(scope="module")
 def freedom(labels):
-    return trained(labels, "freedom", "--method", "freedom", "--epochs", 12)
+    return trained(labels, "freedom", "--method", "freedom", "--epochs", 10)
 
 
 @pytest.fixture(scope="module")
 def dom_lm(labels, encoder, folder):
-    return trained(labels, "dom-lm", "--encoder", encoder, "--epochs", 30, "--unlabelled", folder / "site-0")
+    return trained(labels, "dom-lm", "--encoder", encoder, "--epochs", 20, "--unlabelled", folder / "site-0")
 
 
 @pytest.mark.parametrize("method", ["freedom", "dom_lm"])
@@ -94,7 +95,7 @@ def test_pairs_are_found_under_labels_of_the_page(folder, seen, unseen, encoder)
         return [(page, label, own[label.lower()]) for page, own in truth.items() for label in ("Height", "Spread")]
 
     labels = write_labels(folder / "pairs.csv", ["label", "value"], pairs(seen))
-    model = trained(labels, "pairs", "--encoder", encoder, "--epochs", 50)
+    model = trained(labels, "pairs", "--encoder", encoder, "--epochs", 30, "--pretraining-steps", 0)
     found = {
         (Path(row["_source"]), row["label"], row["value"]) for row in run("extract", model, *unseen, "--pairs").rows
     }
@@ -116,7 +117,7 @@ def test_questions_are_answered_with_a_part_of_the_page_or_not_at_all(folder, se
         ]
 
     labels = write_labels(folder / "questions.csv", ["question", "answer"], answers(seen))
-    model = trained(labels, "questions", "--encoder", encoder, "--epochs", 15)
+    model = trained(labels, "questions", "--encoder", encoder, "--epochs", 12, "--pretraining-steps", 0)
     done = run("ask", model, *unseen, "-q", "Name?", "-q", "Grown by?", "-q", "Garden?", "-q", "Tools?")
     assert (
         len({(Path(row["_source"]), row["question"], row["answer"]) for row in done.rows} & set(answers(unseen))) >= 44
@@ -147,13 +148,15 @@ def test_the_usual_outputs_and_statuses(freedom, tmp_path):
         run("extract", freedom, tmp_path / "plant.html", "-o", tmp_path / "plants.sqlite", "--key", "name").status == 0
     )
     assert "has no column 'price'" in run("extract", freedom, tmp_path, "--fields", "price").err
+    assert "without --pairs" in run("extract", freedom, tmp_path, "--pairs").err
+    assert "whole folder" in run("extract", freedom / "model.json", tmp_path).err
     assert "leave out --typed" in run("extract", freedom, tmp_path, "--typed").err
     assert "is also an input" in run("extract", freedom, tmp_path, "-o", freedom / "model.json").err
 
 
 @pytest.mark.parametrize("method", ["freedom", "dom-lm"])
 def test_the_seed_settles_the_model(method, folder, seen, encoder, tmp_path):
-    labels = write_labels(folder / "few.csv", ["name"], [(page, own["name"]) for page, own in list(seen.items())[:4]])
+    labels = write_labels(folder / "few.csv", ["name"], [(page, own["name"]) for page, own in list(seen.items())[:9:3]])
     options = {"method": method, "epochs": 1, "progress": None} | ({"encoder": encoder} if method == "dom-lm" else {})
     weights = []
     for seed in 1, 1, 2:
@@ -161,6 +164,21 @@ def test_the_seed_settles_the_model(method, folder, seen, encoder, tmp_path):
         weights.append((tmp_path / "model.safetensors").read_bytes())
     assert weights[0] == weights[1] != weights[2]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.json", "model.safetensors"]
+
+
+def test_a_model_can_be_sent_to_another_process(dom_lm, unseen):
+    model = learn.load(dom_lm)
+    assert list(pickle.loads(pickle.dumps(model)).rows(list(unseen))) == list(model.rows(list(unseen)))
+
+
+def test_labels_may_have_links_and_name_pages_from_the_working_folder(folder, seen, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder)
+    rows = [f"{page.relative_to(folder)},https://garden.example/more,{own['name']}" for page, own in seen.items()]
+    (tmp_path / "labels.csv").write_text("\n".join(["_source,url,name", *rows[:9:3]]))
+    done = run("train", tmp_path / "labels.csv", "--method", "freedom", "--epochs", 1, "-o", tmp_path / "model")
+    assert done.status == 0
+    assert "the model will have no url" in done.err
+    assert learn.load(tmp_path / "model").columns() == ["name"]
 
 
 def test_labels_and_pages_that_are_not_found_are_reported(folder, seen):
@@ -172,9 +190,10 @@ def test_labels_and_pages_that_are_not_found_are_reported(folder, seen):
     assert done.status == 3
     assert "height: 1 of 2 labels are not on their page" in done.err
     assert "left out gone.html" in done.err
+    assert "fewer than 3 sites" in done.err and "pair network" not in done.err
     with pytest.warns(RoadrunnerWarning) as said:
         learn.train(labels, method="freedom", epochs=1, progress=None)
-    assert len(said) == 2
+    assert len(said) == 3
 
 
 @pytest.mark.parametrize(
@@ -186,7 +205,7 @@ def test_labels_and_pages_that_are_not_found_are_reported(folder, seen):
         ("_source,a\nsite-0/0.html,x,y", [], "more cells than the header"),
         ("_source,a\nsite-0/0.html,x\nsite-0/0.html,y", [], "several rows"),
         ("_source,a\nelsewhere.html,x", [], "relative to that file"),
-        ("_source,a\nsite-0/0.html,Zebra", [], "no label of a is in the text"),
+        ("_source,a\nsite-0/0.html,Zebra", [], "no label is in the text"),
         ("_source,a\nsite-0/0.html,\udcff", [], "not CSV in UTF-8"),
         ("_source,label,value\nsite-0/0.html,x,y", ["--method", "freedom"], "only fixed columns"),
         ("_source,a\nsite-0/0.html,x", ["--method", "freedom", "--encoder", "x"], "has no encoder"),

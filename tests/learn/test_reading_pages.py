@@ -1,5 +1,6 @@
 """The steps around the networks: cleaning, finding labels, cutting subtrees, choosing values and voting."""
 
+from itertools import islice
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ pytest.importorskip("transformers", reason="needs the extra `learn`")
 
 from roadrunner.learn.cleaning import cleaned
 from roadrunner.learn.finding import Finder
+from roadrunner.learn.fitting import Lessons
 from roadrunner.learn.subtrees import subtrees
 from roadrunner.learn.values import Attribute, best_guess
 from roadrunner.learn.voting import voted
@@ -80,6 +82,11 @@ def test_subtrees_fit_cover_the_page_and_hang_together(seed):
     for tree in trees:
         assert sum(sizes[node.index] for node in tree) <= 40
         assert all(node.parent in tree for node in tree[1:])
+
+
+def test_rare_values_are_not_lost_among_the_other_examples():
+    batches = Lessons([True] + [False] * 1000, easy_for_a_value=1).batches(8, Random(0))
+    assert 0.4 < sum(batch.count(0) for batch in islice(batches, 50)) / 400 < 0.6
 
 
 def test_subtrees_overlap_and_keep_the_root_of_a_long_list():
