@@ -99,8 +99,9 @@ class FileSource(Source):
         assert self.place
         with open(self.place.absolute, "rb", buffering=0) as file:  # noqa: PTH123 - a Path costs as much as the read
             if self.span is None:
-                check_size(os.fstat(file.fileno()).st_size, limits)
-                return Document(file.readall())
+                check_size(size := os.fstat(file.fileno()).st_size, limits)
+                data = file.read(size + 1)  # one call to the system, where `readall` makes four
+                return Document(data if len(data) == size else data + file.readall())
             offset, size = self.span
             check_size(size, limits)
             file.seek(offset)

@@ -61,7 +61,7 @@ _FORMATS = {
     "binary data": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|\x1f\x8b",
 }
 ARCHIVE_FORMATS = ("zip", "WARC", "ARC", "tar", "Parquet", "HAR", "JSON Lines", "JSON")
-_USUAL_STARTS = (b"<!doctype html", b"<html")
+_USUAL_STARTS, _USUAL_START_BYTES = (b"<!doctype html", b"<html"), 64
 
 
 def extension_of(name: str) -> str:
@@ -101,8 +101,9 @@ def looks_like_html(data: bytes | str) -> bool:
 
 def format_of(data: bytes | str) -> str | None:
     """The format that a file's first bytes announce, as messages name it. None for HTML and for plain text."""
-    head = _start_of(data)
-    if head.lstrip()[:16].lower().startswith(_USUAL_STARTS) or _STARTS_AS_HTML.match(head):
+    if isinstance(data, bytes) and data[:_USUAL_START_BYTES].lstrip().lower().startswith(_USUAL_STARTS):
+        return None
+    if _STARTS_AS_HTML.match(head := _start_of(data)):
         return None
     for name, start in _FORMATS.items():
         if re.match(start, head):

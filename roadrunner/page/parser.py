@@ -15,6 +15,7 @@ from roadrunner.page.urls import saved_from
 
 # Servers and caches add comments after the end of a page, in up to so many bytes.
 _TAIL = 2000
+_USUAL_ENDS = (b"</html>", b"</html>\n", b"</html>\r\n")
 PARSERS = ("lexbor", "html5lib")
 _AS_WRITTEN = LexborDocumentOptions.WO_EVENTS
 
@@ -105,6 +106,8 @@ def parse(
 
 
 def _ending(utf8: bytes) -> Ending:
+    if utf8.endswith(_USUAL_ENDS):
+        return Ending.CLOSED
     tail = utf8[-_TAIL:].rstrip().lower()
     if b"</html" in tail or b"</body" in tail:
         return Ending.CLOSED
