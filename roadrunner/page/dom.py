@@ -299,6 +299,7 @@ _GENERATED = regex(
 )
 
 
+@lru_cache(maxsize=4096)
 def looks_generated(mark: str) -> bool:
     """Whether a mark looks like a build tool's hash, which the next deployment will change."""
     return bool(_GENERATED.search(mark))
