@@ -56,8 +56,8 @@ _FLAGS = frozenset((_NEW_MARK, _MORE))
 Traits = frozenset[str]
 
 
-class Profile(NamedTuple):
-    """The traits of a slot's content."""
+class Content(NamedTuple):
+    """The traits of what a slot holds."""
 
     must: Traits
     may: Traits
@@ -67,6 +67,9 @@ class Profile(NamedTuple):
 class Surprises(Protocol):
     def surprise(self, slot: int, text: str) -> float | None:
         """How unlike the slot's sample values a text is, in nats, or None if nothing is known of them."""
+
+    def are_kin(self, slot: int, other: int) -> bool:
+        """Whether two slots have held the same words."""
 
     def length(self, slot: int) -> float:
         """The usual length of the slot's sample values, or 0."""
@@ -107,7 +110,7 @@ class Likeness:
 
     def __init__(self, root: Element, values: Surprises | None = None) -> None:
         self._root, self._values = root, values
-        self._profiles: dict[int, Profile] = {}
+        self._contents: dict[int, Content] = {}
 
     marks_of: Callable[[Mapping[str, str | None]], frozenset[str]] = staticmethod(marks_of)
 
@@ -158,7 +161,7 @@ class Likeness:
 
     def inside(self, traits: Traits, slot: Slot) -> int:
         """The points for content: as many for full agreement as against none."""
-        must, may, _ = self.profile(slot)
+        must, may, _ = self.content(slot)
         lead = 2 * self.agreement(traits, slot) - 1
         compared = traits & may if lead > 0 else must | traits - _FLAGS
         return round(min(MOST_INSIDE, A_TRAIT * len(compared)) * lead)
@@ -172,6 +175,11 @@ class Likeness:
         inner = (self._values.surprise(term.id, text) for term in walk(slot) if isinstance(term, Slot))
         return min((found for found in inner if found is not None), default=None)
 
+    def hold_the_same(self, slots: Sequence[Slot]) -> bool:
+        """Whether these slots are in truth a list, of which every sample had as many items."""
+        texts = [term.id for slot in slots for term in walk(slot) if isinstance(term, Text)]
+        return self._values is not None and len(texts) > 1 and all(map(self._values.are_kin, texts, texts[1:]))
+
     def holds_long_text(self, slot: Slot) -> bool:
         values, inner = self._values, (term.id for term in walk(slot) if isinstance(term, Slot))
         return values is not None and max(map(values.length, inner)) >= LONG_TEXT
@@ -184,11 +192,11 @@ class Likeness:
         return lambda node: text_of(node) if is_bare(node) else value_in(node, slot, self.surprise)
 
     def most_inside(self, slot: Slot) -> int:
-        return min(MOST_INSIDE, A_TRAIT * len(self.profile(slot).may))
+        return min(MOST_INSIDE, A_TRAIT * len(self.content(slot).may))
 
     def agreement(self, traits: Traits, slot: Slot) -> float:
         """From 0 to 1: the share of what the slot must have that is there, times the share of that which it may."""
-        must, may, has_prose = self.profile(slot)
+        must, may, has_prose = self.content(slot)
         own = traits - _FLAGS
         if _NEW_MARK in traits:
             hashes = frozenset(trait for trait in must if trait[0] == "." and looks_generated(trait))
@@ -232,31 +240,31 @@ class Likeness:
         known = self.slots_by_mark
         return frozenset(found).union(mark if mark in known else _NEW_MARK for mark in marks)
 
-    def profile(self, slot: Slot) -> Profile:
+    def content(self, slot: Slot) -> Content:
         """The slot's own tag is no part of it, so that the tag may change."""
-        if slot.id not in self._profiles:
+        if slot.id not in self._contents:
             if isinstance(slot, Element):
-                self._profiles[slot.id] = self._of_content(slot, slot.content)
+                self._contents[slot.id] = self._of_content(slot, slot.content)
             else:
                 special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else slot.cues)
                 own = (text_traits(slot.literal, self._literals) if slot.literal else special) | {":"}
-                self._profiles[slot.id] = Profile(own, own)
-        return self._profiles[slot.id]
+                self._contents[slot.id] = Content(own, own)
+        return self._contents[slot.id]
 
-    def _of_content(self, element: Element, terms: Terms) -> Profile:
+    def _of_content(self, element: Element, terms: Terms) -> Content:
         must: set[str] = set()
         may = {each for tag in _EMPHASIS for each in (f">{tag}", f"{tag}:")} if element.flow == "inline" else set()
         has_prose = element.flow == "prose"
         for term in terms:
-            inner = self.profile(term) if isinstance(term, Slot) else self._of_content(element, term.body)
+            inner = self.content(term) if isinstance(term, Slot) else self._of_content(element, term.body)
             if isinstance(term, Element):
                 own = {f">{term.tag}", *term.marks}
                 needed, allowed = ({term.tag * (t[0] in ">:") + t for t in each} for each in (inner.must, inner.may))
-                inner = Profile(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
+                inner = Content(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
             # Prose has its strings in pieces at any depth, and what is looked through stands at any depth too.
             if not isinstance(term, Option):
                 loose = '>:=~"' if element.flow == "prose" else ">:" if element.anchors else ""
                 must.update(trait for trait in inner.must if trait[0] not in loose)
             may.update(inner.may)
             has_prose |= inner.has_prose
-        return Profile(frozenset(must), frozenset(may), has_prose or bool(element.anchors))
+        return Content(frozenset(must), frozenset(may), has_prose or bool(element.anchors))

@@ -91,10 +91,19 @@ class NearMatches:
                 and (not widening or has_tag_and_labels(token, self._slots[at]))
             }
             for at, points in placement.inside(index, offers).items() if offers else ():
-                if (gain := offers[at] + points) > self._least(at):
+                if (gain := offers[at] + (max(0, points) if self._is_retagged(token, at) else points)) > self._least(
+                    at
+                ):
                     placement.gains[index] = placement.gains[index] | {at: gain}
                     is_added = True
         return is_added
+
+    def _is_retagged(self, token: Token, position: int) -> bool:
+        """Whether it has the marks of one plain value and of no other slot, so that its words need not be usual."""
+        slot = self._slots[position]
+        if not isinstance(slot, Element) or slot.marks != token.marks or not only_text(slot):
+            return False
+        return any(self._likeness.slots_by_mark[mark] == 1 for mark in slot.marks)
 
     def _is_reworded(self, missing: set[int]) -> bool:
         gone, labels = ({self._slots[at].label for at in each} - {""} for each in (missing, self._automaton.required))
@@ -118,7 +127,7 @@ class NearMatches:
 
     def _among_records(self, position: int) -> int:
         """A list expects a further record as much as an element expects a required slot."""
-        is_record = self._repeats[position] and len(self._likeness.profile(self._slots[position]).must) >= RICH
+        is_record = self._repeats[position] and len(self._likeness.content(self._slots[position]).must) >= RICH
         return MISSING if is_record else 0
 
     def _label_allows(self, token: Token, slot: Slot, is_reworded: bool) -> bool:

@@ -149,9 +149,7 @@ class Placer:
             return placement
         if deviates:
             self._mend(placement)
-        if self._wanted:
             TieBreak(self.automaton, self.likeness, placement, self._wanted).settle()
-        if deviates:
             self._add_further_parts(placement)
             self._settle_rivals(placement)
         return placement

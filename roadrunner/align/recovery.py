@@ -182,7 +182,7 @@ class Anchors:
         if not isinstance(slot, Element) or slot.label or slot.after:
             return None
         if repeats:
-            is_known = self._is_unique(slot, home) or len(self._likeness.profile(slot).must) >= RICH
+            is_known = self._is_unique(slot, home) or len(self._likeness.content(slot).must) >= RICH
             is_anchor = is_known and _is_whole_record(slot, inside(self.places[repeats[-1]].term))
         else:
             is_anchor = self._is_unique(slot, home)
@@ -235,13 +235,13 @@ def _is_whole_record(slot: Element, body: Terms) -> bool:
 
 
 def blocks_beside(home: Place, places: dict[int, Place]) -> Iterator[Element]:
-    """The other elements of the same tag and record that hold labelled facts, and are near."""
+    """The other elements of the same record that hold labelled facts, and are near."""
     if not isinstance(home.term, Element) or not home.ancestors:
         return
     around = home.ancestors[max(0, len(home.ancestors) - FACT_REACH)]
     for place in places.values():
         block = place.term
-        is_like = isinstance(block, Element) and block.tag == home.term.tag and place.repeats == home.repeats
+        is_like = isinstance(block, Element) and place.repeats == home.repeats
         if is_like and place is not home and place.is_under(around) and any(s.label for s in slots_of(inside(block))):
             assert isinstance(block, Element)
             yield block

@@ -124,5 +124,5 @@ class Renaming:
         if "shadow roots" in self._root.repairs and open_shadow_roots(root) and root.css_first(self._css) is not None:
             return False
         traits = self.likeness.traits(children(root), _WHOLE_PAGE)
-        is_large = len(self.likeness.profile(self.grammar).must) >= LARGE_TEMPLATE
+        is_large = len(self.likeness.content(self.grammar).must) >= LARGE_TEMPLATE
         return self.likeness.agreement(traits, self.grammar) >= (SAME_IF_LARGE if is_large else SAME_TEMPLATE)

@@ -1,8 +1,8 @@
 """Where markup leaves a choice, the values decide.
 
 If one of several bare siblings is missing, or one is added, the others could stand in more than one way. Each reading
-loses points for how surprising its values are, and the best is taken. On a page that deviates, a slot for which
-another reading is nearly as good is left empty.
+loses points for how surprising its values are, and the best is taken. A slot for which another reading is nearly as
+good is left empty.
 """
 
 from collections.abc import Iterator
@@ -82,16 +82,17 @@ class TieBreak:
         placement, readings = self._placement, self._readings(items, positions)
         present = {placement.steps[index].position: index for index in items if index in placement.steps}
         deviates = len(items) > len(positions) or not set(placement.missing).isdisjoint(positions)
-        if len(readings) < 2 or present not in readings or not (deviates or self._is_misplaced(present, positions)):
+        if len(readings) < 2 or present not in readings or not deviates:
             return
         costs = {index: self._surprise(index, index, positions) for index in items}
         points = partial(self._points, costs, positions)
         best = max(readings, key=points)
         good = [each for each in readings if points(each) > points(best) - CLEAR_LEAD]
-        if self._goes_by_order(present, good, len(items) > len(positions)):
+        if self._likeness.hold_the_same([self._automaton.slots[at] for at in positions]):
+            good = [dict(zip(positions, items, strict=False))]
+        elif self._goes_by_order(present, good, len(items) > len(positions)):
             return
-        if deviates or present not in good:
-            self._take(items, positions, good if deviates else [best])
+        self._take(items, positions, good)
         if len(good) == 1:  # a further item or link that is like its neighbours is more of the same
             placement.refused -= {n for n in items if _is_enumerated(placement, n) and min(costs[n].values()) < ODD}
 
@@ -119,14 +120,6 @@ class TieBreak:
         own = ((self._placement.gains[index][at], costs[index][at]) for at, index in reading.items())
         worth = sum(gain - (IF_UNKNOWN if cost == UNKNOWN else cost) for gain, cost in own)
         return worth - MISSING * sum(not self._automaton.may_lack(at) for at in positions if at not in reading)
-
-    def _is_misplaced(self, present: Reading, positions: list[int]) -> bool:
-        """Whether a required slot has an odd value, and an optional one for another kind of value is empty."""
-        slots, automaton = self._automaton.slots, self._automaton
-        kinds = {at: _kind_in(slots[at]) for at in positions}
-        others = {kinds[at] for at in positions if at not in present} - {None}
-        doubtful = [at for at in present if kinds[at] and not automaton.may_lack(at) and others - {kinds[at]}]
-        return any(self._surprise(present[at], present[at], [at])[at] >= ODD for at in doubtful)
 
     def _take_one(self, items: list[int], at: int) -> None:
         """Of two children for one slot, one is passed over if it is odd and the other is not.

@@ -1,23 +1,34 @@
 """A result page without records: one that found nothing, one that failed to show them, or another page altogether."""
 
+import re
+
 from roadrunner.extract.survey import Survey
 from roadrunner.grammar.places import Place
 from roadrunner.page.dom import HEADINGS, MARGINS, Dom, strings
-from roadrunner.page.signs import is_loading, is_refusal, is_script_shell, looks_like_refusal, says_no_results
+from roadrunner.page.signs import (
+    NO_RESULTS_CLASS,
+    is_loading,
+    is_refusal,
+    is_script_shell,
+    looks_like_refusal,
+    says_no_results,
+    says_there_are_none,
+)
 
 # A page with no results may say so in a few strings of its own; more is content in another form.
 STRINGS_OF_AN_EMPTY_PAGE = 5
 # If it says so in words that are known, it may have this many, such as tips and suggestions.
 STRINGS_WITH_A_KNOWN_MESSAGE = 30
+# A message is about the list if it stands in one of so many elements around it.
+LEVELS_NEAR = 4
 _TITLES = ("title", *HEADINGS)
 
 
 class EmptyPage:
     def __init__(self, root: Dom, survey: Survey, records: Place, places: dict[int, Place]) -> None:
         self._root, self._survey, self._way = root, survey, records.ancestors
-        unplaced = [(places[at.id], text) for at, nodes in survey.unplaced for node in nodes for text in strings(node)]
-        self._new = unplaced + [(place, now) for place, now in survey.changed if now]
-        self.messages = [text for _, text in self._new]
+        self.messages = [text for _, nodes in survey.unplaced for node in nodes for text in strings(node)]
+        self.messages += [now for _, now in survey.changed if now]
         # A message may also stand where the count of results did, or be one that a sample had.
         # The page's frame is passed over, since its basket may have no items.
         self._values = [
@@ -51,11 +62,11 @@ class EmptyPage:
 
     @property
     def says_so(self) -> bool:
-        """In known words; or in any words beside the empty list, on a page that keeps its title and headings."""
+        """In known words anywhere. A new text near the list may say it more freely, or by its class."""
         if self._is_announced or any(says_no_results(text) for _, text in self._values):
             return True
-        around = {element.id for element in self._way[-3:]}
-        container = next((element for element in self._way[-2:] if element.tag == "table"), self._way[-1])
-        if container.id not in self._survey.visited or any(place.is_in(_TITLES) for place, _ in self._survey.changed):
-            return False
-        return any(place.term.id in around and place.elements[-1].tag != "body" for place, _ in self._new)
+        around = {element.id for element in self._way[-LEVELS_NEAR:] if element.tag != "html"}
+        nodes = [node for at, own in self._survey.unplaced if at.id in around for node in own if any(strings(node))]
+        classes = (each.attributes.get("class") for node in nodes if node.is_element_node for each in node.css("*"))
+        is_marked = re.search(NO_RESULTS_CLASS, " ".join(filter(None, classes)))
+        return bool(is_marked) or any(says_there_are_none(text) for node in nodes for text in strings(node))

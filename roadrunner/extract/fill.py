@@ -12,16 +12,17 @@ from functools import lru_cache
 from math import exp, lgamma, prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from roadrunner.schema.model import Field, Schema, Table
+from roadrunner.schema.model import AND, Field, Schema, Table
 
 if TYPE_CHECKING:
     from roadrunner.schema.profiles import Profile
 
 # A value that fewer of the sample's rows had is often absent, and never missed.
 USUALLY = 0.75
-# A run is far emptier if it has at most this part of the sample's share. Lists beside the main table vary much
-# from page to page, so a field that is not among its columns is lost only when no row has it.
-FAR_EMPTIER = 0.5
+# A run is far emptier if it has at most this part of the sample's share: of a core field, and of another column. A
+# sample is often a site's best pages, which have more reviews and pictures than the rest. Lists beside the main table
+# vary still more, so a field that is not among its columns is lost only when no row has it.
+FAR_EMPTIER_IF_CORE, FAR_EMPTIER = 0.5, 0.25
 # One or two rows may lack anything, or hold anything.
 FEWEST_ROWS = 3
 # Chance explains a gap that it makes more often than this. Three pages with a value against three without is 0.05.
@@ -39,7 +40,9 @@ ALL_DIFFERENT = 0.9
 A_LITTLE_ODD = 0.5
 _OWN_NAMES = ("title", "name", "headline")
 # What a template or a script leaves where it had no value.
-_UNFILLED = re.compile(r"[$#]?\{\{?[\w\s.|$]+\}\}?|<%.*%>|undefined|null|NaN|\[object Object\]")
+_UNFILLED = re.compile(r"[$#]?\{\{?[\w\s.|$]+\}\}?|\[\[[\w. ]+\]\]|<%.*%>|%\w+%|undefined|null|NaN|\[object Object\]")
+# What a site puts in every row in place of a value that it holds back.
+_WITHHELD = re.compile(r"(?i)none|hidden|private|loading\W*|lorem ipsum.*|\D{0,4}0[.,]00\D{0,4}")
 
 
 class Watched(NamedTuple):
@@ -78,6 +81,7 @@ class Columns:
             at
             for at, (_, field, *_) in enumerate(self.all)
             if any(field is each for each in own) and not (field.is_list or field.is_url or field.optional)
+            if AND not in "".join(field.examples)
         ]
 
     def _of_rows(self, lineage: list[Table]) -> Iterator[Watched]:
@@ -179,7 +183,8 @@ class Fill:
         return {at: [row[n] for row in rows if isinstance(row[n], str)] for n, at in enumerate(columns)}
 
     def _is_lost(self, column: Watched, cells: int, share: float) -> bool:
-        if column.field.optional or column.expected < USUALLY or share > FAR_EMPTIER * column.expected * column.is_main:
+        most = (FAR_EMPTIER_IF_CORE if column.field.core else FAR_EMPTIER) * column.expected * column.is_main
+        if column.field.optional or column.expected < USUALLY or share > most:
             return False
         rows = self._pages if column.is_repeated else cells
         if rows < FEWEST_ROWS:
@@ -206,6 +211,8 @@ def _repeated(field: Field, texts: Sequence[str], rows_differ: bool) -> str | No
     if times < max(FEWEST_ROWS, len(texts) / 2):
         return None
     profile = _profile(field)
+    if _WITHHELD.fullmatch(text) and times == len(texts) and not profile.has(text):
+        return text
     if profile.unique < ALL_DIFFERENT or profile.count < FEWEST_ROWS:
         return None
     is_name = rows_differ and field.core and field.name in _OWN_NAMES

@@ -12,13 +12,15 @@ from roadrunner.page.signs import OTHER_CLASS, OTHER_HEADING, says_no_results
 # The count of the results is looked for in so many strings before them, and this many levels up.
 STRINGS_BEFORE, LEVELS_UP = 30, 3
 LONGEST_HEADING = 100
+# Fewer words between records, unless they are a heading, are a badge or the place of an advertisement.
+WORDS_OF_A_DIVIDER = 3
 _SAME_HEADING = r"(?i)\W*(?:more(?: \w+)?|continued|page \d+)?\W*"
 _COUNT = r"\D*?(\d{1,6}) ?[^\W\d]\D*"
 
 
 def end_list(walk: Walk, records: Place) -> int:
     """Empties the records of other lists. Gives the number of those that may have been the page's own after all."""
-    doubted, classes = 0, _classes(records.ancestors[-1].marks)
+    doubted, classes = 0, _classes(mark for each in records.ancestors for mark in each.marks | each.variants)
     own = [each for each in walk.interruptions if each.repeat == records.term.id]
     headings = [each for each in own if not each.held and _is_bare_heading(each.node)]
     for each in (each for each in own if each.held or each in headings):
@@ -52,13 +54,13 @@ def _is_other(interruption: Interruption, total: int, classes: set[str]) -> bool
         return True
     if re.fullmatch(_SAME_HEADING, heading):
         return False
-    is_set_off, counts = bool(held) or _holds_heading(node), _counts_before(node)
+    counts = _counts_before(node)
+    is_set_off = bool(held) or _holds_heading(node) or len(heading.split()) >= WORDS_OF_A_DIVIDER
     if says_other:
         return (is_set_off or before in counts) or None
     if not is_set_off or total in counts:
         return False
-    is_same_container = not own or (bool(classes) and classes <= own)
-    return before in counts or (False if is_same_container else None)
+    return before in counts or (None if own - classes else False)
 
 
 def _classes(marks: Iterable[str]) -> set[str]:

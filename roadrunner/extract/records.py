@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 from math import prod
 from typing import NamedTuple
 
-from roadrunner.align.likeness import Likeness, tag_of
+from roadrunner.align.likeness import Likeness
 from roadrunner.align.recovery import LIST_REACH
-from roadrunner.extract.adverts import is_advertisement, is_figure, suspects_among
+from roadrunner.extract.adverts import Adverts
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Walk, records_under
 from roadrunner.grammar.places import Place
@@ -25,6 +25,8 @@ LIKE_A_RECORD = 0.5
 VALUES_OF_A_RECORD, USUAL_FIELD = 2, 0.5
 # So is a child in any markup, with up to so many strings, if its values are less surprising than this.
 STRINGS_OF_A_RECORD, USUAL_VALUE = 20, 1.5
+# With more usual values than this for every field, it is a list of other things.
+PRICES_OF_A_RECORD = 2
 # An error page can pass for one with so few core fields, if its texts are no longer than this.
 THIN_TEMPLATE, LONGEST_MESSAGE = 3, 200
 
@@ -50,49 +52,46 @@ class Records:
         self.table = next(table for table in schema.tables if table.core)
         lists = schema.lineage(self.table)[1:]
         self.tables = [table.repeat for table in lists]
-        self.may_be_none = bool(lists) and schema.tables[0].field(lists[0].name).filled < 1
+        self._are_optional = [schema.table(table.parent).field(table.name).filled < 1 for table in lists]
         self._core = [field for field in self.table.fields if field.core]
-        self.sources = [source for field in self._core for source in field.sources]
-        self._usual_sources = frozenset(field.sources[0] for field in self._core)
-        self._figures = [source for source in self._usual_sources if is_figure(places.get(source.slot), source)]
+        self._core_sources = [source for field in self._core for source in field.sources]
+        self._adverts = Adverts(self.table, self._core, places)
+        self.sources = [*self._core_sources, *self._adverts.links]
         # With nothing to know a record by, it is one if it holds any text.
         self.item_texts = [] if self._core else self.tables[-1:]
 
     def rows_in(self, walk: Walk) -> SortedRecords:
-        """Advertisements are emptied."""
+        """Advertisements are emptied. A page that is as odd as one stays a row, but a doubtful one."""
         records = records_under(walk.record, self.tables)
-        suspects = suspects_among(records, self._usual_sources, self._figures) if self.tables else []
-        if not self.tables or (self._core and not suspects):
+        if not (suspects := self._adverts.suspects(records)) and self._core:
             return SortedRecords(records, [], 0)
-        doubtful = self._empty_advertisements(suspects, walk)
-        rows, others = list[RawRecord](), list[RawRecord]()
-        for record in filter(None, records):
-            (others if self._core and record.keys().isdisjoint(self.sources) else rows).append(record)
-        return SortedRecords(rows, others, doubtful)
-
-    def _empty_advertisements(self, suspects: Sequence[RawRecord], walk: Walk) -> int:
-        """Gives the number of those that may be one, and stay."""
-        unlinked = {id(each.record) for each in walk.deviations if "a" in map(tag_of, (*each.missing, *each.changed))}
         doubtful = 0
         for record in suspects:
-            sources = (next(filter(record.__contains__, field.sources), field.sources[0]) for field in self._core)
-            values = {source: record.get(source, "") for source in sources}
-            if is_one := is_advertisement(values, self._values.surprise_in, id(record) in unlinked):
+            if (is_one := self._adverts.is_one(record, self._values.surprise_in)) and self.tables:
                 record.clear()
-            doubtful += is_one is None
-        return doubtful
+            else:
+                doubtful += is_one is not False
+        rows, others = list[RawRecord](), list[RawRecord]()
+        for record in filter(None, records):
+            (others if self._core and record.keys().isdisjoint(self._core_sources) else rows).append(record)
+        return SortedRecords(rows, others, doubtful) if self.tables else SortedRecords(records, [], doubtful)
+
+    def may_be_none(self, page: RawRecord) -> bool:
+        """Whether the sample too could lack the outermost list that this page lacks."""
+        lacking = (at for at in range(len(self.tables)) if not records_under(page, self.tables[: at + 1]))
+        return self._are_optional[next(lacking, 0)]
 
     def reads_as_an_error(self, page: RawRecord) -> bool:
         """Whether a page of a thin template, such as a heading and a paragraph, has an error message for its values."""
         if self.tables or len(self._core) > THIN_TEMPLATE:
             return False
-        texts = [(source, text) for source in self.sources if (text := page.get(source))]
+        texts = [(source, text) for source in self._core_sources if (text := page.get(source))]
         if any(len(text) > LONGEST_MESSAGE for _, text in texts):
             return False
         return sum(is_refusal(text) and bool(self._values.surprise_in(source, text)) for source, text in texts) > 1
 
     def core_share(self, rows: Sequence[RawRecord]) -> float:
-        partial = [row.keys() for row in rows if not row.keys() >= self._usual_sources]
+        partial = [row.keys() for row in rows if not row.keys() >= self._adverts.usual]
         lacking = sum(keys.isdisjoint(field.sources) for keys in partial for field in self._core)
         return 1 - lacking / len(rows) / len(self._core) if lacking else 1.0
 
@@ -132,7 +131,7 @@ class Records:
         """For the list's container and the elements just above it, the slot that is or holds the records."""
 
         def size(slot: Element) -> int:
-            return len(self._likeness.profile(slot).must)
+            return len(self._likeness.content(slot).must)
 
         record = max(self._slots[::-1], key=size, default=None)
         if self._root.rows or record is None or size(record) < RICH:
@@ -141,19 +140,18 @@ class Records:
         return {outer.id: inner for outer, inner in pairwise(way) if size(inner) >= size(record)}
 
     def _is_like(self, node: Dom, slot: Element) -> bool:
-        if node.tag == TEXT or node.attributes.get(COLUMN) == HEADER:
+        if node.tag == TEXT or (node.tag in MARGINS and not self._places[slot.id].repeats):
             return False
-        if node.tag in MARGINS and not self._places[slot.id].repeats:
-            return False
-        if self._likeness.agreement(self._likeness.traits(children(node)), slot) >= LIKE_A_RECORD:
-            return True
-        return slot in self._slots and self._has_values_of_a_record(node)
+        agreement = self._likeness.agreement(self._likeness.traits(children(node)), slot)
+        is_heading = node.attributes.get(COLUMN) == HEADER
+        return (agreement >= LIKE_A_RECORD and not is_heading) or self._has_values_of_a_record(node)
 
     def _has_values_of_a_record(self, node: Dom) -> bool:
         """Whether it has a usual text for each core field, as a featured record has in markup of its own."""
-        sources = [source for source in self._usual_sources if not source.read]
+        sources = [source for source in self._adverts.usual if not source.read]
         texts = list(islice(strings(node), STRINGS_OF_A_RECORD + 1))
-        if not self._figures or not 1 < len(sources) <= len(texts) <= STRINGS_OF_A_RECORD:
+        if not self._adverts.figures or not 1 < len(sources) <= len(texts) <= STRINGS_OF_A_RECORD:
             return False
         surprises = ([self._values.surprise_in(source, text) for text in texts] for source in sources)
-        return all(any(each is not None and each < USUAL_VALUE for each in own) for own in surprises)
+        counts = [sum(each is not None and each < USUAL_VALUE for each in own) for own in surprises]
+        return 0 < min(counts) <= PRICES_OF_A_RECORD

@@ -1,9 +1,11 @@
 """Labels that a site may have reworded, as "Weight" to "Net weight".
 
 Where every sample had the label, placement takes a usual value in its place. Of a fact that pages may lack, no page
-tells whether a new label names it. So its value is not taken, but reported if the two labels share a word.
+tells whether a new label names it. So its value is not taken, but reported: if the two labels share a word, or if it
+is a figure with the unit of the fact that is absent.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +21,8 @@ from roadrunner.schema.model import RawRecord, Source
 # The value must be less surprising than this, in nats.
 LIKE_THE_OLD = 3.0
 # Shorter words, such as "of", link no labels. A new label has at most so many words more than the old one.
-SHORTEST_WORD, WORDS_ADDED = 3, 2
+SHORTEST_WORD, SHORTEST_IN_A_COMPOUND, WORDS_ADDED = 3, 5, 2
+_QUANTITY = re.compile(r"\d[\d.,]* ?([^\W\d]\S{0,9})")
 
 
 class _Fact(NamedTuple):
@@ -42,11 +45,14 @@ class Rewordings:
         record = deviation.record.keys()
         absent = [fact for fact in self._facts_of(deviation.element) if record.isdisjoint(fact.sources)]
         for lead, value in self._new_facts(deviation) if absent else ():
-            for source in (
-                source for fact in absent if _are_kin(lead.key.split(), fact.words) for source in fact.sources
-            ):
-                if (self._values.surprise_in(source, value) or 0) < LIKE_THE_OLD:
+            for words, source in ((fact.words, source) for fact in absent for source in fact.sources):
+                is_suspect = _are_kin(lead.key.split(), words) or self._has_unit(source, value)
+                if is_suspect and (self._values.surprise_in(source, value) or 0) < LIKE_THE_OLD:
                     yield self._written[source], lead.words
+
+    def _has_unit(self, source: Source, value: str) -> bool:
+        units = {found and found[1] for found in map(_QUANTITY.fullmatch, (value, *self._values.examples(source)))}
+        return len(units) == 1 and None not in units and len(self._values.examples(source)) > 1
 
     def _facts_of(self, element: Element) -> list[_Fact]:
         if element.id not in self._facts:
@@ -98,5 +104,7 @@ def _keep_or_drop(slot: Slot, record: RawRecord, is_one_of_several: bool) -> boo
 
 
 def _are_kin(new: Sequence[str], old: Sequence[str]) -> bool:
-    shares_a_word = any(len(word) >= SHORTEST_WORD and word.strip("()") in old for word in new)
+    """A word may be the end of a compound, as in `Nettogewicht`."""
+    ends = tuple(word for word in old if len(word) >= SHORTEST_IN_A_COMPOUND)
+    shares_a_word = any((len(word) >= SHORTEST_WORD and word.strip("()") in old) or word.endswith(ends) for word in new)
     return shares_a_word and len(new) <= len(old) + WORDS_ADDED

@@ -8,8 +8,8 @@ from roadrunner.align.anchors import runs_of
 from roadrunner.align.recovery import LIST_REACH, Anchor, Anchors
 from roadrunner.extract.plans import Plan
 from roadrunner.extract.walk import Action, Deviation, Interruption, Walk, in_own_scope
-from roadrunner.grammar.terms import Element
-from roadrunner.page.dom import Dom, text_of
+from roadrunner.grammar.terms import Element, slots_of
+from roadrunner.page.dom import Dom, children, text_of
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tokens import known_label, lead_of
 from roadrunner.schema.model import RawRecord
@@ -39,8 +39,24 @@ class Strays:
         return self._finder.under(self._element, self._reader.wanted)
 
     @cached_property
-    def near_lists(self) -> list[Anchor]:
+    def _near_records(self) -> list[Anchor]:
         return [each for each in self._anchors if each.repeats and each.levels <= LIST_REACH]
+
+    @cached_property
+    def is_near_a_list(self) -> bool:
+        return bool(self._near_records or self._near_lists)
+
+    @cached_property
+    def _near_lists(self) -> list[int]:
+        """The tables that a stray may interrupt or continue."""
+        home = self._finder.places[self._element.id]
+        lists = (place for table in self._reader.tables if (place := self._finder.places.get(table)))
+        return [
+            place.term.id
+            for place in lists
+            if self._element.id in (element.id for element in place.ancestors[-LIST_REACH - 1 :])
+            if not any(repeat in self._reader.tables for repeat in place.repeats[len(home.repeats) :])
+        ]
 
     @cached_property
     def _labels_beside(self) -> dict[tuple[str, str], Element]:
@@ -48,9 +64,15 @@ class Strays:
         is_whole = self._finder.places[self._element.id].term == self._element
         return self._finder.labels_beside(self._element) if is_whole else {}
 
+    @cached_property
+    def _block_tags(self) -> set[str]:
+        """Of the element's own children that hold labelled facts."""
+        own = {slot.id for slot in slots_of(self._element.content)}
+        return {block.tag for block in self._labels_beside.values() if block.id in own}
+
     def read_further_records(self, nodes: Sequence[Dom], start: int, _: int, record: RawRecord, walk: Walk) -> None:
-        found = self._finder.find(self.near_lists, [nodes[start]]).found
-        for table in {table for anchor in self.near_lists for table in self._tables_to(anchor)[:1]}:
+        found = self._finder.find(self._near_records, [nodes[start]]).found if self._near_records else []
+        for table in self._near_lists:
             held = [node for anchor, node in found if self._tables_to(anchor) == [table]]
             walk.interruptions.append(Interruption(nodes[start], table, record, len(record.get(table, ())), held))
         for anchor, node in found:
@@ -72,28 +94,31 @@ class Strays:
             regions = self._without_nested(regions, walk)
             tied += self._read_lost(self._anchors, regions, None, record, walk)
         if plan.strays and self._labels_beside:
-            self._read_labelled(parent, nodes, plan, record, walk)
+            self._read_labelled(nodes, {at for start, stop in plan.strays for at in range(start, stop)}, record, walk)
         still_missing = [slot for slot in plan.missing if walk.visited.get(slot.id) is not record]
         walk.deviations.append(
             Deviation(self._element, still_missing, plan.changed, strays, tied, plan.relabelled, record)
         )
 
-    def _read_labelled(self, parent: Dom, nodes: Sequence[Dom], plan: Plan, record: RawRecord, walk: Walk) -> None:
+    def _read_labelled(self, nodes: Sequence[Dom], unplaced: Collection[int], record: RawRecord, walk: Walk) -> None:
         """Reads the labels that the sample had in another block, as when facts flow over two columns."""
-        labels = self._labels_beside
-        unplaced = {at for start, stop in plan.strays for at in range(start, stop)}
         for start in sorted(unplaced):
-            tag, lead = nodes[start].tag or "", lead_of(nodes[start])
-            if not lead or not (label := known_label(tag, lead, labels)):
-                continue
-            stop = start + 1
-            while stop < len(nodes) and (stop in unplaced or is_filler(text_of(nodes[stop]))):
-                stop += 1
-            if (tag, label) not in self._label_actions:
-                self._label_actions[tag, label] = self._reader.siblings_action(labels[tag, label])
-            apart = Walk(parent)
-            self._label_actions[tag, label](nodes, start, stop, apart.record, apart)
-            walk.found_elsewhere.append((record, apart.record))
+            inner = children(nodes[start]) if nodes[start].tag in self._block_tags else []
+            if sum(map(bool, map(self._label_of, inner))) > 1:  # a block that now starts with another fact
+                self._read_labelled(inner, range(len(inner)), record, walk)
+            elif label := self._label_of(nodes[start]):
+                stop = start + 1
+                while stop < len(nodes) and (stop in unplaced or is_filler(text_of(nodes[stop]))):
+                    stop += 1
+                if label not in self._label_actions:
+                    self._label_actions[label] = self._reader.siblings_action(self._labels_beside[label])
+                apart = Walk(nodes[start].parent or nodes[start])
+                self._label_actions[label](nodes, start, stop, apart.record, apart)
+                walk.found_elsewhere.append((record, apart.record))
+
+    def _label_of(self, node: Dom) -> tuple[str, str] | None:
+        tag, lead = node.tag or "", lead_of(node)
+        return (tag, label) if lead and (label := known_label(tag, lead, self._labels_beside)) else None
 
     def _without_nested(self, regions: list[Dom], walk: Walk) -> list[Dom]:
         """Notes the records inside the one being read, such as replies, and gives the regions that hold none."""

@@ -40,6 +40,21 @@ class Values:
     def surprise(self, slot: int, text: str) -> float | None:
         return self.surprise_in(Source(slot), text)
 
+    def whole(self, slot: int) -> "Profile | None":
+        """The profile of a slot's text, unless that is cut into parts."""
+        own = self.profiles(Source(slot))
+        return next((profile for cut, profile in own.items() if not cut.delimiters), None)
+
+    def are_kin(self, slot: int, other: int) -> bool:
+        """Whether two slots have held the same words, as two tags or two teams do."""
+        a, b = self.whole(slot), self.whole(other)
+        return bool(a and b and not (a.digits or b.digits or a.digests.isdisjoint(b.digests)))
+
+    def examples(self, source: Source) -> list[str]:
+        """With the unit that was cut off."""
+        fields = self._fields.get(source, {}).items()
+        return [example + cut.suffix for cut, field in fields if not cut.delimiters for example in field.examples]
+
     def length(self, slot: int) -> float:
         return max((profile.length for profile in self.profiles(Source(slot)).values()), default=0)
 

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from roadrunner.extract.cut_off import Endings
-from roadrunner.extract.exchanges import deal_again, twins_in
 from roadrunner.extract.other_lists import end_list
 from roadrunner.extract.records import Records
 from roadrunner.extract.rewordings import Rewordings, settle_new_labels
+from roadrunner.extract.twins import twins_in
 from roadrunner.extract.values import Values
 from roadrunner.extract.walk import Walk, records_under
 from roadrunner.grammar.parts import markup_part
@@ -39,6 +39,7 @@ TIED = "two values, or two places for one, are equally likely, so it is left emp
 RELABELLED = "it has a new label, and was taken by its place and its value"
 NEW_LABEL = "another label stands in its place, so it is left empty"
 UNLIKE = "unlike its other records in every value may be an advertisement; check the rows"
+UNLIKE_PAGE = "it is unlike the sample in every value, and may be an error page; check the row"
 WIDEN = "see `roadrunner check`, or `infer --update`"
 UNCLEAR_PARTS = "a text lacks its usual parts, so it is left empty; see `roadrunner check`"
 
@@ -60,7 +61,7 @@ class Examiner:
         self._records = records = Records(markup_part(root), schema, self._places, self.values)
         self._rewordings = Rewordings(markup_part(root), self.values, self._written)
         self._endings = Endings(markup_part(root), schema, self._places)
-        self._twins = list(twins_in(self._places, self._written))
+        self._twins = list(twins_in(self._places, self._written, self.values))
         self.sources = [*records.sources, *(source for twins in self._twins for source in twins.sources)]
         self.tables, self.item_texts = records.tables, records.item_texts
         self._table = table = records.table
@@ -79,7 +80,8 @@ class Examiner:
         problems = list(self._mend(walked)) if walked.deviations or self._twins else []
         rows, left_out, doubtful = self._records.rows_in(walked)
         if doubtful:
-            problems.append(f"{self._table.name}: {doubtful:,} {UNLIKE}")
+            name = self._table.name
+            problems.append(f"{name}: {doubtful:,} {UNLIKE}" if self._table.repeat else f"{name}: {UNLIKE_PAGE}")
         verdict = self._with_rows(page.root, walked, rows) if rows else self._without_rows(page.root, walked)
         if verdict.fit >= FITS / 2 and self._endings.is_cut_off(page):
             return Verdict(min(verdict.fit, FITS - 0.01), CUT_OFF, [])
@@ -95,7 +97,7 @@ class Examiner:
             yield from (f"{name}: {RELABELLED if is_kept else NEW_LABEL}; {WIDEN}" for name in self._fields_in(slot))
         for twins in self._twins:
             for record in records_under(walked.record, twins.repeats):
-                unclear = deal_again(twins, record, self.values)
+                unclear = twins.deal_again(record)
                 yield from (f"{self._written[source]}: {TIED}" for source in unclear if source in self._written)
         if self._table.repeat and (doubted := end_list(walked, self._places[self._table.repeat])):
             yield f"{self._table.name}: {doubted:,} under a new heading may be another list, and gave no row; {WIDEN}"
@@ -155,7 +157,7 @@ class Examiner:
             return _unfit(survey.template / 4, root, f"it has no {name}, but other content")
         if page.is_another_page or survey.template < (SUSPECT if page.has_frame_alone else FITS):
             return _unfit(survey.template / 4, root, f"it has no {name}, and too little of the template")
-        is_expected = page.says_so or (self._records.may_be_none and not page.messages)
+        is_expected = page.says_so or (self._records.may_be_none(walked.record) and not page.messages)
         doubt = f"{name}: the page has none and does not say so, unlike any sample; fetch it again"
         return Verdict(round(survey.template, 2), None, [] if is_expected else [doubt])
 

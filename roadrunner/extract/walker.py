@@ -265,7 +265,7 @@ class Walker:
         if step.job == ITEM:
             return self.item_action(step.subject)
         if step.job == STRAY:
-            return strays.read_further_records if strays.near_lists else None
+            return strays.read_further_records if strays.is_near_a_list else None
         # Prose goes on wherever it likes between the blocks in it.
         prose = [source for source in self.sources.get(placer.element.id, ()) if source.read == STRINGS]
         if step.job == PROSE:

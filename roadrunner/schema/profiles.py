@@ -68,9 +68,13 @@ class Profile:
         parts["crc"] = " ".join(sorted(self.digests)[:DIGESTS_KEPT])
         return "; ".join(f"{key}={value}" for key, value in parts.items() if value not in ("", "0") and self.count)
 
+    def has(self, value: str) -> bool:
+        """Whether it is one of the few values that are remembered."""
+        return _digest(value) in self.digests
+
     def surprise(self, value: str) -> float:
         """0 for a usual value, and more the less it is like the sample's, in nats. A small sample says less."""
-        if not self.count or not value or _digest(value) in self.digests:
+        if not self.count or not value or self.has(value):
             return 0.0
         start = value[:CHARACTERS_READ]
         signs = self._of_form(start), self._of_length(value), self._of_words(start)

@@ -51,6 +51,16 @@ class TestBareSiblings:
         found, _ = outcome(self.wrapper(line, KINDS, prices), [self.club(line, 7, "£9.00", "Jazz band")])
         assert found == [("Jazz band", "£9.00")]
 
+    def test_two_with_plain_words_change_places(self, line):
+        assert rows(self.wrapper(line), [self.club(line, 7, "Abbey Hall", "Jazz society")]) == [
+            ("Jazz society", "Abbey Hall")
+        ]
+
+    def test_two_that_hold_the_same_things_keep_their_order(self, line):
+        wrapper = self.wrapper(line, NAMES[12:], NAMES[15:])
+        assert rows(wrapper, [self.club(line, 7, NAMES[19], NAMES[12])]) == [(NAMES[19], NAMES[12])]
+        assert rows(wrapper, [self.club(line, 7, "Red Yew")]) == [("Red Yew", None)]
+
     def test_an_odd_value_stays(self, line):
         prices = [f"£{n}.50" for n in range(6)]
         assert rows(self.wrapper(line, KINDS, prices), [self.club(line, 7, "Jazz band", "Free")]) == [
@@ -69,6 +79,22 @@ def test_an_added_sibling_does_not_push_a_figure_into_an_optional_slot():
     pages = [thing(n, HALLS[n % 6], f"${n}4.50", *[f"{n + 2} kg"] * (n % 3 > 0)) for n in range(9)]
     [row] = rows(roadrunner.infer(pages), [thing(9, "Abbey Hall", "Last one!", "$7.25")], fields=["price"])
     assert row == ("$7.25",)
+
+
+def test_a_remark_where_an_optional_figure_may_stand_is_left_out_and_reported():
+    def thing(n, *values):
+        return framed(f"<h1>{NAMES[n]}</h1><div>{''.join(f'<span>{value}</span>' for value in values)}</div>")
+
+    pages = [thing(n, f"${n}4.50", *[f"{n + 2} kg"] * (n % 3 > 0)) for n in range(9)]
+    found, said = outcome(roadrunner.infer(pages), [thing(9, "$7.25", "Last one!")])
+    assert [row[1:] for row in found] == [("$7.25", None)] and "left empty" in said
+
+
+def test_a_value_with_a_class_of_its_own_may_change_its_tag_and_its_unit():
+    cards = [CARD.replace("</b>", '</b><span class="size">{n}0 square feet</span>'), CARD]
+    pages = [framed("".join(each(cards[n % 2], [n]) for n in range(start, start + 8))) for start in (1, 9, 17)]
+    unseen = framed(each(CARD.replace("</b>", '</b><div class="size">{n} acres</div>'), [3]) + each(CARD, [4]))
+    assert "3 acres" in rows(roadrunner.infer(pages), [unseen])[0]
 
 
 def test_a_further_paragraph_of_a_long_text_leaves_no_cell_empty():
@@ -96,6 +122,7 @@ FACTS = {
     "two lists": ('<ul class="left">{}</ul><ul class="right">{}</ul>', "<li><span>{}</span> <span>{}</span></li>"),
     "terms": ('<div class="one"><dl>{}</dl></div><div class="two"><dl>{}</dl></div>', "<dt>{}</dt><dd>{}</dd>"),
     "two tables": ('<table id="a">{}</table><h2>More</h2><table id="b">{}</table>', "<tr><th>{}<td>{}</tr>"),
+    "two tags": ("<section>{}</section><article>{}</article>", "<p><b>{}:</b> {}</p>"),
     "plain lines": ('<div class="a">{}</div><div class="b">{}</div>', "<p>{}: {}</p>"),
 }
 
@@ -130,16 +157,28 @@ class TestLabelledFacts:
         [row], said = outcome(self.wrapper(around, fact), [self.book(around, fact, 7, Author="Editor")])
         assert row == tuple((self.facts(7) | {"Author": None}).values()) and "author: another label stands" in said
 
-    def test_a_reworded_label_that_pages_may_lack_is_reported(self, around, fact):
+    @pytest.mark.parametrize("label", ["Net weight", "Netweight", "Mass"])
+    def test_a_reworded_label_that_pages_may_lack_is_reported(self, around, fact, label):
         pages = [self.book(around, fact, n) for n in range(7)]
         pages[0] = pages[0].replace(fact.format("Weight", "340 g"), "")
-        unseen = self.book(around, fact, 7, Weight="Net weight")
+        unseen = self.book(around, fact, 7, Weight=label)
         found, said = outcome(roadrunner.infer(pages), [unseen], fields=["weight"])
-        assert found == [(None,)] and "weight: its label may now be 'Net weight'" in said
+        assert found == [(None,)] and f"weight: its label may now be {label!r}" in said
 
     def test_another_fact_in_its_place_is_neither_taken_nor_reported(self, around, fact):
         unseen = self.book(around, fact, 7, Weight="Series").replace("1040 g", "Tales of the Orchard")
         assert rows(self.wrapper(around, fact), [unseen]) == [tuple((self.facts(7) | {"Weight": None}).values())]
+
+
+def test_facts_that_flow_through_rows_of_two_keep_their_columns():
+    def book(n, shift=0):
+        facts = [f"<th>{label}<td>{value}" for label, value in TestLabelledFacts().facts(n).items()]
+        facts = facts[shift:] + facts[:shift]
+        lines = "".join(f"<tr>{facts[at]}{facts[at + 1]}" for at in (0, 2, 4))
+        return framed(f"<h1>{NAMES[n]}</h1><table>{lines}</table>")
+
+    wrapper = roadrunner.infer(map(book, range(5)))
+    assert outcome(wrapper, [book(7, 1)])[0] == rows(wrapper, [book(7)])
 
 
 FLAT = '<article class="flat"><h3>{}</h3><p class="town">{}</p><b class="rent">{}</b></article>'
@@ -167,6 +206,7 @@ OTHERS = each(CARD, [30, 31, 32])
         (f'<section class="results"><h2>Lite längre bort</h2>{OTHERS}</section>', "", True),
         ("", f"<h2>Outside your area</h2>{OTHERS}", False),
         ("", f'<div class="divider">Results matching fewer words</div>{OTHERS}', True),
+        (f'<p>Lite längre bort</p><section class="results">{OTHERS}</section>', "", True),
     ],
 )
 def test_another_list_in_the_same_markup_gives_no_rows(after, inside, count):
@@ -190,8 +230,16 @@ def test_a_list_may_go_on(after, inside):
     assert len(rows(flats(False), [results([23, 24], after, inside, False)])) == 5
 
 
-def test_records_that_may_be_either_are_left_out_and_reported():
-    unseen = results([23, 24], f'<section class="extra"><h2>Lite längre bort</h2>{OTHERS}</section>', count=False)
+def test_another_list_of_records_without_an_element_of_their_own_gives_no_rows():
+    term = '<dt><a href="/let/{n}">{name}</a><dd>£{n}50'
+    wrapper = roadrunner.infer(listing(term, "<h1>Flats</h1><dl>{}</dl>"))
+    unseen = page(f"<h1>Flats</h1><dl>{each(term, [1, 2])}</dl><h2>Similar flats</h2><dl>{each(term, [3, 4, 5])}</dl>")
+    assert len(rows(wrapper, [unseen])) == 2
+
+
+@pytest.mark.parametrize("others", [OTHERS, f'<section class="results">{OTHERS}</section>'])
+def test_records_that_may_be_either_are_left_out_and_reported(others):
+    unseen = results([23, 24], f'<section class="extra"><h2>Lite längre bort</h2>{others}</section>', count=False)
     found, said = outcome(flats(False), [unseen])
     assert len(found) == 2 and "3 under a new heading may be another list" in said
 
@@ -205,6 +253,8 @@ ADVERTS = [
     FLAT.format("Thinking of selling?", "We can call this week", "Promoted"),
     FLAT.format('<a href="/loans">Need a loan for it?</a>', "Ask an adviser today", "Sponsored"),
     FLAT.format("Never miss a new home again", "Turn on alerts in your account", "Find out how"),
+    FLAT.format('<a href="/brev">Prenumerera på vårt nyhetsbrev</a>', "Nya hem varje vecka", "Gratis"),
+    FLAT.format('<a href="https://loans.example/x">Borrow £5,000 today</a>', "Sponsored", "From 6.9% a year"),
 ]
 
 
@@ -237,6 +287,8 @@ GAME = '<li><h3><a href="/g/{n}">{name}</a></h3><span class="price">${n}.99</spa
         ('Red <span class="q">Yew</span>', "Red Yew"),
         ("Red <em>Yew</em>", "Red Yew"),
         ("Red Yew<sup>NEW</sup>", "Red Yew"),
+        ('Red Yew<span class="x">Neu</span>', "Red Yew"),
+        ("Red Yew <small>NEW</small>", "Red Yew"),
         ('Red Yew <span class="x">Bestseller</span>', "Red Yew"),
     ],
 )
@@ -275,6 +327,11 @@ def test_a_string_that_lacks_a_part_is_not_cut_by_position(specs, expected):
         ("<h1>Tekninen häiriö</h1><p>Yritä myöhemmin uudelleen.</p>", True),
         ("<h1>Flats</h1><p>Yritä myöhemmin uudelleen.</p>", True),
         ('<h1>Flats</h1><section class="results"><p>Ei hakutuloksia</p></section>', False),
+        ('<h1>Flats</h1><section class="results"><p>ただいまアクセスが集中しております。</p></section>', True),
+        ('<h1>Flats</h1><p>We could not load the results.</p><section class="results"></section>', True),
+        ('<h1>Flats</h1><section class="results">' + FLAT.format('<a href="#">…</a>', "…", "--") * 3, True),
+        ('<h1>Flats</h1><section class="results"><p class="no-results">Hakuna matokeo</p></section>', False),
+        ('<h1>Flats</h1><section class="results"><p>There are no flats here yet.</p></section>', False),
         ("<h1>Flats</h1><p>Aucun résultat pour cette recherche.</p>", False),
         ("<h1>Flats</h1><p>Sorry, we couldn't find any flats.</p>", False),
     ],
@@ -304,6 +361,8 @@ def job(n, **values):
         ({"pay": "Login to view"}, "salary"),
         ({"employer": "Sign in to see"}, "employer"),
         ({"town": "undefined"}, "town"),
+        ({"town": "%TOWN%"}, "town"),
+        ({"pay": "£0.00"}, "salary"),
     ],
 )
 def test_a_column_that_has_turned_into_something_else_is_kept_and_reported(values, column):
@@ -329,6 +388,9 @@ def test_records_in_a_shadow_root_are_not_taken_for_renamed():
         '<span class="stat"><svg><use href="#{}"/></svg>{}</span>',
         '<li><i class="fa fa-{}"></i> <span>{}</span></li>',
         '<img src="/icons/{}.png"> {} ',
+        '<span><i data-icon="{}"></i>{}</span>',
+        "<span><svg><title>{}</title></svg>{}</span>",
+        '<span class="stat" title="{}">{}</span>',
         '<dt><svg aria-label="{}"></svg></dt><dd>{}</dd>',
     ],
 )
@@ -347,6 +409,14 @@ def test_icons_are_labels(fact):
     *sample, unseen = (framed("".join(map(topic, range(start, start + 7)))) for start in (0, 7, 14, 21))
     found = rows(roadrunner.infer(sample), [unseen], fields=["heart", "reply", "share"])
     assert found == [tuple(counts(n)) for n in range(21, 28)]
+
+
+def test_emoji_are_labels():
+    def home(n):
+        counts = (f"<li>{sign} {n + at}</li>" for at, sign in enumerate("🛏🛁🚗") if n % 4 != at)
+        return framed(f"<h1>{NAMES[n]}</h1><ul>{''.join(counts)}</ul>")
+
+    assert rows(roadrunner.infer(map(home, range(8))), [home(9)], fields=["bed", "bathtub"]) == [("9", None)]
 
 
 def test_every_table_gives_its_items():
@@ -387,3 +457,11 @@ def test_an_error_message_in_a_thin_template_is_no_row():
     error = framed("<h1>Technische Störung</h1><p>Leider ist ein Fehler aufgetreten.</p>")
     found, said = outcome(roadrunner.infer(pages), [error, framed("<h1>Error Oak</h1><p>It grows beside Yew.</p>")])
     assert len(found) == 1 and "page 1 was skipped" in said
+
+
+def test_a_page_that_lacks_a_usual_value_and_is_odd_in_the_others_is_reported():
+    body = "<h1>{name}</h1><p>The {name} is a hardy tree that likes the sun, and needs little water.</p><b>£{n}.50</b>"
+    wrapper = roadrunner.infer(framed(each(body, [n])) for n in range(6))
+    assert (
+        "may be an error page" in outcome(wrapper, [framed("<h1>Huduma haipatikani sasa</h1><p>Jaribu tena.</p>")])[1]
+    )

@@ -1,0 +1,148 @@
+"""Twins are siblings that markup cannot tell apart, as a price and a town in two plain paragraphs.
+
+If two change places, or a remark stands where an optional one may, the markup is as ever. So each value gets a glance,
+and if one looks wrong, the values are dealt out again by their profiles.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice, permutations
+from math import inf
+
+from roadrunner.extract.values import Values
+from roadrunner.grammar.places import Place
+from roadrunner.grammar.terms import Element, Text, slots_of, walk
+from roadrunner.page.kinds import FILLER, WORDS, kind_of
+from roadrunner.page.tree import cues_of
+from roadrunner.schema.model import RawRecord, Source
+
+# More twins than this have too many orders to try.
+MOST_TWINS = 6
+# A twin's string is at most this many elements deep.
+LEVELS = 4
+# In nats: a new order must be better by the first, and a slot is unclear if two orders within the second differ in it.
+MUCH_BETTER, NEARLY_AS_GOOD = 2.0, 0.7
+# A value moves only to where it is less surprising than this.
+USUAL = 2.5
+# Words look wrong if they are this many times as long as the sample's, or as short.
+LENGTHS_APART = 3
+# Twins with more of their words in common than this hold the same sort of thing.
+SHARED_WORDS = 0.25
+_ONES = str.maketrans("023456789", "1" * 9)
+
+
+class Twins:
+    def __init__(self, places: Sequence[Place], texts: Sequence[Text], values: Values) -> None:
+        self.repeats, self.sources = places[0].repeats, [Source(text.id) for text in texts]
+        self._texts, self._values = texts, values
+        are_all_optional = all(place.optional for place in places)
+        self._may_refuse = [
+            place.optional and not are_all_optional and _has_a_form(text)
+            for place, text in zip(places, texts, strict=True)
+        ]
+
+    @cached_property
+    def _glances(self) -> list[tuple[Source, Callable[[str], bool]]]:
+        """For each twin, a cheap test that its usual values pass."""
+        return [(Source(text.id), self._glance_at(text)) for text in self._texts]
+
+    def _glance_at(self, slot: Text) -> Callable[[str], bool]:
+        if _has_a_form(slot):
+            # Figures differ from row to row, so their form is looked up first.
+            kind, cues = slot.kind, slot.cues
+            return lambda text: _is_of(text.translate(_ONES), kind, cues) or _is_of(text, kind, cues)
+        if not (own := self._values.whole(slot.id)):
+            return bool
+        others = (self._values.whole(text.id) for text in self._texts)
+        foreign = {word for other in others if other for word, _ in other.words} - {word for word, _ in own.words}
+        is_phrase = {"_" in shape for shape, _ in own.shapes}
+        least, most = own.length / LENGTHS_APART, own.length * LENGTHS_APART
+        return lambda text: (
+            least < len(text) < most and (" " in text) in is_phrase and foreign.isdisjoint(text.lower().split())
+        )
+
+    def deal_again(self, record: RawRecord) -> list[Source]:
+        """Moves the values to where they belong. Gives the sources that it had to leave empty."""
+        for source, looks_right in self._glances:
+            if (text := record.get(source)) and not looks_right(text):
+                break
+        else:
+            return []
+        texts = [record.get(source, "") for source in self.sources]
+        orders, unclear = self._best_orders(texts), []
+        for source, text, choices in zip(self.sources, texts, zip(*orders, strict=True), strict=True):
+            record.pop(source, None)
+            if len(set(choices)) == 1 and choices[0]:
+                record[source] = choices[0]
+            elif any(choices) or (text and text not in orders[0]):
+                unclear.append(source)
+        return unclear
+
+    def _best_orders(self, texts: Sequence[str]) -> list[Sequence[str]]:
+        """The present one, unless others are much better."""
+        surprise = self._values.surprise_in
+        costs = [{text: surprise(source, text) or 0.0 for text in (*texts, "")} for source in self.sources]
+        if sum(own[text] for own, text in zip(costs, texts, strict=True)) < MUCH_BETTER:
+            return [texts]
+        takes = [{"", old, *self._better_in(to, texts, costs)} for to, old in enumerate(texts)]
+        totals: dict[Sequence[str], float] = {}
+        # A value that is odd where it stands may be an added one: if another moves in, or in an optional figure.
+        for added in [None, *(at for at, text in enumerate(texts) if costs[at][text] >= USUAL)]:
+            hand = tuple("" if at == added else text for at, text in enumerate(texts))
+            for order in permutations(hand):
+                if all(map(set.__contains__, takes, order)) and (order != hand or added is None):
+                    totals[order] = USUAL * (added is not None) + sum(map(dict.__getitem__, costs, order))
+            if added is not None and self._may_refuse[added]:
+                totals[hand] = sum(map(dict.__getitem__, costs, hand))
+        least = min(totals.values())
+        if totals[tuple(texts)] - least < MUCH_BETTER:
+            return [texts]
+        return [order for order, total in totals.items() if total < least + NEARLY_AS_GOOD]
+
+    def _better_in(self, to: int, texts: Sequence[str], costs: Sequence[dict[str, float]]) -> Iterator[str]:
+        """The values that may move to a twin."""
+        for at, text in enumerate(texts):
+            gain = costs[at][text] - costs[to][text]
+            is_known = self._values.profiles(self.sources[to]) or costs[at][text] >= USUAL
+            if is_known and costs[to][text] < USUAL and gain >= self._least_gain(self._texts[at], self._texts[to]):
+                yield text
+
+    def _least_gain(self, a: Text, b: Text) -> float:
+        """Plain words tell less than figures, and nothing where both twins hold the same things, as two teams do."""
+        if _has_a_form(a) or _has_a_form(b):
+            return 0
+        from roadrunner.schema.profiles import shared_words
+
+        own, other = self._values.whole(a.id), self._values.whole(b.id)
+        is_like = not own or not other or shared_words(own, other) > SHARED_WORDS or self._values.are_kin(a.id, b.id)
+        return inf if is_like else NEARLY_AS_GOOD
+
+
+def _has_a_form(slot: Text) -> bool:
+    """Whether its values were figures, codes or sentences."""
+    return slot.kind != WORDS or bool(slot.cues)
+
+
+def twins_in(places: dict[int, Place], written: Collection[Source], values: Values) -> Iterator[Twins]:
+    """Those with one string each, if one of them is written."""
+    strings = (places[slot] for slot, read in written if slot in places and not read and not places[slot].is_embedded)
+    parents = {element.id: element for place in strings for element in place.ancestors[-LEVELS:]}
+    for texts in (texts for parent in parents.values() for texts in _alike_in(parent, places)):
+        if 1 < len(texts) <= MOST_TWINS and any(Source(text.id) in written for text in texts):
+            yield Twins([places[text.id] for text in texts], texts, values)
+
+
+def _alike_in(parent: Element, places: dict[int, Place]) -> Iterable[list[Text]]:
+    groups: dict[object, list[Text]] = defaultdict(list)
+    for slot in (slot for slot in slots_of(parent.content) if not slot.label):
+        texts = list(islice((term for term in walk(slot) if isinstance(term, Text) and term.kind != FILLER), 2))
+        if len(texts) == 1 and texts[0].literal is None and places[texts[0].id].repeats == places[slot.id].repeats:
+            way = places[texts[0].id].ancestors[len(places[slot.id].ancestors) :]
+            groups[places[slot.id].repeats, slot.after, *((each.tag, each.marks) for each in way)].append(texts[0])
+    return groups.values()
+
+
+@lru_cache(maxsize=1024)
+def _is_of(text: str, kind: str, cues: frozenset[str]) -> bool:
+    return kind_of(text) == kind and (not cues or cues.issubset(cues_of(text)))
