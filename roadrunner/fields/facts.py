@@ -4,6 +4,7 @@ A page may state its date in the text, an attribute, two meta tags and a script.
 too many. So fields are grouped, the group is judged, its best member gives the column, and any member its name.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -33,13 +34,16 @@ ON_SHOW, UNSEEN = (0.95, 6), (USUAL, 3)
 SAME_WORDS = 0.75
 # A word that so many fields have in one row tells nothing about any two of them.
 COMMON = 40
-# Words that differ after this many letters, as `carbs` and `carbohydrates` do, may still be one label.
+# A word that is cut short keeps at least this many letters.
 STEM = 4
 # A long text is whole if it has this share of the length of its longest copy.
 WHOLE_TEXT = 0.95
 # `kcal` and `mins` are among the longest units.
 UNIT = 4
 _QUALIFIERS = [MEANINGS[name].same for name in ("old_price", "updated", "end")]
+_FOR_A_SCREEN = re.compile(
+    r"(?i)mobile|desktop|hid(?:e|den)|visible|screen|print|sr-|d-none|short|long|full|\b(?:xs|sm|md|lg)\b"
+)
 
 Marker = tuple[int, str, int]  # a row, a key or a word in it, and whether it is of text, a link or a picture
 
@@ -145,14 +149,34 @@ def _are_told_apart(a: ObservedField, b: ObservedField) -> bool:
     """Whether the page shows both, and calls them different things or gives them in different units."""
     if not (a.is_visible and b.is_visible):
         return False
-    labels = [{word[:STEM] for word in words_in(field.label)} for field in (a, b)]
-    if all(labels) and not (labels[0] <= labels[1] or labels[1] <= labels[0]):
+    ours, theirs = (words_in(field.label) for field in (a, b))
+    if ours and theirs and not (_are_among(ours, theirs) or _are_among(theirs, ours)):
+        return True
+    if _are_figures_side_by_side(a, b):
         return True
     units = [{word[0] for word in field.fixed_words} | {field.kind} & {"price"} for field in (a, b)]
     if all(units) and units[0].isdisjoint(units[1]):
         return True
     said = [field.own_words.union(words_in(field.label)) for field in (a, b)]
     return any(words.isdisjoint(said[0]) != words.isdisjoint(said[1]) for words in _QUALIFIERS) and a.kind != "words"
+
+
+def _are_among(words: Sequence[str], others: Sequence[str]) -> bool:
+    """A word may be cut short, as `carbs` is."""
+    stems = [other.removesuffix("s") for other in others]
+    return all(
+        any(stem[:STEM] == word[:STEM] and (stem.startswith(word) or word.startswith(stem)) for stem in stems)
+        for word in (word.removesuffix("s") for word in words)
+    )
+
+
+def _are_figures_side_by_side(a: ObservedField, b: ObservedField) -> bool:
+    """Like siblings with a class each, such as `list-price` and `sale-price`, unless one is for other screens."""
+    (*outer, one), (*others, other) = a.place.elements, b.place.elements
+    if a.kind == "words" or one.tag != other.tag or not outer or not others or outer[-1] is not others[-1]:
+        return False
+    is_for_a_screen = any(map(_FOR_A_SCREEN.search, one.marks ^ other.marks))
+    return bool(one.marks - other.marks and other.marks - one.marks) and not is_for_a_screen
 
 
 def best_first(fact: list[ObservedField]) -> None:
