@@ -8,7 +8,7 @@ import regex
 from roadrunner.fields.cuts import cut_up
 from roadrunner.fields.facts import find_echoes, find_facts
 from roadrunner.fields.joins import joined
-from roadrunner.fields.observed import NEARLY_ALWAYS, USUAL, ObservedField, ObservedTable
+from roadrunner.fields.observed import LONG_TEXT, NEARLY_ALWAYS, USUAL, ObservedField, ObservedTable
 from roadrunner.fields.sources import sources_of
 from roadrunner.fields.vocabulary import MEANINGS, SECRET_WORDS
 from roadrunner.grammar.places import Place
@@ -133,6 +133,12 @@ def _refine(table: ObservedTable) -> None:
     table.fields = joined(sorted((field for field, verdict in is_data.items() if verdict), key=_page_order))
     table.lifts = [field for child in table.children for field in _lifts(child)]
     find_facts(table.members)
+    for items in table.lifts:
+        # The items of a list in parts are the same fact as its parts, however much their headings say.
+        if items.inner and (parts := items.home.cell) and parts.fact is not items.fact:
+            items.fact += parts.fact
+            for field in parts.fact:
+                field.fact = items.fact
 
 
 def _lifts(table: ObservedTable) -> list[ObservedField]:
@@ -141,6 +147,8 @@ def _lifts(table: ObservedTable) -> list[ObservedField]:
     The first tab, language or offer of several stands for the page.
     """
     texts = [field for field in table.fields if field.is_text and field.varies and not field.is_copy]
+    if parts := _list_in_parts(table, texts):
+        return [parts.lifted()]
     owners = len(set(table.owners))
     # Items with headings of their own are other things, as an author's books are.
     are_things = any(not field.tags.isdisjoint(HEADINGS) and len(field.distinct) > owners for field in texts)
@@ -152,6 +160,14 @@ def _lifts(table: ObservedTable) -> list[ObservedField]:
     main = max((f for f in texts if f.filled >= NEARLY_ALWAYS and f not in facts), key=lambda f: f.mass, default=None)
     is_apart = main is not None and table.cell is not None and main.lifted().values != table.cell.values
     return [field.lifted(first=True) for field in facts] + ([main.lifted()] if main and is_apart else [])
+
+
+def _list_in_parts(table: ObservedTable, texts: Sequence[ObservedField]) -> ObservedField | None:
+    """The items of a list that sub-headings break, if that is all that a table holds."""
+    if len(table.children) != 1 or len(texts) > 1 or not (cell := table.children[0].cell):
+        return None
+    are_headings = all(field.place.order < cell.place.order and field.length < LONG_TEXT for field in texts)
+    return cell if are_headings and cell.filled >= USUAL else None
 
 
 def _page_order(field: ObservedField) -> tuple[bool, int]:

@@ -67,9 +67,10 @@ def _typical_signs(records: Sequence[Node]) -> set[str]:
 
 
 def _is_among(symbol: int, usual: int, strings: Sequence[Sequence[tuple[int, Member]]]) -> bool:
-    """Whether it ever stands just before a usual record. A list that follows theirs is another, as of suggestions."""
-    orders = ([own for own, member in string if member.text or member.node.size] for string in strings)
-    return any((symbol, usual) in pairwise(order) for order in orders)
+    """Whether it ever stands just before a usual record, or alone after the last. Several there are another list."""
+    orders = [[own for own, member in string if member.text or member.node.size] for string in strings]
+    pairs = {pair for order in orders for pair in pairwise(order)}
+    return (symbol, usual) in pairs or ((usual, symbol) in pairs and (symbol, symbol) not in pairs)
 
 
 def _title_link(node: Node) -> Node | None:

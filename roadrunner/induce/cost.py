@@ -40,6 +40,7 @@ BODY_SHARE, SMALL_ITEM = 0.65, 4
 # The items of a list have at least this share of their markup in common.
 LIKE_ITEMS = 0.5
 
+HEADS_A_PART = "§"  # the trait of a heading such as "For the sauce"
 _OF_VALUES = '"~=@'  # what the traits start with that are not of markup
 _Squares = list[list[Piece]]
 _Runs = list[tuple[_Squares, int]]  # each with the number of samples that have it
@@ -100,6 +101,7 @@ def repeat_cost(seat: Seat, pieces: Pieces) -> float:
     # Whether there is more than one item is a choice in each sample, as an optional is.
     bits = ITERATOR + evidence * entropy(lengths[1], seat.count)
     is_enumeration = length > 2 and any(piece.filler and piece.traits for piece in first)
+    is_enumeration |= HEADS_A_PART in first[0].traits
     if 1 < length < PAGE_SIZE and times >= SAME_LENGTH * seat.count and not is_enumeration:
         bits += COINCIDENCE * (evidence - 1)
     bits += BURIED * (_buried(runs, seat.count) / length + _are_lines(runs))

@@ -10,7 +10,7 @@ from itertools import islice
 from statistics import fmean, median
 
 from roadrunner.grammar.terms import Element, Terms, slots_of
-from roadrunner.induce.recurring import Led, are_in_step, are_values, heads_groups, tell_their_values
+from roadrunner.induce.recurring import Led, are_in_step, are_values, heads_groups, sub_headings, tell_their_values
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tables import COLUMN
@@ -53,6 +53,9 @@ def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> fro
     is_mixed = len({tag for tag, _ in peers}) > 1
     for (tag, marks), group in peers.items():
         labels.update((tag, key) for key in _labels_among(group, marks, page_count, is_mixed))
+    for tag in {tag for tag, _ in labels}:
+        rows = [row for _, row in peers[tag, None] if row and COLUMN not in row.node.attributes]
+        over_groups.update((tag, key) for key in sub_headings(rows))
     labels -= over_groups
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
@@ -67,7 +70,7 @@ def _leads_in(parent: Node, place: int, own_label: str) -> Iterator[tuple[Node, 
         lead, row = child.lead, None
         announces = lead is not None and lead.bare and (lead.explicit or lead.key == own_label)
         if lead and (announces or not is_value or child.tag in _ROW_TAGS) and _may_be_label(child, lead, parent):
-            row = Led(place, index, child, lead, parent.children[index + 1 : index + 3] if lead.bare else [child])
+            row = Led(place, index, child, lead, parent.children)
         yield child, row
         is_value = announces and child.tag not in ("p", "li", "tr", *HEADINGS)
 

@@ -22,29 +22,27 @@ from statistics import fmean
 from roadrunner.grammar.terms import Element, Option, Repeat, Slot, Term, Terms, Text
 from roadrunner.induce.broken_markup import needed_repairs
 from roadrunner.induce.builds import other_builds, with_shared_slots
+from roadrunner.induce.cost import HEADS_A_PART
 from roadrunner.induce.explanation import describe
 from roadrunner.induce.fact_rows import destination, lone_link, sort_of, sort_of_text
 from roadrunner.induce.filling import Filling, Member, members_of
 from roadrunner.induce.labels import find_labels, is_borrowed
+from roadrunner.induce.landmarks import CUE_SAMPLES, landmarks_of
 from roadrunner.induce.optionals import Seat
 from roadrunner.induce.pieces import Piece, Pieces, String
 from roadrunner.induce.prose import choose_flow, regular_blocks, without_highlights
+from roadrunner.induce.recurring import names_a_part
 from roadrunner.induce.search import Seating, Unexplained, search
 from roadrunner.induce.split_blocks import lifted, nested_records, split_anchors, with_anchors
 from roadrunner.induce.symbols import accidental_marks, name_symbols
 from roadrunner.page.attributes import varying_names
-from roadrunner.page.dom import INLINE, TEXT
+from roadrunner.page.dom import INLINE, TEXT, text_of
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
-from roadrunner.page.tokens import LONGEST_LABEL, Flow, Token, labelled, read_items, text_class
+from roadrunner.page.tokens import Flow, Token, labelled, read_items, text_class
 from roadrunner.page.tree import Node, cues_of, text_traits
 
-# Text on this share of the pages is a landmark. On a lone page, text that stands this many times.
-LANDMARK_SHARE = 0.5
-LANDMARK_REPEATS = 3
 # Kinds this common describe a slot.
 USUAL_KIND = 0.8
-# Fewer values than this share words by chance.
-CUE_SAMPLES = 3
 # Siblings with less than this share of their record's text are a part of it. With more, it may be a row of a grid.
 PART_OF_A_RECORD = 0.85
 # A block with so many strings may be the body of a page.
@@ -72,7 +70,7 @@ class Matcher:
     def __init__(self, pages: Sequence[Node], first_id: int = 1, explain: Callable[[str], None] | None = None) -> None:
         self.ids = count(first_id)
         self._page_count = len(pages)
-        self._landmarks = _landmarks(pages)
+        self._landmarks = landmarks_of(pages)
         self._accidents = accidental_marks(pages)
         self._explain = explain
         self._path: list[str] = []
@@ -189,6 +187,8 @@ class Matcher:
             traits = traits.union("." + name for name in (node.attributes.get("class") or "").split())
         if token.tag != TEXT and node.strings <= 1:
             traits = traits.union(node.marks, {destination(link)} - {"@"} if link else ())
+            if token.tag not in INLINE and names_a_part(text_of(node.dom)):
+                traits |= {HEADS_A_PART}
         return traits
 
     def _terms(self, seating: Seating, filling: Filling, own_label: str) -> Terms:
@@ -268,12 +268,3 @@ def strings_of(
         return labelled(plain, node.lead, labels) if node.tag in label_tags else plain
 
     return [members_of(parent, read_items(list(map(token, parent.children)), flow, keeps)) for parent in parents]
-
-
-def _landmarks(pages: Sequence[Node]) -> frozenset[str]:
-    texts = [[node.text for node in page.walk() if 0 < len(node.text) <= 2 * LONGEST_LABEL] for page in pages]
-    counts = Counter(texts[0]) if len(pages) == 1 else Counter(text for page in texts for text in set(page))
-    needed = LANDMARK_REPEATS if len(pages) == 1 else max(2, LANDMARK_SHARE * len(pages))
-    found = {text for text, times in counts.items() if times >= needed and kind_of(text) in (WORDS, FILLER)}
-    cues = Counter(cue for page in texts for cue in {cue for text in page for cue in cues_of(text)})
-    return frozenset(found).union(cue for cue, times in cues.items() if times >= max(CUE_SAMPLES, needed))

@@ -5,13 +5,14 @@ Labels are part of the template, so they keep their order, some are always there
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
-from roadrunner.page.dom import HEADINGS
+from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import kind_of
+from roadrunner.page.signs import OTHER_HEADING
 from roadrunner.page.tokens import Lead
 from roadrunner.page.tree import Node, resemblance
 
@@ -28,6 +29,9 @@ FEW_WORDINGS = 4
 # Samples that are compared. More would say the same.
 SAMPLES_COMPARED = 30
 _LISTS = ("ul", "ol", "dl", "table")
+_ITEMS = ("li", "tr", "dd", "p", "article")
+_FOR = re.compile(r"(?i)(?:for the |für d\w\w|pour l|para (?:el|la|l[oa]s|[oa]s?) |per (?:il|l)|voor (?:de|het) |для )")
+_AMOUNT = re.compile(r"[\d½¼¾][\d.,/½¼¾ -]{0,6}[^\W\d]+\.? [^\W\d]\D*$")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -38,7 +42,12 @@ class Led(NamedTuple):
     at: int  # which child of it
     node: Node
     lead: Lead
-    value: Sequence[Node]  # the child itself, or what follows a bare label
+    siblings: Sequence[Node]
+
+    @property
+    def value(self) -> Sequence[Node]:
+        """The child itself, or what follows a bare label."""
+        return self.siblings[self.at + 1 : self.at + 3] if self.lead.bare else [self.node]
 
 
 def are_values(rows: Sequence[Led], places: int) -> bool:
@@ -54,7 +63,7 @@ def are_values(rows: Sequence[Led], places: int) -> bool:
     is_in_records = len(rows) > FEW_WORDINGS * len({row.node.page for row in rows}) and rows[0].lead.bare
     take_turns = (len(support) > FEW_WORDINGS or is_in_records) and max(map(len, orders)) == 1
     may_be_rare = not take_turns and 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
-    return (not (is_steady or may_be_rare) or _is_disordered(orders)) and not tell_their_values(rows)
+    return (not (is_steady or may_be_rare) or is_disordered(orders)) and not tell_their_values(rows)
 
 
 def are_in_step(rows: Sequence[Led]) -> bool:
@@ -105,7 +114,7 @@ def _are_numbered(orders: Sequence[Sequence[str]]) -> bool:
     return is_one_wording and (len(set(map(len, orders))) > 1 or len(orders[0]) > FEW_WORDINGS)
 
 
-def _is_disordered(orders: Sequence[Sequence[str]]) -> bool:
+def is_disordered(orders: Sequence[Sequence[str]]) -> bool:
     positions = [{key: at for at, key in reversed(list(enumerate(order)))} for order in orders]
     reversals = chances = 0
     for a, b in {tuple(sorted(pair)) for own in positions for pair in pairwise(sorted(own, key=own.__getitem__))}:
@@ -113,6 +122,54 @@ def _is_disordered(orders: Sequence[Sequence[str]]) -> bool:
         reversals += min(sum(ways), len(ways) - sum(ways))
         chances += len(ways) - 1
     return reversals >= max(1, DISORDER * chances)
+
+
+def sub_headings(rows: Sequence[Led]) -> set[str]:
+    """The words that head the parts of one list, however steady they are: the courses of a menu, or of a recipe."""
+    lists: dict[str, list[Sequence[Node]]] = defaultdict(list)
+    for row in rows:
+        if len(lists[row.lead.key]) < SAMPLES_COMPARED and not re.search(OTHER_HEADING, row.lead.key):
+            lists[row.lead.key].append(_items_under(row))
+    parts: dict[object, set[str]] = defaultdict(set)
+    for key, own in lists.items():
+        items = [item for each in own for item in each]
+        if len(items) > len(own) and all(own):
+            [(build, _)] = Counter((item.tag, item.marks) for item in items).most_common(1)
+            for sign in filter(None, (_sort_of_items(items, len(own)), names_a_part(key))):
+                parts[sign, build].add(key)
+    return {key for keys in parts.values() if len(keys) > 1 for key in keys}
+
+
+def names_a_part(heading: str) -> bool:
+    """As "For the sauce" does."""
+    return bool(_FOR.match(heading))
+
+
+def _items_under(row: Led) -> Sequence[Node]:
+    """What a heading stands over: its siblings up to the next like it, or what the one container there holds."""
+    head, *rest = row.siblings[row.at :] if row.lead.bare else _filled(row.node.children) or [row.node]
+    items = _filled(takewhile(lambda node: (node.tag, node.shape) != (head.tag, head.shape), rest))
+    items = items[:1] if items and items[0].tag in _LISTS else items
+    while len(items) == 1 and items[0].tag not in _ITEMS and len(inner := _filled(items[0].children)):
+        if inner[-1].tag != "tbody" and (len({node.tag for node in inner}) > 1 or inner[0].tag == TEXT):
+            break
+        items = inner[-1:] if inner[-1].tag == "tbody" else inner
+    return list(takewhile(lambda node: node.tag == items[0].tag, items)) if head.strings == 1 else ()
+
+
+def _filled(nodes: Iterable[Node]) -> list[Node]:
+    return [node for node in nodes if node.size]
+
+
+def _sort_of_items(items: Sequence[Node], samples: int) -> str:
+    """What shows that they are of one list with others of that sort. Mere names do not: pros and cons are two lists."""
+    texts = [[each.text for each in item.walk() if each.text] for item in items]
+    starts = Counter(own[0].partition(":")[0] for own in texts if own)
+    if sum(times for times in starts.values() if times >= STEADY * samples) > len(items) / 2:
+        return ""  # rows with labels of their own
+    if fmean(len(own) > 1 and "price" in map(kind_of, own) for own in texts) >= STEADY:
+        return "offers"
+    return "amounts" if fmean(bool(_AMOUNT.match(" ".join(own))) for own in texts) > 1 / 2 else ""
 
 
 def heads_groups(row: Led) -> bool:

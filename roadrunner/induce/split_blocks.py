@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from roadrunner.align.anchors import above, lift_nested, looked_through, named_under
 from roadrunner.grammar.terms import Element
-from roadrunner.page.dom import text_of
+from roadrunner.page.dom import first_strings, text_of
 from roadrunner.page.signs import OTHER_CLASS, OTHER_HEADING
 from roadrunner.page.tree import RICH, Node, resemblance
 
@@ -106,12 +106,21 @@ def _is_split(found: Sequence[_Occurrence], least: float, accidents: frozenset[s
         return False  # it is template, or there is nothing to look through
     # A lone sample cannot show that a list moves, so any of its items in another container is taken as a sign.
     is_unlike = len(by_sample) > 1 and _likeness_across(found, accidents) < LIKE_BLOCKS
-    if is_unlike or any(map(_has_suggestions, by_sample.values())):
+    if is_unlike or any(map(_has_suggestions, by_sample.values())) or _are_parts_of_records(found, len(by_sample)):
         return False
     if fmean(len({each.child.seat for each in own}) == 1 for own in by_sample.values()) >= ONCE:
         return True
     is_list = median(map(len, by_sample.values())) >= RECORDS_OF_A_LIST and _are_records(nodes, accidents)
     return is_list and not _have_roles(list(by_sample.values()))
+
+
+def _are_parts_of_records(found: Sequence[_Occurrence], samples: int) -> bool:
+    """Whether many stand alone beside other values. Without their parents, nothing would tell whose those are."""
+    inner = [(node, parent) for child, node in found if node is not child.node and (parent := node.dom.parent)]
+    counts = Counter(parent.mem_id for _, parent in inner)
+    alone = ((node, parent) for node, parent in inner if counts[parent.mem_id] == 1)
+    parts = sum(len(first_strings(parent, node.strings + 2)) > node.strings + 1 for node, parent in alone)
+    return parts >= RECORDS_OF_A_LIST * samples
 
 
 def _have_roles(samples: Sequence[Sequence[_Occurrence]]) -> bool:

@@ -4,12 +4,14 @@ Two children are one symbol when their tags and labels agree, and their marks an
 When in doubt they are: the search can still give one symbol several places, but never joins two.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
+from roadrunner.induce.recurring import names_a_part
 from roadrunner.page.dom import INLINE, TEXT, looks_generated, text_of
 from roadrunner.page.kinds import FILLER, kind_of
 from roadrunner.page.tables import COLUMN, HEADER
@@ -25,6 +27,7 @@ LIKE_MARKS = 0.5
 A_BUILD = 0.15
 # Only so many of the largest groups take in others, which keeps grouping linear.
 RIVALS = 40
+_SUB_HEADING = re.compile(r"(?i)(?:head(?:ing|er)?|divider|(?:group|section).?(?:title|name))$")
 
 
 @dataclass
@@ -43,6 +46,16 @@ class _Group:
     def kind(self) -> str:
         """Of its first member's text, if that has any."""
         return kind_of(text_of(self.nodes[0].dom)) if self.nodes[0].strings else ""
+
+    @cached_property
+    def is_sub_heading(self) -> bool:
+        """Whether its members stand among the items of a list to head some: by their class, or their bold words."""
+        first = self.nodes[0]
+        if first.strings != 1 or first.tag not in ("li", "p", "div"):
+            return False
+        is_bold = [child.tag for child in first.children] in (["b"], ["strong"])
+        is_worded_so = is_bold and any(names_a_part(text_of(node.dom)) for node in self.nodes[:RIVALS])
+        return is_worded_so or any(map(_SUB_HEADING.search, self.marks))
 
     def takes_turns_with(self, other: "_Group") -> bool:
         """As stripes do. A class that stands once a page, or alone in its parent, names a fact instead."""
@@ -165,6 +178,8 @@ def _is_line(shape: frozenset[str]) -> bool:
 
 def _same(a: _Group, b: _Group, tag: str, places: int) -> bool:
     together = any(place in a.places for place in b.places)
+    if together and a.is_sub_heading != b.is_sub_heading:
+        return False
     if a.marks == b.marks:
         return not together or _same_with_equal_marks(a, b, tag)
     return _same_side_by_side(a, b, tag, places) if together else _same_apart(a, b, tag)

@@ -110,7 +110,7 @@ FEATURED = [
 
 
 @pytest.mark.parametrize("featured", FEATURED)
-@pytest.mark.parametrize("positions", [(2, 4, 1), (0, 0, 0), (3, None, None)])
+@pytest.mark.parametrize("positions", [(2, 4, 1), (0, 0, 0), (3, None, None), (5, 5, 5)])
 def test_a_featured_card_in_other_markup_is_a_row(featured, positions):
     cars = [{"name": NAMES[n], "price": f"${n + 1},500", "url": f"/car/{n}"} for n in range(18)]
     lists = [
