@@ -13,15 +13,15 @@ LONGEST_BADGE, LONGEST_WITH_BADGE = 24, 200
 # Without it, the value may be more surprising by this many nats, as a short one is. By more, the sample had it too.
 TOLERANCE = 0.75
 _STRUCK = ",".join((*sorted(STRUCK), "[style*=line-through]", "[class*=line-through]"))
-_BADGE = re.compile(
+_BADGE = regex(
     r"(?i)(?<![a-z])(?:badge|tag|label|lbl|flag|pill|chip|ribbon|sticker|new|sale|promo|status|stock|kicker|rounded"
     r"|sr-only)(?![a-z])"
 )
-_SHOUT = re.compile(
+_SHOUT = regex(
     r"[A-Z]{3}[A-Z ]*!?|[-−]\d+ ?%|(?i:best ?seller|sold(?: out)?|featured|sponsored|exclusive|urgent|hot|sale|top"
     r"|new|neu|nouveau|nuevo|nuovo|novo|nieuw|nowość|новинка)!?"
 )
-_HIGHLIGHT = re.compile(r"(?i)highlight|hilite|match|search|keyword|query|\bhl\b|\bhit\b")
+_HIGHLIGHT = regex(r"(?i)highlight|hilite|match|search|keyword|query|\bhl\b|\bhit\b")
 
 
 def value_in(node: Dom, slot: Element, surprise: Callable[[str, Slot], float | None]) -> str:

@@ -1,12 +1,12 @@
 """Advertisements in the very markup of a list's records. Only their values and their links tell them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from roadrunner.extract.walk import records_under
 from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Text, only_text
+from roadrunner.page.regexes import regex
 from roadrunner.schema.model import Field, RawRecord, Schema, Source, Table
 
 # A value speaks for a real record if its surprise, in nats, is below the first of these; against it from the second.
@@ -15,11 +15,11 @@ USUAL, UNUSUAL = 1.0, 2.0
 FEWEST_SIGNS = 2
 # What this share of the records have is usual. At most the rest are advertisements.
 MOST_RECORDS = 0.7
-_FIGURE = re.compile(r"\d|^(?:N/A|\W)$")  # or a sign that there is none
-_NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|none|unknown|tb[acd])?\W*")
-_DISCLOSURE = re.compile(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
+_FIGURE = regex(r"\d|^(?:N/A|\W)$")  # or a sign that there is none
+_NO_VALUE = regex(r"(?i)\W*(?:n/?a|none|unknown|tb[acd])?\W*")
+_DISCLOSURE = regex(r"(?i)ads?|advert\w*|sponsored|promot(?:ed|ion)|anzeige|werbung|publici(?:té|dad)|реклама")
 # The host, and the first step of the path if more follows: the sort of page that a link leads to.
-_START = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:[A-Za-z_.-]+[/?])?")
+_START = regex(r"(?:(?:https?:)?//[^/]+)?[./]*(?:[A-Za-z_.-]+[/?])?")
 
 
 class Adverts:

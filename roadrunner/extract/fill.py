@@ -5,13 +5,13 @@ Chance is that of Fisher's exact test. The rows of one page tend to have or lack
 less than so many pages would. A column has *turned* if it is filled, but with something else than in the sample.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import exp, lgamma, prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from roadrunner.page.regexes import regex
 from roadrunner.schema.model import AND, Field, Schema, Table
 
 if TYPE_CHECKING:
@@ -40,9 +40,9 @@ ALL_DIFFERENT = 0.9
 A_LITTLE_ODD = 0.5
 _OWN_NAMES = ("title", "name", "headline")
 # What a template or a script leaves where it had no value.
-_UNFILLED = re.compile(r"[$#]?\{\{?[\w\s.|$]+\}\}?|\[\[[\w. ]+\]\]|<%.*%>|%\w+%|undefined|null|NaN|\[object Object\]")
+_UNFILLED = regex(r"[$#]?\{\{?[\w\s.|$]+\}\}?|\[\[[\w. ]+\]\]|<%.*%>|%\w+%|undefined|null|NaN|\[object Object\]")
 # What a site puts in every row in place of a value that it holds back.
-_WITHHELD = re.compile(r"(?i)none|hidden|private|loading\W*|lorem ipsum.*|\D{0,4}0[.,]00\D{0,4}")
+_WITHHELD = regex(r"(?i)none|hidden|private|loading\W*|lorem ipsum.*|\D{0,4}0[.,]00\D{0,4}")
 
 
 class Watched(NamedTuple):

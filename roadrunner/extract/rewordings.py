@@ -5,7 +5,6 @@ tells whether a new label names it. So its value is not taken, but reported: if 
 is a figure with the unit of the fact that is absent.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from roadrunner.extract.walk import Deviation
 from roadrunner.grammar.terms import Element, Option, Slot, Text, slots_of, walk
 from roadrunner.page.dom import text_between
 from roadrunner.page.kinds import is_filler
+from roadrunner.page.regexes import regex
 from roadrunner.page.tokens import Lead, lead_of, split_label
 from roadrunner.schema.model import RawRecord, Source
 
@@ -22,7 +22,7 @@ from roadrunner.schema.model import RawRecord, Source
 LIKE_THE_OLD = 3.0
 # Shorter words, such as "of", link no labels. A new label has at most so many words more than the old one.
 SHORTEST_WORD, SHORTEST_IN_A_COMPOUND, WORDS_ADDED = 3, 5, 2
-_QUANTITY = re.compile(r"\d[\d.,]* ?([^\W\d]\S{0,9})")
+_QUANTITY = regex(r"\d[\d.,]* ?([^\W\d]\S{0,9})")
 
 
 class _Fact(NamedTuple):

@@ -4,7 +4,6 @@ A page may state its date in the text, an attribute, two meta tags and a script.
 too many. So fields are grouped, the group is judged, its best member gives the column, and any member its name.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -22,6 +21,7 @@ from roadrunner.fields.observed import (
 from roadrunner.fields.vocabulary import DATA_WORDS, EMPTY_WORDS, FUNCTION_WORDS, MEANINGS
 from roadrunner.page.attributes import REAL
 from roadrunner.page.metadata import LINKED_DATA
+from roadrunner.page.regexes import regex
 from roadrunner.page.words import words_in
 from roadrunner.schema.model import AND
 
@@ -41,7 +41,7 @@ WHOLE_TEXT = 0.95
 # `kcal` and `mins` are among the longest units.
 UNIT = 4
 _QUALIFIERS = [MEANINGS[name].same for name in ("old_price", "updated", "end")]
-_FOR_A_SCREEN = re.compile(
+_FOR_A_SCREEN = regex(
     r"(?i)mobile|desktop|hid(?:e|den)|visible|screen|print|sr-|d-none|short|long|full|\b(?:xs|sm|md|lg)\b"
 )
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import kind_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.signs import OTHER_HEADING
 from roadrunner.page.tokens import Lead
 from roadrunner.page.tree import Node, resemblance
@@ -30,9 +31,9 @@ FEW_WORDINGS = 4
 SAMPLES_COMPARED = 30
 _LISTS = ("ul", "ol", "dl", "table")
 _ITEMS = ("li", "tr", "dd", "p", "article")
-_FOR = re.compile(r"(?i)(?:for the |für d\w\w|pour l|para (?:el|la|l[oa]s|[oa]s?) |per (?:il|l)|voor (?:de|het) |для )")
-_AMOUNT = re.compile(r"[\d½¼¾][\d.,/½¼¾ -]{0,6}[^\W\d]+\.? [^\W\d]\D*$")
-_NUMBER = re.compile(r"\d+")
+_FOR = regex(r"(?i)(?:for the |für d\w\w|pour l|para (?:el|la|l[oa]s|[oa]s?) |per (?:il|l)|voor (?:de|het) |для )")
+_AMOUNT = regex(r"[\d½¼¾][\d.,/½¼¾ -]{0,6}[^\W\d]+\.? [^\W\d]\D*$")
+_NUMBER = regex(r"\d+")
 
 
 class Led(NamedTuple):

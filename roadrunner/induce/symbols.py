@@ -4,7 +4,6 @@ Two children are one symbol when their tags and labels agree, and their marks an
 When in doubt they are: the search can still give one symbol several places, but never joins two.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from itertools import compress
 from roadrunner.induce.recurring import names_a_part
 from roadrunner.page.dom import INLINE, TEXT, looks_generated, text_of
 from roadrunner.page.kinds import FILLER, kind_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.tables import COLUMN, HEADER
 from roadrunner.page.tokens import Token
 from roadrunner.page.tree import RICH, Node, resemblance
@@ -27,7 +27,7 @@ LIKE_MARKS = 0.5
 A_BUILD = 0.15
 # Only so many of the largest groups take in others, which keeps grouping linear.
 RIVALS = 40
-_SUB_HEADING = re.compile(r"(?i)(?:head(?:ing|er)?|divider|(?:group|section).?(?:title|name))$")
+_SUB_HEADING = regex(r"(?i)(?:head(?:ing|er)?|divider|(?:group|section).?(?:title|name))$")
 
 
 @dataclass

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from roadrunner.page.dom import TEXT, Dom, children, first_strings, text_of
+from roadrunner.page.regexes import regex
 from roadrunner.page.tokens import COLONS
 
 # Icons label a few short facts. More names than this are pictures of the data, such as flags.
@@ -16,9 +17,9 @@ REPEATED, CONSTANT = 0.05, 0.5
 # So many samples tell.
 SAMPLES_READ = 60
 LONGEST_NAME = 40
-_EMOJI = re.compile("[\u2600-\u27bf\u23e9-\u23fa\U0001f300-\U0001faff]")
-_DIGIT = re.compile(r"\d")
-_NO_ICON = re.compile(r"(?i)spac(?:e|er|ing)\b|separator|divider|strike")
+_EMOJI = regex("[\u2600-\u27bf\u23e9-\u23fa\U0001f300-\U0001faff]")
+_DIGIT = regex(r"\d")
+_NO_ICON = regex(r"(?i)spac(?:e|er|ing)\b|separator|divider|strike")
 _NAMING = ("href", "xlink:href", "data-icon", "data-lucide", "aria-label", "alt", "title", "class", "src")
 _NO_NAME = (
     r"icons?|ico|svg|png|gif|img|fa[srlb]?|solid|regular|fw|bi|glyphicon|lucide|feather|octicon|outline|inline"
