@@ -114,6 +114,8 @@ def _is_worth_listing(table: ObservedTable, outline: Outline) -> bool:
     is_menu = outline.zones(table.place)[MARGIN] > 1 / 2
     texts = sum(field.shown and field.is_text for field in table.fields)
     is_near_miss = table.cell is not None and table.cell.worth > DOUBTFUL and not table.cell.is_copy
+    if table.cell and (items := table.cell.fact[0]).inner and items.home is table and items.worth > 0:
+        return not is_menu  # a list in parts
     return table.mass >= SUBSTANTIAL * len(outline.page.rows) and (texts > 1 or is_near_miss) and not is_menu
 
 
