@@ -1,19 +1,16 @@
 """Extraction over many pages, in this process or in workers. A bad page is a result, not an exception."""
 
-import re
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Protocol
 
-from roadrunner.errors import PageError, RoadrunnerError
+from roadrunner.errors import PageError
 from roadrunner.extract.extractor import Extracted, Style
-from roadrunner.extract.run import Result, Run
+from roadrunner.extract.run import Result
 from roadrunner.io.pages import Input, open_page
 from roadrunner.io.workers import ordered_map
 from roadrunner.page.parser import Page, Parsing
-
-__all__ = ["Extracts", "Job", "Result", "Run", "check_base_url"]
 
 
 class Extracts(Protocol):
@@ -22,14 +19,6 @@ class Extracts(Protocol):
 
 class Compiles(Protocol):
     def _extractor(self, form: str, style: Style) -> Extracts: ...
-
-
-def check_base_url(base_url: str | None, absolute_urls: bool) -> None:
-    """In either case URLs would stay relative, without a word."""
-    if base_url is not None and not absolute_urls:
-        raise RoadrunnerError("a base URL serves only absolute URLs; ask for those too, or leave it out")
-    if base_url is not None and not re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*://", base_url.strip()):
-        raise RoadrunnerError(f"the base URL {base_url!r} is not absolute; give one such as https://shop.example/")
 
 
 @dataclass(frozen=True)

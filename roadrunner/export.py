@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from roadrunner.batch import Result
 from roadrunner.errors import RoadrunnerError
+from roadrunner.extract.run import Result
 from roadrunner.extraction import PAIRS, RECORDS, ROWS, Extraction, Part, Request
 from roadrunner.io.files import check_writable
 from roadrunner.io.layouts import Layout

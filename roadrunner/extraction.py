@@ -1,13 +1,14 @@
 """One pass over many pages, with one wrapper or several. The library's rows and the command's output come from it."""
 
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from roadrunner.batch import Result, Run, check_base_url
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.extract.extractor import Style
+from roadrunner.extract.run import Result, Run
 from roadrunner.grammar.terms import Element
 from roadrunner.io.layouts import Layout
 from roadrunner.io.pages import Input
@@ -36,7 +37,11 @@ class Request:
     executor: object = None
 
     def __post_init__(self) -> None:
-        check_base_url(self.base_url, self.absolute_urls)
+        # In either case URLs would stay relative, without a word.
+        if self.base_url is not None and not self.absolute_urls:
+            raise RoadrunnerError("a base URL serves only absolute URLs; ask for those too, or leave it out")
+        if (url := self.base_url) is not None and not re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*://", url.strip()):
+            raise RoadrunnerError(f"the base URL {url!r} is not absolute; give one such as https://shop.example/")
         if self.text not in ("plain", "markdown", "html"):
             raise RoadrunnerError(f"there is no form of text {self.text!r}; choose plain, markdown or html")
         if isinstance(self.fields, str):

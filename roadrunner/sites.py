@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from roadrunner.batch import Job, Result
+from roadrunner.batch import Job
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError
+from roadrunner.extract.run import Result
 from roadrunner.extraction import Extraction, Request
 from roadrunner.grammar.terms import Element, Text
 from roadrunner.io.files import output_folder, whole_files

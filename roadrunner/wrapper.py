@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from roadrunner import wrapper_file
-from roadrunner.batch import Extracts, Job, Result, Run
+from roadrunner.batch import Extracts, Job
 from roadrunner.errors import PageError, RoadrunnerError, WrapperError, warn
 from roadrunner.extract.extractor import Extractor, Style, column_types
 from roadrunner.extract.fill import Columns
+from roadrunner.extract.run import Result, Run
 from roadrunner.extraction import PAIRS, RECORDS, ROWS, Extraction, Part, Request
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element

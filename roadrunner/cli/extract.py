@@ -20,7 +20,7 @@ from roadrunner.cli.options import (
 from roadrunner.cli.train import model_at
 
 if TYPE_CHECKING:
-    from roadrunner.io.sources import Source
+    from roadrunner.io.sources import PageSource
     from roadrunner.page.parser import Parsing
     from roadrunner.tabular import Tabular
 
@@ -79,7 +79,7 @@ def extract(wrapper_path: Path, pages: tuple[str, ...], how: "Parsing", **option
     output = Output(options)
     extractor, files = _opened(wrapper_path)
 
-    def find(outputs: Sequence[Path]) -> Iterator["Source"]:
+    def find(outputs: Sequence[Path]) -> Iterator["PageSource"]:
         for file in files:
             refuse_to_replace(file, outputs)
         return find_sources(pages, how, outputs)

@@ -17,7 +17,7 @@ from roadrunner.io.guards import guarded, refuse_to_replace
 
 if TYPE_CHECKING:
     from roadrunner.api import Learnt, Lesson
-    from roadrunner.io.sources import Source
+    from roadrunner.io.sources import PageSource
     from roadrunner.page.parser import Parsing
 
 # `run` goes over its pages twice. Up to this many are remembered, or all if a pipe, which cannot be reread, gives any.
@@ -49,7 +49,9 @@ def _lesson(options: dict[str, Any], update: Path | None = None, explain: bool =
     return Lesson(want, like, options["rows"], options["sample"], earlier, show if explain else None)
 
 
-def _learn(lesson: "Lesson", sources: Iterable["Source"], how: "Parsing", voice: Messages, is_run: bool) -> "Learnt":
+def _learn(
+    lesson: "Lesson", sources: Iterable["PageSource"], how: "Parsing", voice: Messages, is_run: bool
+) -> "Learnt":
     """`run` leaves it to extraction to name the pages that do not fit."""
     from roadrunner.inference import Account
 
@@ -65,7 +67,7 @@ def _learn(lesson: "Lesson", sources: Iterable["Source"], how: "Parsing", voice:
 
 
 def _learn_all(
-    lesson: "Lesson", sources: Iterable["Source"], how: "Parsing", voice: Messages, is_run: bool
+    lesson: "Lesson", sources: Iterable["PageSource"], how: "Parsing", voice: Messages, is_run: bool
 ) -> tuple[dict[str, "Learnt"], bool]:
     """Also whether all pages and columns were found a place."""
     left_out: list[tuple[str, str]] = []
@@ -109,7 +111,7 @@ def run(pages: tuple[str, ...], how: "Parsing", **options: Any) -> int:
         extractor, is_met = learnt.wrapper, learnt.is_met
         describe(learnt.wrapper, learnt.account)
 
-    def find(outputs: Sequence[Path]) -> Iterable["Source"]:
+    def find(outputs: Sequence[Path]) -> Iterable["PageSource"]:
         is_whole = len(first) <= REMEMBERED or any(map(names_a_pipe, pages))
         return guarded(first, outputs) if is_whole else find_sources(pages, how, outputs)
 
@@ -189,7 +191,7 @@ def cluster(pages: tuple[str, ...], output: Path | None, format: str, how: "Pars
     return SOME_PAGES_SKIPPED if skipped else 0
 
 
-def _write_classes(classes: dict[str, list["Source"]], folder: Path, how: "Parsing") -> None:
+def _write_classes(classes: dict[str, list["PageSource"]], folder: Path, how: "Parsing") -> None:
     from roadrunner.api import Lesson
     from roadrunner.io.files import output_folder, whole_file
     from roadrunner.io.sources import list_entry

@@ -21,7 +21,7 @@ from roadrunner.io.guards import refuse_to_replace as refuse_to_replace
 
 if TYPE_CHECKING:
     from roadrunner.io.fetches import Absences
-    from roadrunner.io.sources import Source
+    from roadrunner.io.sources import PageSource
     from roadrunner.page.parser import Parsing
 
 Command = Callable[..., Any]
@@ -115,7 +115,7 @@ def _import_dammit() -> Any:
             del sys.modules[name]
 
 
-def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | None] = ()) -> Iterator["Source"]:
+def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | None] = ()) -> Iterator["PageSource"]:
     """The pages that the arguments name. Meeting one that an output would replace is an error."""
     from roadrunner.io.sources import ColumnNames, find_pages
 
@@ -130,7 +130,7 @@ def find_sources(pages: Sequence[str], how: "Parsing", outputs: Iterable[Path | 
     return _noting(guarded(sources, existing) if existing else sources, absences, said)
 
 
-def _noting(sources: Iterable["Source"], absences: "Absences", said: set[str]) -> Iterator["Source"]:
+def _noting(sources: Iterable["PageSource"], absences: "Absences", said: set[str]) -> Iterator["PageSource"]:
     yield from sources
     counts = [counted(absences["redirect"], "redirect"), f"{counted(absences['not found'], 'page')} not found"]
     note = "note: passed over " + " and ".join(count for count in counts if not count.startswith("0"))

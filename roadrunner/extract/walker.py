@@ -24,7 +24,7 @@ from roadrunner.grammar.parts import embedded_part, markup_part, selected_rows
 from roadrunner.grammar.terms import Element, Option, Term, Text, inside, only_text
 from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import OPAQUE_IDS, Dom, collapse, text_between, text_of
-from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key
+from roadrunner.page.metadata import LINKED_DATA, META, linked_values, meta_values, plain_key, ways_to
 from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, RawRecord, Source
 
 if TYPE_CHECKING:
@@ -68,11 +68,12 @@ class Walker:
         self._embedded = self._json_reader(root, item_texts)
         of_page = self.sources.get(PAGE, [])
         self._added = [source for source in of_page if source.is_added]
-        self._metadata = [
-            (read, keys)
-            for read, prefix in ((meta_values, META), (linked_values, LINKED_DATA))
-            if (keys := [(source, plain_key(source.read)) for source in of_page if source.read.startswith(prefix)])
-        ]
+        meta, linked = (
+            {source: plain_key(source.read) for source in of_page if source.read.startswith(prefix)}
+            for prefix in (META, LINKED_DATA)
+        )
+        readers = (meta_values, meta), (partial(linked_values, ways=ways_to(linked.values())), linked)
+        self._metadata = [(read, keys) for read, keys in readers if keys]
 
     def _with_root(self, root: Element, likeness: Likeness) -> "Walker":
         sources = [source for own in self.sources.values() for source in own]
@@ -112,7 +113,7 @@ class Walker:
             self._embedded.read(root, walk.record)
         for read, sources in self._metadata:
             values = read(root)
-            for source, key in sources:
+            for source, key in sources.items():
                 if value := values.get(key):
                     walk.record[source] = value if isinstance(value, str) else AND.join(value)
         if self._added:

@@ -13,7 +13,7 @@ from typing import IO, Any, Self, cast
 from roadrunner.errors import PageError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, check_unpacked, compression_of
-from roadrunner.io.documents import CarriedSource, ColumnNames, Document, FileSource, Location, Source, describe
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document, FileSource, Location, PageSource, describe
 from roadrunner.io.fetches import Absences
 from roadrunner.page.limits import Limits, check_size, too_large
 
@@ -33,7 +33,7 @@ _ARC = "it is an ARC file, which is not read; convert it with: warcio recompress
 
 def archive_pages(
     place: Location, limits: Limits, columns: ColumnNames, absences: Absences, *, named: bool = True
-) -> Iterator[Source]:
+) -> Iterator[PageSource]:
     """The pages of an archive. Damage ends them with a source that names the archive and cannot be read."""
     try:
         with Path(place.absolute).open("rb") as file:
@@ -121,11 +121,11 @@ def _is_page(head: bytes, limits: Limits) -> bool:
     return file_kinds.looks_like_html(head)
 
 
-def _nested(place: Location, member: str) -> Source:
+def _nested(place: Location, member: str) -> PageSource:
     return CarriedSource("an archive inside an archive is not opened; unpack the outer one first", place, member)
 
 
-class _ZipSource(Source):
+class _ZipSource(PageSource):
     """Goes straight to a member. `ZipFile` cannot: it would read the whole directory anew for each page."""
 
     __slots__ = ("info",)
@@ -180,7 +180,7 @@ def _zip_members(file: IO[bytes], limits: Limits) -> list[zipfile.ZipInfo]:
     return sorted(infos, key=lambda info: info.filename.split("/"))
 
 
-def _zip_pages(file: IO[bytes], place: Location, limits: Limits, absences: Absences) -> Iterator[Source]:
+def _zip_pages(file: IO[bytes], place: Location, limits: Limits, absences: Absences) -> Iterator[PageSource]:
     infos = _zip_members(file, limits)
     names = [info.filename for info in infos]
     is_wacz = "datapackage.json" in names or file_kinds.extension_of(place.given) == "wacz"
@@ -248,7 +248,7 @@ def _tar_names(place: Location, limits: Limits) -> Iterator[str]:
         yield from (info.name for _, info in _tar_entries(file, Unpacked(file, limits)))
 
 
-def _tar_pages(file: IO[bytes], place: Location, limits: Limits) -> Iterator[Source]:
+def _tar_pages(file: IO[bytes], place: Location, limits: Limits) -> Iterator[PageSource]:
     stream = Unpacked(file, limits)
     packed = stream.compression is not None
     members = _Members(lambda: _tar_names(place, limits))

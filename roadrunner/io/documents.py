@@ -1,4 +1,4 @@
-"""A page that has been found (`Source`) and a page that has been read (`Document`)."""
+"""A page that has been found (`PageSource`) and a page that has been read (`Document`)."""
 
 import os
 from pathlib import Path
@@ -48,7 +48,7 @@ class Location(NamedTuple):
     absolute: str
 
 
-class Source:
+class PageSource:
     """Where one page is. It is small and picklable, so that workers can read their own pages."""
 
     __slots__ = ("member", "name", "place")
@@ -83,10 +83,10 @@ class Source:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return f"<Source {self.name!r}>"
+        return f"<PageSource {self.name!r}>"
 
 
-class FileSource(Source):
+class FileSource(PageSource):
     """A file, or `size` bytes of one from `offset` on."""
 
     __slots__ = ("span",)
@@ -111,7 +111,7 @@ class FileSource(Source):
         return Document(data)
 
 
-class CarriedSource(Source):
+class CarriedSource(PageSource):
     """A page from a stream that cannot be entered again cheaply, or the reason why there is no page."""
 
     __slots__ = ("content",)

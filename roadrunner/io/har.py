@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from roadrunner.io.compression import Unpacked
-from roadrunner.io.documents import CarriedSource, Document, Location, Source
+from roadrunner.io.documents import CarriedSource, Document, Location, PageSource
 from roadrunner.io.fetches import NOT_MODIFIED, ONLY_A_PART, Absences, Fetch
 from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.io.json_streams import array_items
@@ -15,7 +15,7 @@ from roadrunner.page.limits import Limits
 _MARK_BYTES = 3
 
 
-def har_pages(stream: Unpacked, place: Location, limits: Limits, absences: Absences) -> Iterator[Source]:
+def har_pages(stream: Unpacked, place: Location, limits: Limits, absences: Absences) -> Iterator[PageSource]:
     """The pages, named by their URLs, read one entry at a time."""
     entries = array_items(stream, limits, r'"entries"\s*:\s*\[', '{"log": {"entries": [')
     for number, entry in enumerate(entries, 1):

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, check_unpacked
-from roadrunner.io.documents import CarriedSource, ColumnNames, Document, Location, Source
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document, Location, PageSource
 from roadrunner.io.fetches import Absences, Fetch
 from roadrunner.io.file_kinds import extension_of, starts_as_html
 from roadrunner.page.limits import Limits
@@ -33,7 +33,7 @@ _ROWS_IN_BATCH = 16
 
 def table_pages(
     values: Iterator[Any], place: Location, columns: ColumnNames, absences: Absences, *, named: bool
-) -> Iterator[Source]:
+) -> Iterator[PageSource]:
     """The pages, named by their URLs. A table with none is a fault only if the user named it."""
     rows = (_flat(value) if isinstance(value, dict) else value for value in values)
     first: list[Any] = []
@@ -68,7 +68,7 @@ def _has_whole_page(rows: list[Any], columns: ColumnNames) -> bool:
     return any(re.search(r"(?i)<html\b", str(row.get(columns.html))) for row in rows if isinstance(row, dict))
 
 
-def _page(row: Any, number: int, place: Location, columns: ColumnNames, absences: Absences) -> Iterator[Source]:
+def _page(row: Any, number: int, place: Location, columns: ColumnNames, absences: Absences) -> Iterator[PageSource]:
     if not isinstance(row, dict):
         cause = str(row) if isinstance(row, PageError) else "the row is no JSON object; write each page as one"
         yield CarriedSource(cause, place, str(number))

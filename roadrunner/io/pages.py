@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from roadrunner.errors import RoadrunnerError
 from roadrunner.io.documents import CarriedSource, ColumnNames, Document
-from roadrunner.io.sources import Source, find_pages, names_many_pages
+from roadrunner.io.sources import PageSource, find_pages, names_many_pages
 from roadrunner.page.charset import is_encoding
 from roadrunner.page.parser import Page, Parsing, parse
 
@@ -32,7 +32,7 @@ class Given(NamedTuple):
         return Given, (self.html, None, *self[2:])
 
 
-Input: TypeAlias = Source | Given
+Input: TypeAlias = PageSource | Given
 
 
 def open_page(source: Input, how: Parsing, *, quick: bool = False) -> Page:
@@ -138,7 +138,7 @@ def _serialized(tree: Any) -> str:
 
 
 def _inputs(page: PageLike, how: Parsing, among_others: bool = False) -> Iterator[Input]:
-    if isinstance(page, Source):
+    if isinstance(page, PageSource):
         yield page
     elif isinstance(page, os.PathLike):
         yield from find_pages(

@@ -18,13 +18,13 @@ from typing import IO, TYPE_CHECKING
 from roadrunner.errors import PageError, RoadrunnerError
 from roadrunner.io import file_kinds
 from roadrunner.io.compression import DAMAGE, Unpacked
-from roadrunner.io.documents import CarriedSource, ColumnNames, Document, FileSource, Location, Source, describe
+from roadrunner.io.documents import CarriedSource, ColumnNames, Document, FileSource, Location, PageSource, describe
 from roadrunner.page.limits import Limits
 
 if TYPE_CHECKING:
     from roadrunner.io.fetches import Absences
 
-__all__ = ["ColumnNames", "Document", "Source", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
+__all__ = ["ColumnNames", "Document", "PageSource", "find_pages", "list_entry", "names_a_pipe", "names_many_pages"]
 
 _LIST_SUFFIX = ".pages"
 _URL = r"[a-zA-Z][a-zA-Z0-9+.-]+://"
@@ -39,7 +39,7 @@ def find_pages(
     absences: "Absences | None" = None,
     *,
     among_others: bool = False,
-) -> Iterator[Source]:
+) -> Iterator[PageSource]:
     """The pages, lazily, in the order of the arguments and within a folder by name.
 
     An argument that names nothing raises RoadrunnerError at once. A page that is there but is bad comes out as a
@@ -53,12 +53,12 @@ def find_pages(
     return sources if among_others else _or_else(sources, finder.without_pages)
 
 
-def _or_else(sources: Iterator[Source], others: list[Source]) -> Iterator[Source]:
+def _or_else(sources: Iterator[PageSource], others: list[PageSource]) -> Iterator[PageSource]:
     first = next(sources, None)
     yield from chain([first], sources) if first else others
 
 
-def list_entry(source: Source) -> str:
+def list_entry(source: PageSource) -> str:
     """The line, without its line end, that stands for this page in a list of pages."""
     line = source.address
     return line if line.isprintable() and line == line.strip() and not line.startswith('"') else json.dumps(line)
@@ -81,10 +81,10 @@ class _Finder:
         self._limits, self._columns = limits, columns
         self.absences: Absences = Counter()
         # A crawl's WARC files may hold only its log or its images. That is a fault only if there is nothing else.
-        self.without_pages: list[Source] = []
+        self.without_pages: list[PageSource] = []
         self._working_folder = os.path.join(os.getcwd(), "")
 
-    def plan(self, argument: str) -> Callable[[], Iterable[Source]]:
+    def plan(self, argument: str) -> Callable[[], Iterable[PageSource]]:
         """Check an argument, and return the search for its pages."""
         if argument == "-":
             return self._standard_input
@@ -98,7 +98,7 @@ class _Finder:
             return self._plan_list(argument)
         return partial(self._named, argument, mode)
 
-    def _plan_absent(self, argument: str) -> Callable[[], Iterable[Source]]:
+    def _plan_absent(self, argument: str) -> Callable[[], Iterable[PageSource]]:
         if argument.startswith("@"):
             return self._plan_list(argument[1:])
         if re.match(_URL, argument):
@@ -109,7 +109,7 @@ class _Finder:
             return _checked(partial(self._glob, argument), f"no pages match {argument!r}; check the pattern")
         raise RoadrunnerError(f"no such file or folder: {argument!r}; check the path")
 
-    def _plan_list(self, path: str) -> Callable[[], Iterable[Source]]:
+    def _plan_list(self, path: str) -> Callable[[], Iterable[PageSource]]:
         mode = _mode(path)
         if mode is None:
             raise RoadrunnerError(f"no such list of pages: {path!r}; check the path")
@@ -124,16 +124,16 @@ class _Finder:
         # Not abspath(), which would take "link/.." for the folder that holds the link.
         return Location(path, os.path.join(self._working_folder, path))
 
-    def _standard_input(self) -> Iterator[Source]:
+    def _standard_input(self) -> Iterator[PageSource]:
         if sys.stdin is None:
             yield CarriedSource("standard input is closed; pipe a page into it", None)
         else:
             yield self._carry(sys.stdin.buffer, None)
 
-    def _carry(self, stream: IO[bytes], place: Location | None) -> Source:
+    def _carry(self, stream: IO[bytes], place: Location | None) -> PageSource:
         return CarriedSource(Document(stream.read(self._limits.page_bytes + 1)), place)
 
-    def _named(self, path: str, mode: int) -> Iterator[Source]:
+    def _named(self, path: str, mode: int) -> Iterator[PageSource]:
         """The pages in a file that the user named, which is never passed over."""
         place = self._place(path)
         if not stat.S_ISREG(mode):
@@ -166,7 +166,7 @@ class _Finder:
             raise file_kinds.not_html(f"a .{file_kinds.extension_of(place.given) if kind == 'other' else 'xml'} file")
         return "page"
 
-    def _named_archive(self, place: Location) -> Iterator[Source]:
+    def _named_archive(self, place: Location) -> Iterator[PageSource]:
         absent, pages = self.absences.total(), self._archive(place)
         if first := next(pages, None):
             yield from chain([first], pages)
@@ -179,7 +179,7 @@ class _Finder:
         else:
             yield CarriedSource(cause, place)
 
-    def _met(self, place: Location, kind: file_kinds.Kind) -> Iterator[Source]:
+    def _met(self, place: Location, kind: file_kinds.Kind) -> Iterator[PageSource]:
         """The pages in a file that a folder or a glob led to."""
         if kind in _MANY_PAGES:
             yield from self._archive(place, named=False)
@@ -197,12 +197,12 @@ class _Finder:
         with open(place.absolute, "rb") as file:
             return Unpacked(file, self._limits).read_up_to(file_kinds.SNIFF_BYTES)
 
-    def _archive(self, place: Location, *, named: bool = True) -> Iterator[Source]:
+    def _archive(self, place: Location, *, named: bool = True) -> Iterator[PageSource]:
         from roadrunner.io.archives import archive_pages
 
         return archive_pages(place, self._limits, self._columns, self.absences, named=named)
 
-    def _folder(self, root: str) -> Iterator[Source]:
+    def _folder(self, root: str) -> Iterator[PageSource]:
         # Links into a tree that is walked anyway would repeat its pages, or loop.
         trees = [os.path.join(os.path.realpath(self._place(root).absolute), "")]
         stack = [self._entries(self._place(root), trees)]
@@ -215,7 +215,7 @@ class _Finder:
             else:
                 stack.pop()
 
-    def _entries(self, folder: Location, trees: list[str]) -> Iterator[Source | Location]:
+    def _entries(self, folder: Location, trees: list[str]) -> Iterator[PageSource | Location]:
         """The pages and the subfolders of one folder."""
         try:
             with os.scandir(folder.absolute) as entries:
@@ -244,7 +244,7 @@ class _Finder:
                 if not passed_over and _is_new(place.absolute, trees):
                     yield place
 
-    def _glob(self, pattern: str) -> Iterator[Source]:
+    def _glob(self, pattern: str) -> Iterator[PageSource]:
         from roadrunner.io.globs import expand
 
         for match in expand(pattern, self._working_folder):
@@ -255,7 +255,7 @@ class _Finder:
             elif stat.S_ISDIR(mode):
                 yield from self._folder(match)
 
-    def _listed(self, lines: Iterable[str], list_folder: str) -> Iterator[Source]:
+    def _listed(self, lines: Iterable[str], list_folder: str) -> Iterator[PageSource]:
         # Neighbouring members of one archive are found in one pass over it.
         located = (self._locate(line, list_folder) for line in lines)
         for archive, group in groupby(located, key=lambda found: found[2]):
@@ -277,7 +277,7 @@ class _Finder:
                 return path, mode, archive
         return line, None, None
 
-    def _members(self, archive: str, addresses: Iterable[str]) -> Iterator[Source]:
+    def _members(self, archive: str, addresses: Iterable[str]) -> Iterator[PageSource]:
         place = self._place(archive)
         found = dict.fromkeys((address[len(archive) + 1 :] for address in addresses), False)
         cause = "the archive has no such page; check the name"
@@ -332,7 +332,7 @@ def _is_new(folder: str, trees: list[str]) -> bool:
     return True
 
 
-def _checked(search: Callable[[], Iterator[Source]], message: str) -> Callable[[], Iterator[Source]]:
+def _checked(search: Callable[[], Iterator[PageSource]], message: str) -> Callable[[], Iterator[PageSource]]:
     # The search starts anew later, so that many arguments do not all hold their listings at once.
     if next(search(), None) is None:
         raise RoadrunnerError(message)

@@ -16,7 +16,7 @@ from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, St
 
 from roadrunner.errors import PageError
 from roadrunner.io.compression import BLOCK_BYTES, DAMAGE, Unpacked, undo_content_encoding
-from roadrunner.io.documents import CarriedSource, Document, Location, Source, describe
+from roadrunner.io.documents import CarriedSource, Document, Location, PageSource, describe
 from roadrunner.io.fetches import NOT_MODIFIED, ONLY_A_PART, ONLY_A_REFERENCE, Absences, Fetch
 from roadrunner.io.file_kinds import looks_like_html
 from roadrunner.page.limits import Limits, check_size
@@ -107,7 +107,7 @@ class Warc(NamedTuple):
     member: str | None = None
 
 
-class _RecordSource(Source):
+class _RecordSource(PageSource):
     """A record that can be read from its offset alone. That of a revisit is its original's, and has that URL."""
 
     __slots__ = ("offset", "url")
@@ -131,7 +131,7 @@ class _RecordSource(Source):
 _Content = int | Document | str | None
 
 
-def warc_pages(warcs: Sequence[Warc], place: Location, limits: Limits, absences: Absences) -> Iterator[Source]:
+def warc_pages(warcs: Sequence[Warc], place: Location, limits: Limits, absences: Absences) -> Iterator[PageSource]:
     """The pages, named by their URLs. A member is `number/url`, since a crawl may hold a URL twice.
 
     Damage to one WARC file does not touch the others.

@@ -1,6 +1,8 @@
 """What a page says about itself: meta and OpenGraph values, and JSON-LD."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from roadrunner.page.dom import Dom, collapse
@@ -45,20 +47,28 @@ class LinkedValues(dict[str, list[str]]):
     """One site may write a value in several ways, so `get` also looks under the other spellings of a key."""
 
     def get(self, key: str, default: Any = None) -> Any:
-        if key in self:
-            return self[key]
-        kind, _, path = key.removeprefix(LINKED_DATA).partition(".")
-        kinds = next((family for family in _FAMILIES if kind in family), (kind,))
-        # A thing may be given whole, or by its name or address alone; a picture only by its address.
-        owner, _, last = path.rpartition(".")
-        plain = "url" if _PICTURE_KEY.search(owner if last in ("name", "url") else path) else "name"
-        paths = (path, owner if last == plain else f"{path}.{plain}")
-        others = (f"{LINKED_DATA}{kind}.{path}" for path in paths for kind in kinds)
-        return next((self[other] for other in others if other in self), default)
+        return next((self[each] for each in _spellings(key) if each in self), default)
 
 
-def linked_values(root: Dom) -> LinkedValues:
-    """Keys such as `ld:Recipe.author.name`, from the first thing of each type."""
+@lru_cache(maxsize=1024)
+def _spellings(key: str) -> tuple[str, ...]:
+    kind, _, path = key.removeprefix(LINKED_DATA).partition(".")
+    kinds = next((family for family in _FAMILIES if kind in family), (kind,))
+    # A thing may be given whole, or by its name or address alone; a picture only by its address.
+    owner, _, last = path.rpartition(".")
+    plain = "url" if _PICTURE_KEY.search(owner if last in ("name", "url") else path) else "name"
+    paths = (path, owner if last == plain else f"{path}.{plain}")
+    return key, *(f"{LINKED_DATA}{kind}.{path}" for path in paths for kind in kinds)
+
+
+def ways_to(keys: Iterable[str]) -> frozenset[str]:
+    """The keys that lead to these, in any spelling."""
+    steps = (spelling.split(".") for key in keys for spelling in _spellings(key))
+    return frozenset(way for each in steps for way in accumulate(each, "{}.{}".format))
+
+
+def linked_values(root: Dom, ways: Container[str] | None = None) -> LinkedValues:
+    """Keys such as `ld:Recipe.author.name`, from the first thing of each type. `ways` leaves out the others."""
     things, by_id = _graph(root)
     values = LinkedValues()
     seen = set()
@@ -67,7 +77,7 @@ def linked_values(root: Dom) -> LinkedValues:
         for thing, kind in [(each, kind) for each in things for kind in _types(each)[place]]:
             if kind not in seen:
                 seen.add(kind)
-                for key, text in _properties(thing, LINKED_DATA + kind, by_id):
+                for key, text in _properties(thing, LINKED_DATA + kind, by_id, ways):
                     values.setdefault(key, []).append(text)
     return values
 
@@ -181,7 +191,9 @@ def _types(thing: dict[str, Any]) -> list[str]:
     return [plain_key(LINKED_DATA + kind).removeprefix(LINKED_DATA) for kind in kinds if isinstance(kind, str)]
 
 
-def _properties(thing: dict[str, Any], key: str, by_id: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _properties(
+    thing: dict[str, Any], key: str, by_id: dict[str, Any], ways: Container[str] | None
+) -> Iterator[tuple[str, str]]:
     from roadrunner.page.literals import text_of_value
 
     stack: list[tuple[Any, str, int]] = [(thing, key, 0)]
@@ -189,6 +201,8 @@ def _properties(thing: dict[str, Any], key: str, by_id: dict[str, Any]) -> Itera
         if not stack:
             break
         data, key, depth = stack.pop()
+        if ways is not None and key not in ways:
+            continue
         if isinstance(data, list):
             stack += [(item, key, depth) for item in reversed(data)]
         elif not isinstance(data, dict):

@@ -7,7 +7,7 @@ import roadrunner
 from roadrunner.page.attributes import attribute
 from roadrunner.page.dom import text_of
 from roadrunner.page.kinds import kind_of
-from roadrunner.page.metadata import linked_values, plain_key
+from roadrunner.page.metadata import linked_values, plain_key, ways_to
 from roadrunner.page.parser import Parsing, parse
 
 CARD = '<h3><a href="/t/{n}">{name}</a></h3><span class="price">${n}.50</span>'
@@ -65,7 +65,8 @@ LINKED = {
 @pytest.mark.parametrize(("block", "key", "expected"), LINKED.values(), ids=LINKED)
 def test_json_ld_as_sites_write_it(block, key, expected):
     root = parse(f'<script type="Application/LD+JSON; charset=utf-8">{block}</script>', Parsing()).root
-    assert linked_values(root).get("ld:Book." + key) == expected
+    key = "ld:Book." + key
+    assert linked_values(root).get(key) == linked_values(root, ways_to([key])).get(key) == expected
 
 
 def test_a_saved_key_with_the_address_of_its_type_still_reads():
