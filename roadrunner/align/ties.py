@@ -88,8 +88,10 @@ class TieBreak:
         points = partial(self._points, costs, positions)
         best = max(readings, key=points)
         good = [each for each in readings if points(each) > points(best) - CLEAR_LEAD]
-        if self._likeness.hold_the_same([self._automaton.slots[at] for at in positions]):
-            good = [dict(zip(positions, items, strict=False))]
+        if len(items) < len(positions) and self._likeness.hold_the_same(
+            [self._automaton.slots[at] for at in positions]
+        ):
+            good = readings[:1]
         elif self._goes_by_order(present, good, len(items) > len(positions)):
             return
         self._take(items, positions, good)

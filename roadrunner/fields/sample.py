@@ -135,9 +135,9 @@ def _refine(table: ObservedTable) -> None:
     find_facts(table.members)
     for items in table.lifts:
         # The items of a list in parts are the same fact as its parts, however much their headings say.
-        if items.inner and (parts := items.home.cell) and parts.fact is not items.fact:
-            items.fact += parts.fact
-            for field in parts.fact:
+        if items.inner and (cell := items.home.cell) and cell.fact is not items.fact:
+            items.fact += cell.fact
+            for field in cell.fact:
                 field.fact = items.fact
 
 

@@ -29,7 +29,7 @@ def landmarks_of(pages: Sequence[Node]) -> frozenset[str]:
     found = {text for text, times in counts.items() if times >= needed and kind_of(text) in (WORDS, FILLER)}
     cues = Counter(cue for page in texts for cue in {cue for text in page for cue in cues_of(text)})
     found.update(cue for cue, times in cues.items() if times >= max(CUE_SAMPLES, needed))
-    return frozenset(found.difference(_items_among(found, strings), filter(names_a_part, found)))
+    return frozenset(found.difference(_items_among(found, strings), [text for text in found if names_a_part(text)]))
 
 
 def _strings(page: Node) -> Iterator[tuple[_Way, str]]:
