@@ -10,8 +10,11 @@ from pages import listing, rows
 from selectolax.lexbor import LexborHTMLParser
 
 import roadrunner
+from roadrunner.align.automaton import Automaton
 from roadrunner.extract import shortcuts, visits
 from roadrunner.extract.extractor import Extractor, Style
+from roadrunner.grammar.terms import Element, Option, Repeat
+from roadrunner.memo import Memo
 from roadrunner.page import tokens
 from roadrunner.page.dom import children
 from roadrunner.page.parser import Parsing, parse
@@ -138,3 +141,22 @@ def test_the_quick_way_to_a_label_finds_what_the_general_one_does():
     nodes = [node for item in LexborHTMLParser("".join(items)).css("li") for node in (item, *children(item))]
     starts = [(quick, tokens._start(node)) for node in nodes if (quick := tokens.plain_start(node))]
     assert len(starts) > 2000 and [quick for quick, _ in starts] == [general for _, general in starts]
+
+
+def test_an_alignment_without_a_search_is_the_one_that_the_search_finds():
+    chance = random.Random(0)
+    a, b, c, d, e = (Element(number, "p") for number in range(1, 6))
+    automaton = Automaton((Option((a,)), Repeat(9, (b, Option((c, d)))), Option((e,))))
+    samples = [
+        [{chance.randrange(5): chance.choice([0, 50, 200]) for _ in range(chance.randrange(3))} for _ in range(size)]
+        for size in chance.choices(range(6), k=5000)
+    ]
+    pairs = [(quick, automaton._searched(gains)) for gains in samples if (quick := automaton._at_once(gains))]
+    assert len(pairs) > 100 and [quick for quick, _ in pairs] == [searched for _, searched in pairs]
+
+
+def test_a_memo_stays_small():
+    memo = Memo(len, 3)
+    texts = ["x" * size for size in (*range(10), 10_000)]
+    assert [memo[text] for text in texts] == [*range(10), 10_000]
+    assert len(memo) <= 3 and texts[-1] not in memo

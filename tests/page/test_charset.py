@@ -141,3 +141,10 @@ def test_the_lowest_releases_that_may_be_installed_decode_alike_and_work_with_nu
     needs = map(Requirement, project["dependencies"] + project["optional-dependencies"]["parquet"])
     allowed = {need.name: need.specifier for need in needs}
     assert "0.6.0" not in allowed["webencodings"] and "15.0.2" not in allowed["pyarrow"]
+
+
+@pytest.mark.parametrize("before", range(8186, 8194))
+def test_utf8_is_checked_wherever_its_characters_fall(before):
+    data = b" " * before + "𝄞é".encode()
+    assert decode(data) == (data, "utf-8", False)
+    assert decode(data[:-1]).guessed

@@ -5,7 +5,7 @@ from pages import NAMES, each, listing, page, rows, table
 
 import roadrunner
 from roadrunner.page.attributes import attribute
-from roadrunner.page.dom import text_of
+from roadrunner.page.dom import NOT_CONTENT, OPAQUE, tag_ids, text_of
 from roadrunner.page.kinds import kind_of
 from roadrunner.page.metadata import linked_values, plain_key, ways_to
 from roadrunner.page.parser import Parsing, parse
@@ -233,3 +233,9 @@ KINDS = {
 @pytest.mark.parametrize(("kind", "texts"), KINDS.items())
 def test_kinds_hold_in_many_languages(kind, texts):
     assert [text for text in texts.split("|") if kind_of(text) != kind] == []
+
+
+def test_tags_have_the_same_ids_on_every_page():
+    tags = NOT_CONTENT - {"-comment", "-doctype"} | OPAQUE | {"meta"}
+    nodes = parse("<body>x<!-- -->" + "".join(f"<{tag}></{tag}>" for tag in tags), Parsing()).root.css_first("body")
+    assert {node.tag_id for node in nodes.iter(True)} == tag_ids({*tags, "-text", "-comment"})
