@@ -64,12 +64,17 @@ class Adverts:
         is_disclosed = any(_DISCLOSURE.fullmatch(text) and surprise(source, text) for source, text in present.items())
         if not (lacking or is_disclosed or len(present) > FEWEST_SIGNS):
             return False
-        surprises = [surprise(source, text) or 0 for source, text in present.items()]
+        surprises = []
+        # Short values recur, so their surprise is at hand, and one usual value settles it.
+        for source, text in sorted(present.items(), key=lambda each: len(each[1])):
+            surprises.append(surprise(source, text) or 0)
+            if surprises[-1] < USUAL and not is_disclosed:
+                return False
         odd = sum(each >= UNUSUAL for each in surprises)
         if is_disclosed:
             return lacking + odd >= FEWEST_SIGNS
         if lacking:
-            return odd >= FEWEST_SIGNS and min(surprises) >= USUAL
+            return odd >= FEWEST_SIGNS
         return None if odd == len(surprises) else False
 
 
