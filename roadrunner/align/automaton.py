@@ -18,6 +18,8 @@ EDGE = -1  # the state before the first slot, and after the last
 # What a missing slot costs. Gains for matches are on the same scale.
 MISSING = 100
 MISSING_FILLER = 20
+# What it costs beyond that if one turn lacks its end and the next its start. More likely one record has a child more.
+TORN = 400
 # Alignments followed at once, and slots tried for one item. Among hundreds of like slots the work would be cubic.
 BEAM = 16
 _SCORE = itemgetter(0)
@@ -39,6 +41,7 @@ class Alignment(NamedTuple):
 # One of the nested sequences around a slot: the slots that each of its terms requires, the index of the
 # term that holds the slot, and the iterator whose body the sequence is.
 _Level = tuple[list[list[int]], int, Repeat | None]
+_Move = tuple[int, list[int], tuple[Repeat, ...]]  # its cost, the slots passed over and the turns started
 
 
 class _Path(NamedTuple):
@@ -64,7 +67,7 @@ class Automaton:
         self.repeats = [tuple(repeat for _, _, repeat in levels if repeat) for levels in self._levels]
         self._is_flat = all(isinstance(term, Slot) for term in content)
         # By target, and then by source.
-        self._moves: dict[int, dict[int, tuple[int, list[int], tuple[Repeat, ...]]]] = defaultdict(dict)
+        self._moves: dict[int, dict[int, _Move]] = defaultdict(dict)
 
     def may_lack(self, position: int) -> bool:
         """Whether the content is whole without one more child in this slot."""
@@ -94,30 +97,36 @@ class Automaton:
     def _turns(self, position: int, depth: int) -> tuple[Repeat, ...]:
         return tuple(repeat for _, _, repeat in self._levels[position][depth:] if repeat)
 
-    def _ways(self, source: int, target: int) -> list[tuple[list[int], tuple[Repeat, ...]]]:
+    def _ways(self, source: int, target: int) -> list[_Move]:
         """The ways from slot to slot: straight on first, then round each iterator from the innermost."""
         if source == EDGE:
-            return [(self.required, ())] if target == EDGE else [(self._entering(target, 0), self._turns(target, 0))]
+            passed, turns = (
+                (self.required, ()) if target == EDGE else (self._entering(target, 0), self._turns(target, 0))
+            )
+            return [self._way(passed, turns)]
         if target == EDGE:
-            return [(self._leaving(source, 0), ())]
+            return [self._way(self._leaving(source, 0), ())]
         ways = []
         for depth, ((needs, start, repeat), (_, end, _)) in enumerate(
             zip(self._levels[source], self._levels[target], strict=False)
         ):
             if repeat:
-                ways.append((self._leaving(source, depth) + self._entering(target, depth), self._turns(target, depth)))
+                tail, head = self._leaving(source, depth), self._entering(target, depth)
+                ways.append(self._way(tail + head, self._turns(target, depth), TORN * bool(tail and head)))
             if start < end and not (repeat and are_builds(self.slots[source], self.slots[target])):
                 between = [*chain.from_iterable(needs[start + 1 : end])]
                 passed = self._leaving(source, depth + 1) + between + self._entering(target, depth + 1)
-                ways.append((passed, self._turns(target, depth + 1)))
+                ways.append(self._way(passed, self._turns(target, depth + 1)))
             if start != end:
                 break
         return ways[::-1]
 
-    def _move(self, source: int, target: int) -> tuple[int, list[int], tuple[Repeat, ...]]:
-        """The cost, the slots passed over and the turns started. The cost is negative where there is no way."""
-        ways = [(sum(map(self._weight, passed)), passed, turns) for passed, turns in self._ways(source, target)]
-        move = self._moves[target][source] = min(ways, key=lambda way: way[0], default=(-1, [], ()))
+    def _way(self, passed: list[int], turns: tuple[Repeat, ...], extra: int = 0) -> _Move:
+        return sum(map(self._weight, passed)) + extra, passed, turns
+
+    def _move(self, source: int, target: int) -> _Move:
+        """The cheapest way. Its cost is negative where there is none."""
+        move = self._moves[target][source] = min(self._ways(source, target), key=_SCORE, default=(-1, [], ()))
         return move
 
     def _weight(self, position: int) -> int:

@@ -58,6 +58,12 @@ class Placer:
         self._positions: dict[tuple[str, str], list[int]] = defaultdict(list)
         for at, slot in enumerate(self.slots):
             self._positions[tag_of(slot), slot.label].append(at)
+        # A block that is empty where it has no label is known by its content, whatever its label has become.
+        elements = [(at, slot) for at, slot in enumerate(self.slots) if isinstance(slot, Element) and slot.marks]
+        empty = {(slot.tag, slot.marks) for _, slot in elements if not slot.content}
+        for at, slot in elements:
+            if slot.label and (slot.tag, slot.marks) in empty:
+                self._positions[slot.tag, ""].append(at)
         self.tokenizer = Tokenizer(element, likeness, new_labels)
         self.token = self.tokenizer.token
         self.exact = lru_cache(TOKENS_REMEMBERED)(self._exact)
@@ -76,7 +82,7 @@ class Placer:
             own = (
                 token._replace(after=slot.after) if token.after != slot.after and self._is_known_by_marks(at) else token
             )
-            if is_exact(own, slot) and is_open_to(token, slot, bool(self._repeats[at])):
+            if is_exact(own._replace(label=slot.label), slot) and is_open_to(token, slot, bool(self._repeats[at])):
                 gains[at] = self.likeness.outside(token, slot)
         return gains
 

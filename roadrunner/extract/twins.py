@@ -58,8 +58,12 @@ class Twins:
         foreign = {word for other in others if other for word, _ in other.words} - {word for word, _ in own.words}
         is_phrase = {"_" in shape for shape, _ in own.shapes}
         least, most = own.length / LENGTHS_APART, own.length * LENGTHS_APART
+        has_figures = own.digits > 0
         return lambda text: (
-            least < len(text) < most and (" " in text) in is_phrase and foreign.isdisjoint(text.lower().split())
+            least < len(text) < most
+            and (" " in text) in is_phrase
+            and (has_figures or "1" not in text.translate(_ONES))
+            and foreign.isdisjoint(text.lower().split())
         )
 
     def deal_again(self, record: RawRecord) -> list[Source]:
@@ -83,6 +87,11 @@ class Twins:
         """The present one, unless others are much better."""
         surprise = self._values.surprise_in
         costs = [{text: surprise(source, text) or 0.0 for text in (*texts, "")} for source in self.sources]
+        # A value that has another twin's form, and not its own slot's, is much better there.
+        forms = [{text for text in texts if _is_of(text, slot.kind, slot.cues)} for slot in self._texts]
+        for own, form, slot in zip(costs, forms, self._texts, strict=True):
+            others = (text for each, other in zip(forms, self._texts, strict=True) if other.cues for text in each)
+            own.update({text: max(own[text], USUAL) for text in others if _has_a_form(slot) and text not in form})
         if sum(own[text] for own, text in zip(costs, texts, strict=True)) < MUCH_BETTER:
             return [texts]
         takes = [{"", old, *self._better_in(to, texts, costs)} for to, old in enumerate(texts)]

@@ -134,11 +134,12 @@ def sub_headings(rows: Sequence[Led]) -> set[str]:
     parts: dict[object, set[str]] = defaultdict(set)
     for key, own in lists.items():
         items = [item for each in own for item in each]
-        if len(items) > len(own) and all(own):
+        if items and all(own):
             [(build, _)] = Counter((item.tag, item.marks) for item in items).most_common(1)
             for sign in filter(None, (_sort_of_items(items, len(own)), names_a_part(key))):
                 parts[sign, build].add(key)
-    return {key for keys in parts.values() if len(keys) > 1 for key in keys}
+    are_lists = (keys for keys in parts.values() if fmean(len(each) > 1 for key in keys for each in lists[key]) > 1 / 2)
+    return {key for keys in are_lists if len(keys) > 1 for key in keys}
 
 
 def names_a_part(heading: str) -> bool:
@@ -166,10 +167,14 @@ def _sort_of_items(items: Sequence[Node], samples: int) -> str:
     """What shows that they are of one list with others of that sort. Mere names do not: pros and cons are two lists."""
     texts = [[each.text for each in item.walk() if each.text] for item in items]
     starts = Counter(own[0].partition(":")[0] for own in texts if own)
-    if sum(times for times in starts.values() if times >= STEADY * samples) > len(items) / 2:
+    if sum(times for times in starts.values() if times >= max(2, STEADY * samples)) > len(items) / 2:
         return ""  # rows with labels of their own
-    if fmean(len(own) > 1 and "price" in map(kind_of, own) for own in texts) >= STEADY:
-        return "offers"
+    are_titled = [not HEADINGS.isdisjoint(each.tag for each in item.walk()) for item in items]
+    are_records = (
+        len(own) > 1 and (titled or "price" in map(kind_of, own)) for own, titled in zip(texts, are_titled, strict=True)
+    )
+    if fmean(are_records) >= STEADY:
+        return "records"
     return "amounts" if fmean(bool(_AMOUNT.match(" ".join(own))) for own in texts) > 1 / 2 else ""
 
 

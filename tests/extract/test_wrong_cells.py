@@ -97,6 +97,30 @@ def test_a_value_with_a_class_of_its_own_may_change_its_tag_and_its_unit():
     assert "3 acres" in rows(roadrunner.infer(pages), [unseen])[0]
 
 
+def test_a_value_with_another_twin_s_unit_goes_to_that_one():
+    def thing(n, *values):
+        return framed(f"<h1>{NAMES[n]}</h1><div>{''.join(f'<span>{value}</span>' for value in values)}</div>")
+
+    pages = [thing(n, f"KX-40{n}1", *[f"{n + 2}0 kg"] * (n % 3 > 0)) for n in range(9)]
+    [(_, code, weight)], _ = outcome(roadrunner.infer(pages), [thing(9, "280 kg")])
+    assert code is None and weight.startswith("280")
+
+
+def test_a_child_more_does_not_tear_a_record_in_two():
+    record = '<h3><a href="/t/{n}">{name}</a></h3><p>Plot {n}</p><p>${n}.50</p><hr>'
+    *sample, unseen = listing(record, "<div>{}</div>", sizes=(4, 6, 5, 3))
+    found, _ = outcome(roadrunner.infer(sample), [unseen.replace("$16.50</p>", "$16.50</p><p>Last one!</p>")])
+    assert [row[0] for row in found] == NAMES[15:18]
+
+
+def test_a_block_with_a_new_label_is_not_taken_for_its_empty_twin():
+    size = '<p class="unit"><span class="key">Content:</span> <span class="size">{n}.5 litres</span></p>'
+    cards = [CARD.replace("</b>", "</b>" + own) for own in (size, size, '<p class="unit"></p>')]
+    *sample, unseen = (framed("".join(each(cards[n % 3], [n]) for n in range(at, at + 6))) for at in (0, 6, 12, 18))
+    wrapper = roadrunner.infer(sample)
+    assert outcome(wrapper, [unseen.replace("Content", "Inhalt")])[0] == rows(wrapper, [unseen])
+
+
 def test_a_further_paragraph_of_a_long_text_leaves_no_cell_empty():
     text = "<p>The {name} is a hardy tree that likes the sun, and it needs {n} cans of water in a dry spring.</p>"
     pages = [framed(each("<h1>{name}</h1><div>" + text + "<p>${n}.50</p></div>", [n])) for n in range(6)]
