@@ -5,6 +5,7 @@ outside of the children usually settles all of it, and then the result depends o
 read only where there is doubt, and the placement says which, so that it can be cached all the same.
 """
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
@@ -156,6 +157,7 @@ class Placer:
         if deviates:
             self._mend(placement)
             TieBreak(self.automaton, self.likeness, placement, self._wanted).settle()
+            self._find_moved_in_records(placement)
             self._add_further_parts(placement)
             self._settle_rivals(placement)
         return placement
@@ -241,6 +243,27 @@ class Placer:
             return True
         is_plain_stray = index not in placement.steps and points >= PLAIN and at in self._wanted
         return is_only_one and is_plain_stray and 0 <= placement.costs(index, index, [at])[at] < A_NAT
+
+    def _find_moved_in_records(self, placement: Placement) -> None:
+        """The same where a record is a run of siblings. The child must stand inside the run to be known as its own."""
+        starts = sorted(index for index, step in placement.steps.items() if step.turns)
+        for index in placement.strays() if starts else ():
+            if not (turn := bisect(starts, index)):
+                continue
+            stop = starts[turn] if turn < len(starts) else len(placement.items)
+            steps = [placement.steps[each] for each in range(starts[turn - 1], stop) if each in placement.steps]
+            repeats = self._repeats[steps[0].position]
+            own = {step.position: step.item for step in steps if self._repeats[step.position] == repeats}
+            exact = self.exact(placement.items[index].token) if index < max(own.values()) else {}
+            free = [at for at in exact if at not in own and at in self._wanted and self._repeats[at] == repeats]
+            known = [at for at in free if exact[at] > PLAIN + RIVALRY]
+            usual = (
+                (at for at, cost in placement.costs(index, index, free).items() if 0 <= cost < A_NAT) if free else ()
+            )
+            if len(places := known or list(usual)) == 1:
+                placement.steps[index] = Step(index, places[0], ())
+                if places[0] in placement.missing:
+                    placement.missing.remove(places[0])
 
     def _add_further_parts(self, placement: Placement) -> None:
         """A list, or a block of labelled rows, may go on in a second element like its first."""

@@ -138,7 +138,7 @@ def sub_headings(rows: Sequence[Led]) -> set[str]:
             [(build, _)] = Counter((item.tag, item.marks) for item in items).most_common(1)
             for sign in filter(None, (_sort_of_items(items, len(own)), names_a_part(key))):
                 parts[sign, build].add(key)
-    are_lists = (keys for keys in parts.values() if fmean(len(each) > 1 for key in keys for each in lists[key]) > 1 / 2)
+    are_lists = (keys for keys in parts.values() if fmean(len(each) > 1 for key in keys for each in lists[key]) > 1 / 4)
     return {key for keys in are_lists if len(keys) > 1 for key in keys}
 
 

@@ -113,6 +113,13 @@ def test_a_child_more_does_not_tear_a_record_in_two():
     assert [row[0] for row in found] == NAMES[15:18]
 
 
+def test_a_value_may_move_inside_a_record_that_has_no_element():
+    title, plot, price = '<h3><a href="/t/{n}">{name}</a></h3>', '<p class="plot">Plot {n}</p>', "<b>${n}.50</b>"
+    wrapper = roadrunner.infer(listing(title + plot + price + "<hr>", "<div>{}</div>"))
+    unseen = [listing(title + values + "<hr>", "<div>{}</div>") for values in (plot + price, price + plot)]
+    assert rows(wrapper, unseen[0]) == rows(wrapper, unseen[1])
+
+
 def test_a_block_with_a_new_label_is_not_taken_for_its_empty_twin():
     size = '<p class="unit"><span class="key">Content:</span> <span class="size">{n}.5 litres</span></p>'
     cards = [CARD.replace("</b>", "</b>" + own) for own in (size, size, '<p class="unit"></p>')]
