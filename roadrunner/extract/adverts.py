@@ -64,18 +64,21 @@ class Adverts:
         is_disclosed = any(_DISCLOSURE.fullmatch(text) and surprise(source, text) for source, text in present.items())
         if not (lacking or is_disclosed or len(present) > FEWEST_SIGNS):
             return False
-        surprises = []
-        # Short values recur, so their surprise is at hand, and one usual value settles it.
-        for source, text in sorted(present.items(), key=lambda each: len(each[1])):
-            surprises.append(surprise(source, text) or 0)
-            if surprises[-1] < USUAL and not is_disclosed:
-                return False
-        odd = sum(each >= UNUSUAL for each in surprises)
-        if is_disclosed:
-            return lacking + odd >= FEWEST_SIGNS
-        if lacking:
-            return odd >= FEWEST_SIGNS
-        return None if odd == len(surprises) else False
+        return _by_surprise(present, surprise, lacking, is_disclosed)
+
+
+def _by_surprise(
+    values: dict[Source, str], surprise: Callable[[Source, str], float | None], lacking: int, is_disclosed: bool
+) -> bool | None:
+    odd = 0
+    # Short values recur, so their surprise is at hand, and one usual value settles it.
+    for source, text in sorted(values.items(), key=lambda each: len(each[1])):
+        if (nats := surprise(source, text) or 0) < USUAL and not is_disclosed:
+            return False
+        odd += nats >= UNUSUAL
+    if is_disclosed or lacking:
+        return odd + lacking * is_disclosed >= FEWEST_SIGNS
+    return None if odd == len(values) else False
 
 
 def _is_figure(place: Place | None, source: Source) -> bool:
