@@ -44,8 +44,12 @@ class Twins:
 
     @cached_property
     def _glances(self) -> list[tuple[Source, Callable[[str], bool]]]:
-        """For each twin, a cheap test that its usual values pass."""
-        return [(Source(text.id), self._glance_at(text)) for text in self._texts]
+        """For each twin whose value could belong to another, a cheap test that its usual values pass."""
+        return [
+            (Source(text.id), self._glance_at(text))
+            for text in self._texts
+            if any(self._least_gain(text, other) < inf for other in self._texts if other is not text)
+        ]
 
     def _glance_at(self, slot: Text) -> Callable[[str], bool]:
         if _has_a_form(slot):
