@@ -78,8 +78,9 @@ def write_lists(folder: Path, records: int) -> Path:
 
 
 def _gives_items(view: roadrunner.Wrapper, pages: list[Path]) -> bool:
-    columns = zip(view.columns(), view._schema.table().columns, strict=True)
-    own = [name for name, ref in columns if ref.table == view.main_table]
+    schema = view._schema
+    above = {table.name for table in schema.lineage(schema.table())[:-1]}
+    own = [name for name, ref in zip(view.columns(), schema.table().columns, strict=True) if ref.table not in above]
     return any(row[name] for row in view.rows(pages) for name in own)
 
 

@@ -5,7 +5,6 @@ outside of the children usually settles all of it, and then the result depends o
 read only where there is doubt, and the placement says which, so that it can be cached all the same.
 """
 
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
@@ -29,7 +28,7 @@ from roadrunner.align.near import NearMatches, has_list, is_open_to
 from roadrunner.align.placement import A_NAT, Answer, Gains, Placement, Question, cost_of
 from roadrunner.align.ties import TieBreak
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
-from roadrunner.grammar.terms import Element, Slot, Text, only_text, walk
+from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, walk
 from roadrunner.memo import Memo
 from roadrunner.page.dom import Dom, children, text_between
 from roadrunner.page.kinds import FILLER
@@ -247,23 +246,26 @@ class Placer:
     def _find_moved_in_records(self, placement: Placement) -> None:
         """The same where a record is a run of siblings. The child must stand inside the run to be known as its own."""
         starts = sorted(index for index, step in placement.steps.items() if step.turns)
-        for index in placement.strays() if starts else ():
-            if not (turn := bisect(starts, index)):
-                continue
-            stop = starts[turn] if turn < len(starts) else len(placement.items)
-            steps = [placement.steps[each] for each in range(starts[turn - 1], stop) if each in placement.steps]
-            repeats = self._repeats[steps[0].position]
+        for start, stop in pairwise([*starts, len(placement.items)]):
+            repeats = self._repeats[placement.steps[start].position]
+            steps = (step for index in range(start, stop) if (step := placement.steps.get(index)))
             own = {step.position: step.item for step in steps if self._repeats[step.position] == repeats}
-            exact = self.exact(placement.items[index].token) if index < max(own.values()) else {}
-            free = [at for at in exact if at not in own and at in self._wanted and self._repeats[at] == repeats]
-            known = [at for at in free if exact[at] > PLAIN + RIVALRY]
-            usual = (
-                (at for at, cost in placement.costs(index, index, free).items() if 0 <= cost < A_NAT) if free else ()
-            )
-            if len(places := known or list(usual)) == 1:
-                placement.steps[index] = Step(index, places[0], ())
-                if places[0] in placement.missing:
-                    placement.missing.remove(places[0])
+            for index in range(start, max(own.values())):
+                if index not in placement.steps and (at := self._free_slot(placement, index, own, repeats)) is not None:
+                    placement.steps[index], own[at] = Step(index, at, ()), index
+                    if at in placement.missing:
+                        placement.missing.remove(at)
+
+    def _free_slot(
+        self, placement: Placement, index: int, filled: Container[int], repeats: tuple[Repeat, ...]
+    ) -> int | None:
+        """The one that a child's marks or label name, or else the one for which its value is usual."""
+        exact = self.exact(placement.items[index].token)
+        free = [at for at in exact if at not in filled and at in self._wanted and self._repeats[at] == repeats]
+        places = [at for at in free if exact[at] > PLAIN + RIVALRY]
+        if free and not places:
+            places = [at for at, cost in placement.costs(index, index, free).items() if 0 <= cost < A_NAT]
+        return places[0] if len(places) == 1 else None
 
     def _add_further_parts(self, placement: Placement) -> None:
         """A list, or a block of labelled rows, may go on in a second element like its first."""
@@ -303,7 +305,9 @@ class Placer:
         if neighbour not in placement.steps or index in placement.steps or index in placement.refused:
             return False
         at = placement.steps[neighbour].position
-        if self._repeats[at] or not isinstance(self.slots[at], Element) or at not in placement.gains[index]:
+        if not isinstance(slot := self.slots[at], Element) or at not in placement.gains[index]:
+            return False
+        if self._repeats[at] and slot.tag not in ("li", "dd"):
             return False
         own, theirs = (self.exact(placement.items[each].token).get(at, 0) for each in (index, neighbour))
         # Its content, if that was read, must not speak against it.

@@ -1,6 +1,6 @@
 """The children of an element as tokens, with the marks and labels that its slots can tell apart."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -35,14 +35,7 @@ class Tokenizer:
         self.label_tags = {tag for tag, _ in self._labels}
         literals = [slot.literal for slot in slots if isinstance(slot, Text) and slot.literal]
         self._strings = {text: Token(TEXT, text=FILLER if is_filler(text) else '"' + text) for text in literals}
-        selectors = " ".join((*(mark for slot in self._elements for mark in slot.marks), *element.keeps))
-        # The attributes that can matter here. Others, such as an id that differs on every page, would spoil the caches.
-        self.marking = (
-            "class",
-            *["id"] * ("#" in selectors),
-            *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
-            *[COLUMN] * any(slot.tag == "tr" or (slot.tag in _CELLS and slot.label) for slot in self._elements),
-        )
+        self.marking = _marking(element, self._elements)
         self._by_class_alone = self.marking == ("class",)
         self._labelled = lru_cache(TOKENS_REMEMBERED)(partial(labelled, known=self._labels))
         self._known = Memo(self._by_values, TOKENS_REMEMBERED)
@@ -124,9 +117,7 @@ class Tokenizer:
         fitting = [slot for slot in self._elements if slot.tag == tag and slot.marks <= marks]
         if len(fitting) == 1 and fitting[0].id in self._marked_records:
             # A record's further classes, such as its categories, would make every list a new string of tokens.
-            marks = fitting[0].marks | {
-                mark for mark in marks if mark == NO_RECORD or tag + mark in self._element.keeps
-            }
+            marks = fitting[0].marks | self._kept(tag, marks)
         token = Token(tag, marks, WORDS if may_melt(tag, self._element.flow, self._element.keeps) else "")
         may_have_label = tag in self.label_tags and (
             not any(slot.marks for slot in fitting) or any(slot.label for slot in fitting)
@@ -136,6 +127,20 @@ class Tokenizer:
             labels = {(tag, label) for own, label in self._labels if own in _CELLS}
             token, may_have_label = labelled(token, header_lead(header), labels), False
         return token, not may_have_label and not token.text
+
+    def _kept(self, tag: str, marks: frozenset[str]) -> set[str]:
+        return {mark for mark in marks if mark == NO_RECORD or tag + mark in self._element.keeps}
+
+
+def _marking(parent: Element, slots: Sequence[Element]) -> tuple[str, ...]:
+    """The attributes that can matter here. Others, such as an id that differs on every page, would spoil the caches."""
+    selectors = " ".join((*(mark for slot in slots for mark in slot.marks), *parent.keeps))
+    return (
+        "class",
+        *["id"] * ("#" in selectors),
+        *(name for name in MARK_ATTRIBUTES if f"[{name}=" in selectors),
+        *[COLUMN] * any(slot.tag == "tr" or (slot.tag in _CELLS and slot.label) for slot in slots),
+    )
 
 
 def _for_each_tag(token_for: Callable[[str, Any], Token | None]) -> Memo[str, Memo[Any, Token | None]]:

@@ -31,6 +31,9 @@ LENGTHS_APART = 3
 SHARED_WORDS = 0.25
 _ONES = str.maketrans("023456789", "1" * 9)
 
+_Order = tuple[str, ...]  # the value of each twin, or an empty text
+_Costs = dict[str, float]
+
 
 class Twins:
     def __init__(self, places: Sequence[Place], texts: Sequence[Text], values: Values) -> None:
@@ -77,7 +80,7 @@ class Twins:
                 break
         else:
             return []
-        texts = [record.get(source, "") for source in self.sources]
+        texts = tuple(record.get(source, "") for source in self.sources)
         orders, unclear = self._best_orders(texts), []
         for source, text, choices in zip(self.sources, texts, zip(*orders, strict=True), strict=True):
             record.pop(source, None)
@@ -87,33 +90,40 @@ class Twins:
                 unclear.append(source)
         return unclear
 
-    def _best_orders(self, texts: Sequence[str]) -> list[Sequence[str]]:
-        """The present one, unless others are much better."""
+    def _costs(self, texts: Sequence[str]) -> list[_Costs]:
+        """For each twin, the surprise of each value there. One with another twin's unit and not this one's is odd."""
         surprise = self._values.surprise_in
         costs = [{text: surprise(source, text) or 0.0 for text in (*texts, "")} for source in self.sources]
-        # A value that has another twin's form, and not its own slot's, is much better there.
-        forms = [{text for text in texts if _is_of(text, slot.kind, slot.cues)} for slot in self._texts]
-        for own, form, slot in zip(costs, forms, self._texts, strict=True):
-            others = (text for each, other in zip(forms, self._texts, strict=True) if other.cues for text in each)
-            own.update({text: max(own[text], USUAL) for text in others if _has_a_form(slot) and text not in form})
-        if sum(own[text] for own, text in zip(costs, texts, strict=True)) < MUCH_BETTER:
-            return [texts]
-        takes = [{"", old, *self._better_in(to, texts, costs)} for to, old in enumerate(texts)]
-        totals: dict[Sequence[str], float] = {}
-        # A value that is odd where it stands may be an added one: if another moves in, or in an optional figure.
-        for added in [None, *(at for at, text in enumerate(texts) if costs[at][text] >= USUAL)]:
-            hand = tuple("" if at == added else text for at, text in enumerate(texts))
-            for order in permutations(hand):
-                if all(map(set.__contains__, takes, order)) and (order != hand or added is None):
-                    totals[order] = USUAL * (added is not None) + sum(map(dict.__getitem__, costs, order))
-            if added is not None and self._may_refuse[added]:
-                totals[hand] = sum(map(dict.__getitem__, costs, hand))
-        least = min(totals.values())
-        if totals[tuple(texts)] - least < MUCH_BETTER:
+        claimed = [text for text in texts if any(s.cues and _is_of(text, s.kind, s.cues) for s in self._texts)]
+        for own, slot in zip(costs, self._texts, strict=True):
+            others = (text for text in claimed if _has_a_form(slot) and not _is_of(text, slot.kind, slot.cues))
+            own.update({text: max(own[text], USUAL) for text in others})
+        return costs
+
+    def _best_orders(self, texts: _Order) -> list[_Order]:
+        """The present one, unless others are much better."""
+        costs = self._costs(texts)
+        present = _total(costs, texts)
+        totals = dict(self._other_orders(texts, costs)) if present >= MUCH_BETTER else {}
+        least = min(totals.values(), default=present)
+        if present - least < MUCH_BETTER:
             return [texts]
         return [order for order, total in totals.items() if total < least + NEARLY_AS_GOOD]
 
-    def _better_in(self, to: int, texts: Sequence[str], costs: Sequence[dict[str, float]]) -> Iterator[str]:
+    def _other_orders(self, texts: _Order, costs: Sequence[_Costs]) -> Iterator[tuple[_Order, float]]:
+        """Each with its cost. An odd value may be an added one: if another moves in, or in an optional figure."""
+        takes = [{"", old, *self._better_in(to, texts, costs)} for to, old in enumerate(texts)]
+        hands = [(texts, 0.0)]
+        for at in (at for at, text in enumerate(texts) if costs[at][text] >= USUAL):
+            hands.append((hand := (*texts[:at], "", *texts[at + 1 :]), USUAL))
+            if self._may_refuse[at]:
+                yield hand, _total(costs, hand)
+        for hand, price in hands:
+            for order in permutations(hand):
+                if order != hand and all(map(set.__contains__, takes, order)):
+                    yield order, price + _total(costs, order)
+
+    def _better_in(self, to: int, texts: Sequence[str], costs: Sequence[_Costs]) -> Iterator[str]:
         """The values that may move to a twin."""
         for at, text in enumerate(texts):
             gain = costs[at][text] - costs[to][text]
@@ -130,6 +140,10 @@ class Twins:
         own, other = self._values.whole(a.id), self._values.whole(b.id)
         is_like = not own or not other or shared_words(own, other) > SHARED_WORDS or self._values.are_kin(a.id, b.id)
         return inf if is_like else NEARLY_AS_GOOD
+
+
+def _total(costs: Sequence[_Costs], order: _Order) -> float:
+    return sum(own[text] for own, text in zip(costs, order, strict=True))
 
 
 def _has_a_form(slot: Text) -> bool:

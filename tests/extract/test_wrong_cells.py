@@ -113,6 +113,13 @@ def test_a_child_more_does_not_tear_a_record_in_two():
     assert [row[0] for row in found] == NAMES[15:18]
 
 
+def test_a_further_definition_is_more_of_its_record_and_no_new_one():
+    record = "<dt>{name}</dt><dd>Plot {n}</dd><p>${n}.50</p>"
+    *sample, unseen = listing(record, "<dl>{}</dl>", sizes=(4, 6, 5, 3))
+    found = rows(roadrunner.infer(sample), [unseen.replace("Plot 16</dd>", "Plot 16</dd><dd>Plot 61</dd>")])
+    assert len(found) == 3 and "Plot 16 | Plot 61" in found[1]
+
+
 def test_a_value_may_move_inside_a_record_that_has_no_element():
     title, plot, price = '<h3><a href="/t/{n}">{name}</a></h3>', '<p class="plot">Plot {n}</p>', "<b>${n}.50</b>"
     wrapper = roadrunner.infer(listing(title + plot + price + "<hr>", "<div>{}</div>"))
