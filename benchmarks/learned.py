@@ -47,13 +47,18 @@ def scores(model, truth, batches):
     }
 
 
+def number(site):
+    return int(sha256(site.name.encode()).hexdigest(), 16)
+
+
 def recipes():
     with (corpus / "recipes/labels.csv").open(newline="", encoding="utf-8") as file:
         (_, *names), *rows = csv.reader(file)
     pages = {corpus / "recipes" / source: cells for source, *cells in rows}
-    test = [page for page in pages if int(sha256(page.parent.name.encode()).hexdigest(), 16) % FOLDS == fold]
+    test = [page for page in pages if number(page.parent) % FOLDS == fold]
     truth = {page: {name: [cell] for name, cell in zip(names, pages[page], strict=True)} for page in test}
-    model = trained(names, [[page, *cells] for page, cells in pages.items() if page not in test])
+    seeds = sorted({page.parent for page in pages if page not in test}, key=number)[:most_sites]
+    model = trained(names, [[page, *cells] for page, cells in pages.items() if page.parent in seeds])
     print(f"{time.process_time():.0f} CPU-seconds, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
     for variant in variants(model):
         started, found = time.process_time(), scores(model, truth, [[page] for page in test])
@@ -80,7 +85,7 @@ def swde():
     sites, found = sites_of("swde"), {}
     for vertical, (*own,) in groupby(sites, lambda site: site.partition("-")[0]):
         names = sorted(set.intersection(*({name for page in sites[site].values() for name in page} for site in own)))
-        for seeds in (each for size in sizes for each in combinations(own, size) if size < len(own)):
+        for seeds in (each for size in range(1, len(own)) for each in combinations(own, size)):
             pages = {page: truth for site in seeds for page, truth in sites[site].items()}
             model = trained(names, [[page, *(pages[page].get(name, [""])[0] for name in names)] for page in pages])
             for site in (site for site in own if site not in seeds):
@@ -131,12 +136,12 @@ if __name__ == "__main__":
     parser.add_argument(
         "--only", nargs="+", default=["*"], help="patterns for the sites of the other sets, such as book-*"
     )
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 2], help="the numbers of seed sites for swde")
+    parser.add_argument("--sites", type=int, default=None, help="train on only so many recipe sites")
     parser.add_argument("--method", default="dom-lm")
     parser.add_argument("--encoder")
     parser.add_argument("--pretraining-steps", type=int)
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--seed", type=int)
     options = vars(parser.parse_args())
-    corpus, fold, only, sizes = options.pop("corpus").resolve(), *map(options.pop, ("fold", "only", "sizes"))
+    corpus, fold, only, most_sites = options.pop("corpus").resolve(), *map(options.pop, ("fold", "only", "sites"))
     globals()[options.pop("set")]()

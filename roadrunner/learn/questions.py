@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from roadrunner.learn.cleaning import CleanNode, CleanPage
 from roadrunner.learn.finding import Finder, Tally
-from roadrunner.learn.fitting import Trainer
+from roadrunner.learn.fitting import Trainer, device_of
 from roadrunner.learn.label_table import LabelledRows
 from roadrunner.learn.tree_encoder import TreeEncoder
 from roadrunner.learn.windows import Window, after_question
@@ -19,6 +19,8 @@ SIZES = {"window": 128, "stride": 104, "text tokens": 64, "mark tokens": 1}
 _QUESTION_TOKENS, _ANSWER_TOKENS = 48, 64
 # These stand before the question. The token before them, at 0, is the answer of a subtree that has none.
 _VERDICTS = ("yes", "no")
+# All of a question's words move a weight at once, so its steps are scaled down by this much.
+_HEED = 0.2
 
 Span = tuple[CleanNode, int, int]
 
@@ -54,12 +56,31 @@ def _spans(showing: Sequence[CleanNode], answer: str) -> list[Span]:
     return [(leaf, 0, len(leaf.text)) for leaf in leaves]
 
 
+class _SpanHead(nn.Module):
+    """A little training does not teach the encoder to heed the question, so its words also set the head's weights."""
+
+    def __init__(self, size: int, word_size: int) -> None:
+        super().__init__()
+        self.ends, self.for_question = nn.Linear(size, 2), nn.Linear(word_size, 2 * size)
+
+    def forward(self, tokens: Tensor, words: Tensor) -> Tensor:
+        """The logits of each token as the start, and as the end."""
+        weights = self.for_question(nn.functional.normalize(words.sum(0), dim=0)).view(2, -1)
+        logits: Tensor = self.ends(tokens).T + _HEED * weights @ tokens.T
+        return logits
+
+
 class QuestionReader(nn.Module):
     def __init__(self, settings: dict[str, Any], encoder: TreeEncoder | None = None) -> None:
         super().__init__()
         self.settings = settings
         self.encoder = encoder or TreeEncoder(settings)
-        self.head = nn.Linear(self.encoder.size, 2)  # for the start and the end
+        self.head = _SpanHead(self.encoder.size, self.encoder.text.get_input_embeddings().embedding_dim)
+
+    def _words(self, question: str) -> Tensor:
+        tokens = torch.tensor(self.encoder.cutter.tokens_of(question), device=device_of(self))
+        words: Tensor = self.encoder.text.get_input_embeddings()(tokens)
+        return words
 
     def _asked(self, question: str, window: Window) -> Window:
         tokens_of = self.encoder.cutter.tokens_of
@@ -71,7 +92,7 @@ class QuestionReader(nn.Module):
         """The span that beats having no answer by most."""
         best, answer = 0.0, None
         for window, vectors in self.encoder.read([self._asked(question, w) for w in self.encoder.cutter.windows(page)]):
-            starts, ends = self.head(vectors).cpu().T
+            starts, ends = self.head(vectors, self._words(question)).cpu()
             in_text = torch.tensor([span is not None for span in window.spans])
             allowed = (in_text.unsqueeze(1) & in_text).triu().tril(_ANSWER_TOKENS)
             allowed.diagonal()[: 1 + len(_VERDICTS)] = True
@@ -93,7 +114,8 @@ class QuestionReader(nn.Module):
             losses = []
             for at, window, vectors in zip(batch, asked, encoder(asked), strict=True):
                 wanted = torch.tensor(_ends(examples[at][0], window), device=trainer.device)
-                losses.append(nn.functional.cross_entropy(model.head(vectors[: len(window.tokens)]).T, wanted))
+                logits = model.head(vectors[: len(window.tokens)], model._words(examples[at][0].text))
+                losses.append(nn.functional.cross_entropy(logits, wanted))
             return torch.stack(losses)
 
         encoder.fine_tune(model.head, [any(_ends(*example)) for example in examples], losses_of, trainer)
