@@ -159,7 +159,8 @@ def die_while_answering(number):
         os.kill(os.getpid(), signal.SIGKILL)
 
     if number == 1:
-        multiprocessing.connection.Connection.send = send_half
+        # Not `send`, which the worker has looked up already: it might never be given another batch.
+        multiprocessing.connection.Connection._send_bytes = send_half
     return number
 
 
