@@ -10,7 +10,15 @@ from itertools import islice
 from statistics import fmean, median
 
 from roadrunner.grammar.terms import Element, Terms, slots_of
-from roadrunner.induce.recurring import Led, are_in_step, are_values, heads_groups, sub_headings, tell_their_values
+from roadrunner.induce.recurring import (
+    Led,
+    are_in_step,
+    are_values,
+    heads_groups,
+    sub_headings,
+    take_turns,
+    tell_their_values,
+)
 from roadrunner.page.dom import HEADINGS, TEXT
 from roadrunner.page.kinds import is_filler
 from roadrunner.page.tables import COLUMN
@@ -94,7 +102,8 @@ def _labels_among(
     # One status among many may happen to stand once on each page, so it is judged with the others.
     if judged and are_values(with_colon if 2 * len(judged) < len(with_colon) else judged, places):
         found = []
-    return [*found, *_headers(rows, page_count)]
+    taking_turns = take_turns({key: rows[key] for key in found}, places)
+    return [*(key for key in found if key not in taking_turns), *_headers(rows, page_count)]
 
 
 def is_borrowed(label: str, tag: str, content: Terms) -> bool:
@@ -133,7 +142,13 @@ def _may_be_label(node: Node, lead: Lead, parent: Node) -> bool:
         return True
     if lead.explicit:
         return node.tag != TEXT if parent.tag == "a" else not split_label(path[-1].text)
-    return not {"th", "dt"}.isdisjoint(tags[: tags.index("a")]) and not lead.bare
+    return not lead.bare and (not {"th", "dt"}.isdisjoint(tags[: tags.index("a")]) or _explains_a_figure(node))
+
+
+def _explains_a_figure(node: Node) -> bool:
+    """A label may link to what it means. Its value then stands beside it, in markup of its own."""
+    parts = [child for child in node.children if child.size]
+    return node.strings == len(parts) == 2 and parts[0].tag == "a" and parts[1].tag in ("b", "strong", "span")
 
 
 def _may_start_a_row(node: Node, lead: Lead, tags: Sequence[str]) -> bool:

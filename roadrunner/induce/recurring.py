@@ -5,7 +5,7 @@ Labels are part of the template, so they keep their order, some are always there
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, takewhile
 from statistics import fmean
 from typing import NamedTuple
@@ -62,9 +62,19 @@ def are_values(rows: Sequence[Led], places: int) -> bool:
     is_steady = max(support.values()) >= STEADY * len(orders) * places / len({row.place for row in rows})
     # A colon vouches for rare labels, unless they head lists, or take turns in one position, as a status does.
     is_in_records = len(rows) > FEW_WORDINGS * len({row.node.page for row in rows}) and rows[0].lead.bare
-    take_turns = (len(support) > FEW_WORDINGS or is_in_records) and max(map(len, orders)) == 1
-    may_be_rare = not take_turns and 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
+    is_status = (len(support) > FEW_WORDINGS or is_in_records) and max(map(len, orders)) == 1
+    may_be_rare = not is_status and 2 * sum(row.lead.explicit and not _heads_a_list(row) for row in rows) > len(rows)
     return (not (is_steady or may_be_rare) or is_disordered(orders)) and not tell_their_values(rows)
+
+
+def take_turns(rows: Mapping[str, Sequence[Led]], places: int) -> set[str]:
+    """The words, with no colon, of which nearly every sample has one in the same position. They are a value's."""
+    positions = defaultdict(list)
+    for key, same in rows.items():
+        if len({row.at for row in same}) == 1 and not same[0].lead.explicit and len(same) < STEADY * places:
+            positions[same[0].at].append(key)
+    turns = (keys for keys in positions.values() if len(keys) > 2)
+    return {key for keys in turns if sum(len(rows[key]) for key in keys) >= STEADY * places for key in keys}
 
 
 def are_in_step(rows: Sequence[Led]) -> bool:

@@ -8,6 +8,8 @@ from roadrunner.page.hidden import PAGE_REPAIRS
 from roadrunner.page.icons import write_labels
 from roadrunner.page.widgets import WIDGET_REPAIRS
 
+_SWAPPED = "data-roadrunner-swapped"
+
 
 def wrap_first_paragraph(parent: Dom) -> None:
     """Where `<p>` stands between records, the parser wraps each record in one, except the first."""
@@ -56,6 +58,18 @@ def unclosed(node: Dom) -> Dom | None:
     return last if others and is_like else None
 
 
+def put_labels_first(parent: Dom) -> None:
+    """Where each row is a value and then its label, as in `12 km` above `Distance`, the two change places."""
+    # A page may be read several times, and is repaired only once.
+    if _SWAPPED in parent.attributes:
+        return
+    parent.attrs[_SWAPPED] = ""
+    for row in children(parent):
+        parts = [part for part in children(row) if part.text().strip()] if row.tag != TEXT else []
+        if len(parts) == 2 and TEXT not in (parts[0].tag, parts[1].tag):
+            parts[0].insert_before(parts[1], move=True)
+
+
 REPAIRS: dict[str, Callable[[Dom], object]] = {
     "first paragraph": wrap_first_paragraph,
     "lines": break_lines,
@@ -63,6 +77,7 @@ REPAIRS: dict[str, Callable[[Dom], object]] = {
     "sideways": turn,
     "spans": spread,
     "icons": write_labels,
+    "labels last": put_labels_first,
     "figures": spread_figures,
     **PAGE_REPAIRS,
     **WIDGET_REPAIRS,

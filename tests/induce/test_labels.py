@@ -1,0 +1,43 @@
+"""Labels in less usual places, and values that only look like labels."""
+
+import pytest
+from pages import NAMES, page, table
+
+FACTS = {"Length": "{n}.5 m", "Built": "199{n}", "Berths": "{n}", "Engine": "Type K{n}0"}
+
+
+def boat(n, row, facts):
+    rows = "".join(row.format(label=label, value=FACTS[label].format(n=n)) for label in facts)
+    return page(f"<h1>{NAMES[n]}</h1><ul>{rows}</ul>")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<li><span class="v">{value}</span><span class="k">{label}</span></li>',
+        "<li> <div>{value}</div> <div>{label}</div> </li>",
+        '<li><a href="/terms/{label}">{label}</a><strong>{value}</strong></li>',
+    ],
+    ids=["after its value", "under its value", "in a link"],
+)
+def test_each_label_gets_a_column(row):
+    sample = [boat(n, row, [label for at, label in enumerate(FACTS) if at != n]) for n in range(1, 6)]
+    columns, [values] = table(sample, [boat(7, row, ["Length", "Engine", "Berths"])])
+    assert dict(zip(columns, values, strict=True)) == {
+        "title": NAMES[7],
+        "length": "7.5 m",
+        "built": None,
+        "berths": "7",
+        "engine": "Type K70",
+    }
+
+
+def test_words_that_take_turns_among_labelled_blocks_are_a_value():
+    def package(n, licence):
+        blocks = [(licence, f"2024-05-0{n}"), ("Homepage", f"site{n}.example"), ("Install", f"add {NAMES[n]}")]
+        side = "".join(f'<div class="part"><div>{first}</div><div>{second}</div></div>' for first, second in blocks)
+        return page(f"<h1>{NAMES[n]}</h1><div>{side}</div>")
+
+    pages = [package(n, licence) for n, licence in enumerate(["MIT", "Zlib", "MIT", "ISC", "Unlicense", "MIT"], 1)]
+    _, [row] = table(pages, [package(8, "Artistic")])
+    assert {"Artistic", "2024-05-08"} <= set(row)
