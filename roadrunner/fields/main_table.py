@@ -110,21 +110,25 @@ def _answers_a_query(page: ObservedTable, titles: list[ObservedField], outline: 
     return says_so or any(field.read == "@value" and outline.echo(field) > 1 / 4 for field in page.raw)
 
 
+def _is_like_a_menu(texts: list[ObservedField]) -> bool:
+    is_linked = any(not field.tags.isdisjoint(("a", "select", "label")) for field in texts)
+    is_short = sum(field.length for field in texts) < LONG_TEXT / 2 and sum(f.kind != "number" for f in texts) < 2
+    return is_linked and is_short and len(texts) <= 2
+
+
 def _list_features(table: ObservedTable, outline: Outline) -> dict[str, float]:
     shown = [field for field in table.members if _is_good(field) and field.varies]
     steady = [field for field in shown if field.filled >= USUAL]
     texts = [field for field in steady if not field.is_url]
     key = max(steady, key=lambda field: len(field.distinct), default=None)
     new = len(key.distinct) / len(key.present) if key else 0
-    is_linked = any(not field.tags.isdisjoint(("a", "select", "label")) for field in texts)
-    is_short = sum(field.length for field in texts) < LONG_TEXT / 2 and sum(f.kind != "number" for f in texts) < 2
     headers = sum(bool(field.label) and "td" in field.tags for field in texts)
     signs = zip(*((f.tags & HEADINGS, f.is_picture, f.kind == "price") for f in steady), strict=True)
     return {
         **outline.zones(table.place),
         "has many rows": math.log(min(FULL_PAGE, _rows(table))) / 3,
         "is missing on pages, or the same on several": 1 - len(set(table.pages)) / len(outline.page.rows) * new,
-        "has only short links or options": is_linked and is_short and len(texts) <= 2 and not headers,
+        "has only short links or options": _is_like_a_menu(texts) and not headers,
         "has no text on show": max(
             not any(each.is_text for field in shown for each in field.fact),
             table.place.is_embedded * (1 - outline.bareness),

@@ -126,17 +126,21 @@ class _Reader:
             return
         if (cells := self._under_headers(parent, nodes)) is not None:
             yield from ((pair, around) for pair in cells)
-            return
-        if pair := self._figure(nodes):
+        elif pair := self._figure(nodes):
             yield pair, around
-            return
+        else:
+            yield from self._in_order(nodes, around)
+
+    def _settings(self, nodes: Sequence[Dom], around: _Around) -> tuple[_Around, _Around]:
+        """What holds for these siblings, and what their children inherit."""
         firsts = [parts for node in nodes if node.tag != TEXT and len(parts := _parts(node)) > 1]
         looks = frozenset(_look(run[0]) for run in firsts if self._is_sure(run[0]))
         own = around.looks | {_look(node) for node in nodes if node.tag != TEXT and self._is_sure(node)}
-        lines = [node for index, node in enumerate(nodes) if node.tag != "br" and _starts_line(nodes, index)]
-        colon_rows = sum(bool(split_label(next(strings(node), ""))) for node in lines) > max(1, len(lines) / 2)
-        inner = around._replace(looks=looks, colon_rows=colon_rows)
-        around = around._replace(looks=own, colon_rows=inner.colon_rows or around.colon_rows)
+        inner = around._replace(looks=looks, colon_rows=_are_colon_rows(nodes))
+        return around._replace(looks=own, colon_rows=inner.colon_rows or around.colon_rows), inner
+
+    def _in_order(self, nodes: Sequence[Dom], outer: _Around) -> Iterator[tuple[Dom | _Pair, _Around]]:
+        around, inner = self._settings(nodes, outer)
         index = 0
         while index < len(nodes):
             pair, stop = self._pair_at(nodes, index, around)
@@ -183,15 +187,13 @@ class _Reader:
             return label, True
         if node.tag == "tr" and [cell.tag for cell in _parts(node)] == ["th"]:
             return label, False
-        if _is_link(node) or around.titled:
-            return None
-        if (
-            label.casefold() in self._known.labels
-            and _is_term(label)
-            and (node.tag == TEXT or COLUMN not in node.attributes)
-        ):
+        return None if _is_link(node) or around.titled or not _is_term(label) else self._learnt(node, label, around)
+
+    def _learnt(self, node: Dom, label: str, around: _Around) -> tuple[str, bool] | None:
+        """Words that only the sample shows to be a label."""
+        if label.casefold() in self._known.labels and (node.tag == TEXT or COLUMN not in node.attributes):
             return label, node.tag not in HEADINGS and node.tag != "tr"
-        is_implied = node.tag != TEXT and label in self._known.template and _is_term(label) and not around.aside
+        is_implied = node.tag != TEXT and label in self._known.template and not around.aside
         return (label, False) if is_implied else None
 
     def _leading(self, node: Dom, around: _Around) -> tuple[str, str] | None:
@@ -225,18 +227,20 @@ class _Reader:
             return None, index + 1
         if not _has_colon(head) and not _stands_apart(nodes, index, start):
             return None, index + 1
-        if _is_inline(nodes[start]):
-            stop = self._line_end(nodes, start + 1, around, one_line=False)
-            value = text_between(nodes[start], nodes[stop - 1]).strip(_EDGE)
-        else:
-            stop = start + 1
-            while stop < len(nodes) and _look(nodes[stop]) == _look(nodes[start]) and nodes[stop].tag != head.tag:
-                stop += 1
-            value = AND.join(text for node in nodes[start:stop] for text in _items(node)).lstrip(_EDGE)
+        value, stop = self._value_at(nodes, start, head, around)
         is_form = any(node.tag != TEXT and node.css_first(_CONTROLS) for node in nodes[start:stop])
         if is_filler(value) or is_form or not (label[1] or self._is_value(nodes[start:stop], around)):
             return None, index + 1
         return _Pair(label[0], value, label[1]), stop
+
+    def _value_at(self, nodes: Sequence[Dom], start: int, head: Dom, around: _Around) -> tuple[str, int]:
+        if _is_inline(nodes[start]):
+            stop = self._line_end(nodes, start + 1, around, one_line=False)
+            return text_between(nodes[start], nodes[stop - 1]).strip(_EDGE), stop
+        stop = start + 1
+        while stop < len(nodes) and _look(nodes[stop]) == _look(nodes[start]) and nodes[stop].tag != head.tag:
+            stop += 1
+        return AND.join(text for node in nodes[start:stop] for text in _items(node)).lstrip(_EDGE), stop
 
     def _is_value(self, run: Sequence[Dom], around: _Around) -> bool:
         """Whether what follows template words is a value, and not more template or a menu."""
@@ -284,6 +288,11 @@ def _bare(node: Dom) -> str:
 def _has_colon(node: Dom) -> bool:
     beside = node.next if node.tag != TEXT else None
     return text_of(node).endswith(COLONS) or (beside is not None and next(strings(beside), "").startswith(COLONS))
+
+
+def _are_colon_rows(nodes: Sequence[Dom]) -> bool:
+    lines = [node for index, node in enumerate(nodes) if node.tag != "br" and _starts_line(nodes, index)]
+    return sum(bool(split_label(next(strings(node), ""))) for node in lines) > max(1, len(lines) / 2)
 
 
 def _starts_line(nodes: Sequence[Dom], index: int) -> bool:

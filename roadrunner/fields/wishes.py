@@ -87,21 +87,25 @@ def wishes_of(examples: Mapping[str, str | Sequence[str]]) -> list[Wish]:
         raise RoadrunnerError('there are no examples; give names with their values, such as {"title": "Dune"}')
     wishes: dict[str, Wish] = {}
     for key, given in examples.items():
-        values = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-        parts = _KEY.fullmatch(key) if isinstance(key, str) else None
-        if parts is None or not all(isinstance(value, str) for value in values):
-            raise RoadrunnerError(f"the example for {key!r} is not text; give names and values as str")
-        name, pin = parts["name"], parts["pin"] or ""
+        name, pin, given_examples = _parsed(key, given)
         wish = wishes.setdefault(name, Wish(name))
-        texts = [collapse(value) for value in values]
-        if not pin and not (texts and all(texts)):
-            raise RoadrunnerError(f"the example for {name} is empty; give a value that is on the page")
         if pin and wish.pin not in ("", pin):
             raise RoadrunnerError(f"{name} is said to be both @{wish.pin} and @{pin}; keep one of the two")
         wish.pin = pin or wish.pin
-        row = int(parts["row"]) - 1 if parts["row"] else None
-        wish.examples += [Example(text, row) for text in texts if text or row is not None]
+        wish.examples += given_examples
     return list(wishes.values())
+
+
+def _parsed(key: str, given: str | Sequence[str]) -> tuple[str, str, list[Example]]:
+    values = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    parts = _KEY.fullmatch(key) if isinstance(key, str) else None
+    if parts is None or not all(isinstance(value, str) for value in values):
+        raise RoadrunnerError(f"the example for {key!r} is not text; give names and values as str")
+    name, pin, texts = parts["name"], parts["pin"] or "", [collapse(value) for value in values]
+    if not pin and not (texts and all(texts)):
+        raise RoadrunnerError(f"the example for {name} is empty; give a value that is on the page")
+    row = int(parts["row"]) - 1 if parts["row"] else None
+    return name, pin, [Example(text, row) for text in texts if text or row is not None]
 
 
 def squeezed(text: str) -> str:

@@ -12,47 +12,55 @@ NEIGHBOURLY = 2
 
 def carry_over(old: Schema, fresh: Schema, places: dict[int, Place]) -> Schema:
     """The old schema, with what only the fresh one has added at the end: hidden, if the user has chosen fields."""
-    curated = any(field.chosen for table in old.tables for field in table.fields)
-    read = {source for table in old.tables for field in table.fields for source in field.sources}
-    held = {*(slot for slot, _ in read), *(table.repeat for table in old.tables)} - {PAGE}
-    live = {source for table in fresh.tables for field in table.fields for source in field.sources}
+    merger = _Merger(old, places)
+    held = {*(slot for slot, _ in merger.read), *merger.tables} - {PAGE}
     # A new iterator around old fields is no table, or they would move. Their values are joined instead.
     around_old = {repeat for identifier in held for repeat in places[identifier].repeats}
-    tables = {table.repeat: table for table in old.tables}
+    for table in fresh.tables:
+        if table.repeat not in merger.tables and table.repeat not in around_old and table.parent:
+            merger.add_table(table.repeat, fresh.table(table.parent).field(table.name))
+    fields = [field for table in fresh.tables for field in table.fields]
+    live = {source for field in fields for source in field.sources}
+    for field in fields:
+        merger.add_field(field, live)
+    return Schema(tuple(merger.tables.values()), old.main)
 
-    def add(home: Table, field: Field, is_column: bool) -> str:
+
+class _Merger:
+    def __init__(self, old: Schema, places: dict[int, Place]) -> None:
+        fields = [field for table in old.tables for field in table.fields]
+        self._places, self._is_curated = places, any(field.chosen for field in fields)
+        self.read = {source for field in fields for source in field.sources}
+        self.tables = {table.repeat: table for table in old.tables}
+
+    def add_table(self, repeat: int, cell: Field) -> None:
+        home = self._home_of(repeat)
+        self.tables[repeat] = Table(self._add(home, cell), repeat, home.name, (), ())
+
+    def add_field(self, field: Field, live: set[Source]) -> None:
+        homes = {self._home_of(source.slot).repeat for source in field.sources}
+        new = tuple(source for source in field.sources if source not in self.read)
+        if len(homes) != 1 or not new:
+            return
+        home = self.tables[homes.pop()]
+        if twin := _twin(field, home, live, self._places):
+            # The same field in a new form, such as a name that has become a link.
+            widened = replace(twin, sources=twin.sources + new)
+            self.tables[home.repeat] = replace(home, fields=tuple(widened if f is twin else f for f in home.fields))
+        else:
+            self._add(home, replace(field, sources=new))
+
+    def _add(self, home: Table, field: Field) -> str:
         taken = {*(each.name for each in home.fields), *(each.field for each in home.columns)}
-        name = numbered(field.name, taken | {table.name for table in tables.values()})
-        shown = field.shown and not curated
-        column = (Ref(home.name, name),) if shown and is_column else ()
-        added = replace(field, name=name, shown=shown, core=False)
-        tables[home.repeat] = replace(home, fields=(*home.fields, added), columns=home.columns + column)
+        name = numbered(field.name, taken | {table.name for table in self.tables.values()})
+        added = replace(field, name=name, shown=field.shown and not self._is_curated, core=False)
+        columns = home.columns + (Ref(home.name, name),) * added.shown
+        self.tables[home.repeat] = replace(home, fields=(*home.fields, added), columns=columns)
         return name
 
-    def home_of(identifier: int) -> Table:
-        repeats = places[identifier].repeats if identifier else ()
-        return tables[next((repeat for repeat in reversed(repeats) if repeat in tables), PAGE)]
-
-    for table in fresh.tables:
-        if table.repeat not in tables and table.repeat not in around_old and table.parent:
-            home = home_of(table.repeat)
-            name = add(home, fresh.table(table.parent).field(table.name), is_column=True)
-            tables[table.repeat] = Table(name, table.repeat, home.name, (), ())
-    for table in fresh.tables:
-        for field in table.fields:
-            homes = {home_of(source.slot).repeat for source in field.sources}
-            if len(homes) != 1:
-                continue
-            home = tables[homes.pop()]
-            new = tuple(source for source in field.sources if source not in read)
-            twin = _twin(field, home, live, places)
-            if new and twin:
-                # The same field in a new form, such as a name that has become a link.
-                widened = replace(twin, sources=twin.sources + new)
-                tables[home.repeat] = replace(home, fields=tuple(widened if f is twin else f for f in home.fields))
-            elif new:
-                add(home, replace(field, sources=new), is_column=True)
-    return Schema(tuple(tables.values()), old.main)
+    def _home_of(self, identifier: int) -> Table:
+        repeats = self._places[identifier].repeats if identifier else ()
+        return self.tables[next((repeat for repeat in reversed(repeats) if repeat in self.tables), PAGE)]
 
 
 def _twin(field: Field, home: Table, live: set[Source], places: dict[int, Place]) -> Field | None:
