@@ -73,6 +73,7 @@ TITLES = [
     '<h3><a href="{url}">{title}</a></h3>',
     '<a href="{url}">{title}</a>',
     '<a href="{url}"><b>{title}</b></a>',
+    '<b>{title}</b> <a href="{url}">More</a>',
     '<a href="{url}" title="{title}">{title:.6}...</a>',
 ]
 TICK = Part("sale", lambda _: "yes", '<i class="{}"></i>', 0.5)

@@ -50,6 +50,7 @@ SMALL_SAMPLE_WEIGHT, EXERCISE_WEIGHT = 0.3, 0.25
 # some features depend on the answers.
 QUESTIONS = {
     "worth": (Lesson.worths, 2.0, 2),
+    "title": (Lesson.titles, 0.5, 1),
     "name": (Lesson.names, 0.5, 1),
     "column": (Lesson.columns, 2.0, 2),
     "main table": (Lesson.tables, 0.3, 1),

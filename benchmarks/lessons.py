@@ -11,7 +11,7 @@ from regression import Choice, yes_or_no
 from verdicts import COPY, Cells, Target, Verdicts, is_acceptable
 
 from roadrunner.fields import judge
-from roadrunner.fields.asking import SHORTLIST, acceptance, offered, settled
+from roadrunner.fields.asking import SHORTLIST, Offered, acceptance, offered, settled
 from roadrunner.fields.choices import is_twin, ranked
 from roadrunner.fields.clues import clues_of
 from roadrunner.fields.main_table import table_features
@@ -22,6 +22,7 @@ from roadrunner.fields.outline import Outline
 from roadrunner.fields.sample import observe
 from roadrunner.fields.scoring import Features, Weights, score
 from roadrunner.fields.selection import contenders
+from roadrunner.fields.titles import title_features
 from roadrunner.fields.wishes import Wish
 from roadrunner.grammar.places import places_of
 from roadrunner.page.words import words_in, words_of
@@ -114,9 +115,18 @@ class Lesson:
             elif field is witness:
                 yield from self._answer(field.features, verdict)
 
-    def names(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+    def titles(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        def is_title(target: Target) -> bool:
+            return not {"title", "name", "headline"}.isdisjoint(target.names[:3])
+
         judge.weigh(self.table, self.outline, weights["worth"])
-        judge.name(self.table, self.outline, weights.get("name", {}))
+        rivals = title_features(self.table, self.outline)
+        has_none = bool(self.verdicts.bags) and not any(map(is_title, (*self.verdicts.bags, *self.verdicts.true)))
+        if any(credits := [any(map(is_title, self.targets[field])) if field else has_none for field in rivals]):
+            yield Choice(list(rivals.values()), credits, self.weight)
+
+    def names(self, weights: dict[str, Weights]) -> Iterator[Choice]:
+        judge.name(self.table, self.outline, {"name": {}} | weights)
         for field in self.table.members:
             judged = [target for target in self.targets[field] if target.verdict == "keep"] or self.targets[field]
             if not field.is_copy and (names := tuple(name for target in judged for name in target.names)):
@@ -129,7 +139,7 @@ class Lesson:
     def columns(self, weights: dict[str, Weights]) -> Iterator[Choice]:
         """A column is wanted if it gives what those shown before it do not. With no weights, the wanted are shown."""
         if "column" not in weights:
-            judge.name(self.table, self.outline, weights["name"])
+            judge.name(self.table, self.outline, weights)
         given: Counter[Target] = Counter()
         for field, features in contenders(self.table):
             verdict, matches = self.verdict(field), Counter()
@@ -194,15 +204,18 @@ class Lesson:
         is_a_column = any(is_acceptable(name, target.names) for targets in self.targets.values() for target in targets)
         return self._said.isdisjoint(words_of(name)) and not is_a_column
 
-    def _asked(self, weights: dict[str, Weights]) -> Iterator[tuple[Wish, dict[ObservedField, Features], dict]]:
-        """Each wish, by name alone and beside each model's column, with its options and the F1 of each."""
+    def _offered(self) -> Iterator[tuple[dict[Wish, Target | None], Offered]]:
+        """The wishes, by name alone and beside each model's columns, with their options."""
         asked = [self.wishes]
         for known in (model.known() for model in self.models):
             true = {wish.name: target for wish, target in self.wishes.items() if wish.name in known}
             true |= dict.fromkeys([name for name in known if name not in true and self._lacks(name)][:ABSENT_ASKED])
             asked.append({Wish(name, known={0: known[name]}): target for name, target in true.items()})
-        for wishes in filter(None, asked):
-            offers = offered(self.table, self.outline, list(wishes))
+        return ((wishes, offered(self.table, self.outline, list(wishes))) for wishes in filter(None, asked))
+
+    def _asked(self, weights: dict[str, Weights]) -> Iterator[tuple[Wish, dict[ObservedField, Features], dict]]:
+        """Each wish with its options, and the F1 of each."""
+        for wishes, offers in self._offers:
             together = settled(offers, {"answer": {"suits the wish": 1}} | weights) if "option" in weights else {}
             for wish, target in wishes.items():
                 options = {each.field: each.features for each in together[wish]} if together else offers[wish]
@@ -214,6 +227,7 @@ class Lesson:
         if "option" not in weights:
             for table in (*self.table.ancestors(), self.table, *self.table.children) if self.wishes else ():
                 judge.decide(table, self.outline, weights)
+            self._offers = list(self._offered())
         for _, options, f1 in self._asked(weights):
             if any(credits := [f1[field] >= max(MATCHES, max(f1.values()) - 0.1) for field in options]):
                 yield Choice(list(options.values()), credits, self.weight)

@@ -21,7 +21,7 @@ WIDEST_CELL = 24
 
 
 def describe(wrapper: "Wrapper", account: "Account") -> None:
-    from roadrunner.fields.builder import doubt
+    from roadrunner.fields.builder import UNSURE_COLUMNS, doubt
 
     columns, others = wrapper.columns(), [name for name in wrapper.tables if name != wrapper.main_table]
     unit = "page" if wrapper.main_table == wrapper.tables[0] else "record"
@@ -37,9 +37,13 @@ def describe(wrapper: "Wrapper", account: "Account") -> None:
         say(f"other tables, for --table: {', '.join(others)}")
     is_chosen = any(field.chosen for table in wrapper._schema.tables for field in table.fields)
     if not is_chosen and (reason := doubt(account.rivals)):
-        name, _, rows, _ = account.rivals[1]
-        remedy = f"`roadrunner edit --main {name}`" if is_saved else f"--table {name}"
-        say(f"note: the main table {reason}; the runner-up is {name} ({counted(rows, 'row')}), which {remedy} chooses")
+        if reason == UNSURE_COLUMNS:
+            remedy = "`roadrunner report` shows all fields" if is_saved else "--want asks for columns by name"
+        else:
+            name, _, rows, *_ = account.rivals[1]
+            choice = f"`roadrunner edit --main {name}`" if is_saved else f"--table {name}"
+            remedy = f"the runner-up is {name} ({counted(rows, 'row')}), which {choice} chooses"
+        say(f"note: the main table {reason}; {remedy}")
 
 
 def _rows(wrapper: "Wrapper", account: "Account") -> Iterator[list[str]]:

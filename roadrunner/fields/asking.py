@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from roadrunner.fields.builder import Judged
 from roadrunner.fields.choices import ALTERNATIVES, CLOSE, Choice, is_twin, quoted, ranked, rivals_of, with_columns
-from roadrunner.fields.evidence import Evidence, is_only_declared, said_of
+from roadrunner.fields.evidence import CALLED_SO, Evidence, is_only_declared, said_of
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.options import options_for
 from roadrunner.fields.outline import Outline
@@ -28,8 +28,6 @@ LEAD_OF_MAIN_TABLE = 0.3
 
 # An option that leads by so many points has no rival.
 CLEAR_LEAD = 3
-
-_IS_TAKEN = "has another column's values"
 
 Offered = Mapping[Wish, Mapping[ObservedField, Features]]
 
@@ -99,7 +97,7 @@ def acceptance(wish: Wish, choices: Sequence[Choice]) -> Features:
         "is for a known column": bool(wish.known),
         "suits the wish": points,
         "has a close rival": 1 - (points - rivals[0].points) / CLEAR_LEAD if rivals else 0,
-        _IS_TAKEN: features.get(_IS_TAKEN, 0),
+        "is called so": not wish.known and max(features[name] for name in CALLED_SO),
     }
 
 
@@ -121,7 +119,7 @@ def _company(
     rivals = [taken for other, taken in chosen.items() if not _were_equal(wish, other)]
     return {
         "is near the other columns": near / total,
-        _IS_TAKEN: any(is_twin(field, taken) for taken in rivals),
+        "has another column's values": any(is_twin(field, taken) for taken in rivals),
     }
 
 
@@ -138,7 +136,9 @@ def _pairing(wish: Wish, choices: Sequence[Choice], table: ObservedTable) -> Pai
         return Pairing(
             name, False, False, f"{name} stays empty, as nothing matches it well; {hint}; `roadrunner pick` can set it"
         )
-    if rivals := [_described(each) for each in _rivals(choices, CLOSE) if each.points > 0]:
+    # A rival counts if it would have been taken too, or if it lost by very little.
+    least = min(0, choices[0].points - CLOSE / 2)
+    if rivals := [_described(each) for each in _rivals(choices, CLOSE) if each.points > least]:
         text = f"{name} is ambiguous: took {_described(choices[0])}, but it may be {' or '.join(rivals)}"
         return Pairing(name, True, True, f"{text}; `roadrunner pick` can set it")
     return Pairing(name, True, False, f"{name}: {_described(choices[0])}")

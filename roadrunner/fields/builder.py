@@ -13,6 +13,7 @@ from roadrunner.fields.main_table import coverage
 from roadrunner.fields.observed import LONG_TEXT, NEARLY_ALWAYS, ObservedField, ObservedTable
 from roadrunner.fields.outline import MARGIN, Outline
 from roadrunner.fields.scoring import Weights, chance, reasons
+from roadrunner.fields.selection import expected_mistakes
 from roadrunner.fields.unique_names import settle_names
 from roadrunner.fields.weights import WEIGHTS
 from roadrunner.page.kinds import WORDS
@@ -37,6 +38,9 @@ SURE = 0.9
 POSSIBLE = 0.1
 # A main table that gives less than this share of the pages' varying text leaves out too much.
 LITTLE = 0.15
+# Of the tables with more expected mistakes than this, three in four needed an edit.
+MANY_MISTAKES = 0.4
+UNSURE_COLUMNS = "may have wrong or missing columns, as many were close calls"
 
 
 class Rival(NamedTuple):
@@ -46,6 +50,7 @@ class Rival(NamedTuple):
     chance: float
     rows: int  # in the sample
     coverage: float  # the share of the pages' varying text that it gives; known for the first only
+    mistakes: float  # among its columns, as `expected_mistakes` has them
 
 
 class Judged(NamedTuple):
@@ -65,7 +70,10 @@ def judged(outline: Outline, main: int | None = None, weights: Mapping[str, Weig
     best = next(iter(ranking))
     schema = _schema_of(outline, ranking, weights["name"])
     covered = coverage(best, outline)
-    rivals = [Rival(table.name, each, len(table.rows), covered * (table is best)) for table, each in ranking.items()]
+    rivals = [
+        Rival(table.name, each, len(table.rows), covered * (table is best), expected_mistakes(table))
+        for table, each in ranking.items()
+    ]
     return Judged(outline, schema, rivals)
 
 
@@ -73,7 +81,9 @@ def doubt(rivals: Sequence[Rival]) -> str:
     """Why the user should check the main table, if there is a reason."""
     if len(rivals) > 1 and rivals[0].chance < SURE:
         return "was a close call"
-    return "leaves out most of what varies on the pages" if len(rivals) > 1 and rivals[0].coverage < LITTLE else ""
+    if len(rivals) > 1 and rivals[0].coverage < LITTLE:
+        return "leaves out most of what varies on the pages"
+    return UNSURE_COLUMNS if rivals and rivals[0].mistakes > MANY_MISTAKES else ""
 
 
 def _schema_of(outline: Outline, ranking: dict[ObservedTable, float], naming: Weights) -> Schema:

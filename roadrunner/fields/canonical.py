@@ -65,10 +65,14 @@ def _days(value: str) -> Iterator[str]:
         yield from (f"{year[0]} {int(day)}" for day in _DAY.findall(value)[:2])
 
 
+def path_of(url: str) -> str:
+    """An address without its host."""
+    return url.partition("//")[2].partition("/")[2] if "//" in url[:8] else url
+
+
 def url_words(url: str) -> list[str]:
     """Those of its path and query, without a picture's size and type."""
-    path, _, query = url.partition("#")[0].partition("?")
-    path = path.partition("//")[2].partition("/")[2] if "//" in path[:8] else path
+    path, _, query = path_of(url).partition("#")[0].partition("?")
     return _URL_WORD.findall(f"{_SIZE.sub('', path)} {query}".casefold())
 
 

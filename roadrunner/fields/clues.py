@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from string import digits
 
-from roadrunner.fields.captions import VALUES_OF_A_LABEL
+from roadrunner.fields.canonical import path_of
+from roadrunner.fields.captions import VALUES_OF_A_LABEL, Captions
 from roadrunner.fields.forms import is_figure
 from roadrunner.fields.mark_names import DECLARED, KNOWN_WORD, UNKNOWN_WORD
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.outline import Outline, mark_words
 from roadrunner.fields.vocabulary import DATA_WORDS, FUNCTION_WORDS, GROUPING_KEYS, RECORD_WORDS, VALUE_KEYS
+from roadrunner.grammar.places import Place
 from roadrunner.grammar.terms import Element, Repeat
 from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import WORDS, kind_of
 from roadrunner.page.words import words_in, words_of
 from roadrunner.schema.model import LONGEST_NAME
 
-LABEL, CAPTION, WORDING, NEARBY = "its label", "its own caption", "its unit or wording", "words nearby"
+LABEL, ANSWER, CAPTION = "its label", "a label that means it", "its own caption"
+UNIT, WORDING, NEARBY = "its unit", "its wording", "words nearby"
 KEY, LONG_KEY = "its key or itemprop", "its key and the one above"
 KNOWN_CLASS, OTHER_CLASS = "a class with a known word", "another class"
 RECORDS, AFTER = "what its items are", "the words after it"
@@ -49,14 +52,21 @@ def _keys(field: ObservedField) -> Clues:
 
 
 def _texts(field: ObservedField, outline: Outline) -> Clues:
-    place, captions = field.place, field.home.captions
+    place = field.place
     yield field.label, LABEL
-    yield field.label * (field.follows_label and field.is_set_off), CAPTION
+    yield field.label * field.is_answer, ANSWER
+    yield field.label * (field.is_answer and field.is_set_off), CAPTION
     yield field.hint, CAPTION
     if field.is_text and field.kind == WORDS and not field.inner:
         unit = " ".join(word for word in field.fixed_words if word not in FUNCTION_WORDS)
-        yield unit * (len(unit) > 2 and field.share(is_figure) > 1 / 2), WORDING
+        yield unit * (len(unit) > 2 and field.share(is_figure) > 1 / 2), UNIT
         yield place.literal * (len(place.literal) <= LONGEST_NAME and len(field.present) > 1), NEARBY
+    yield from _beside(place, field.home.captions)
+    if section := outline.section(place):
+        yield section.literal, NEARBY
+
+
+def _beside(place: Place, captions: Captions) -> Clues:
     for other in (place.before, place.following):
         words = captions.beside(place, other)
         if other and 0 < len(words) <= LONGEST_NAME and not any(map(str.isdigit, words)):
@@ -66,8 +76,6 @@ def _texts(field: ObservedField, outline: Outline) -> Clues:
                 yield words, CAPTION if is_own or other.is_in(("caption",)) else WORDING
             else:
                 yield words, (WORDING if other is place.before else AFTER) if is_own else NEARBY
-    if section := outline.section(place):
-        yield section.literal, NEARBY
 
 
 def _markup(field: ObservedField, outline: Outline) -> Clues:
@@ -107,6 +115,6 @@ def _plural(name: str) -> str:
 
 def _folder(link: ObservedField) -> str:
     """Links such as `/author/12` say what their text is."""
-    paths = [words_in(value.partition("//")[2].partition("/")[2] or value) for value in link.sample]
+    paths = [words_in(path_of(value).partition("?")[0]) for value in link.sample]
     shared = [word for word in paths[0] if all(word in path for path in paths)] if link.varies else []
     return next((word for word in reversed(shared) if word in DATA_WORDS), "")

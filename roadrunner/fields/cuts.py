@@ -11,7 +11,7 @@ from roadrunner.grammar.terms import Text
 from roadrunner.page.dom import HEADINGS
 from roadrunner.page.kinds import FILLER, WORDS, kind_of
 from roadrunner.page.tokens import split_label
-from roadrunner.schema.model import WHOLE, Cut
+from roadrunner.schema.model import URL_ATTRIBUTES, WHOLE, Cut
 from roadrunner.schema.profiles import profile_of
 from roadrunner.schema.splits import place_parts
 
@@ -23,6 +23,8 @@ MOST_PARTS = 6
 # Longer strings are sentences, whose punctuation is their own.
 LONGEST_SPLIT, LONGEST_PART = 150, 25
 
+# `https://schema.org/InStock` is a word, and no link.
+_TERM = regex.compile(r"https?://schema\.org/")
 _DELIMITER = regex.compile(r"\)? [-–—|·•] |\)?; | \(|\) ")
 _LEADING = regex.compile(r"[:：|·•,;)\]]+ ?|[-–—/>»] ")
 _TRAILING = regex.compile(r"(?r) ?[|·•,;(\[]| [-–—/>»]")
@@ -39,6 +41,8 @@ def cut_up(field: ObservedField) -> list[ObservedField]:
     values, in_list = field.present, bool(field.table.repeat)
     if values and field.read == "@class":
         return [_with_cut(field, Cut(_shared_start(values), _shared_end(values)))]
+    if values and field.read not in URL_ATTRIBUTES and (found := _TERM.match(_common_prefix(values))):
+        return [_with_cut(field, Cut(found[0]))]
     if field.is_url or field.place.is_embedded or not values:
         return [field]
     label, prefix = _label(field, in_list)
@@ -86,12 +90,15 @@ def _label(field: ObservedField, in_list: bool) -> tuple[str, str]:
         start = shared[: len(shared) - len(parts[1])]
         if not _is_title(field, start, in_list):
             return parts[0], start.rstrip()
-    if (found := _LEADING.match(shared)) and field.kind != FILLER:
-        return "", found[0]
-    start = _shared_start(values)
+    found = _LEADING.match(shared)
+    return "", found[0] if found and field.kind != FILLER else _introduction(field, in_list)
+
+
+def _introduction(field: ObservedField, in_list: bool) -> str:
+    start = _shared_start(field.present)
     if len(field.distinct) < 2 or not _INTRODUCTION.fullmatch(start) or _is_title(field, start, in_list):
-        return "", ""
-    return "", start if _CREDIT.fullmatch(start) or _leaves_figures(values, start) else ""
+        return ""
+    return start if _CREDIT.fullmatch(start) or _leaves_figures(field.present, start) else ""
 
 
 def _is_title(field: ObservedField, start: str, in_list: bool) -> bool:
@@ -136,8 +143,13 @@ def _split(field: ObservedField, whole: ObservedField) -> list[ObservedField]:
     cut = whole.cut._replace(delimiters=delimiters)
     if delimiters[-1] == " (" and all(value.endswith(")") for value in values if " (" in value):
         cut = cut._replace(suffix=")" + cut.suffix)
+    return _parts(field, cut, whole.label)
+
+
+def _parts(field: ObservedField, cut: Cut, label: str) -> list[ObservedField]:
+    """Constant words at a part's edges are template too, and the best name for it."""
+    delimiters = cut.delimiters
     parts = [_with_cut(field, cut._replace(part=index)).present for index in range(len(delimiters) + 1)]
-    # Constant words at a part's edges are template too, and the best name for it.
     starts = [_words(_shared_start(part), part) for part in parts]
     ends = [_words(_shared_end(part), part) for part in parts]
     is_adjacent = all(value.startswith(cut.prefix + starts[0]) for value in field.present)
@@ -147,7 +159,7 @@ def _split(field: ObservedField, whole: ObservedField) -> list[ObservedField]:
         delimiters=tuple(end + each + start for end, each, start in zip(ends, delimiters, starts[1:], strict=False)),
     )
     return [
-        replace(_with_cut(field, cut._replace(part=index)), label="" if index else whole.label, hint=start or end)
+        replace(_with_cut(field, cut._replace(part=index)), label="" if index else label, hint=start or end)
         for index, (start, end) in enumerate(zip(starts, ends, strict=True))
     ]
 

@@ -14,7 +14,7 @@ from roadrunner.fields.scoring import Features, chance
 from roadrunner.fields.wishes import Wish
 from roadrunner.fields.worth import is_declared
 from roadrunner.page.kinds import WORDS
-from roadrunner.page.words import words_of
+from roadrunner.page.words import words_in
 from roadrunner.schema.model import AND
 from roadrunner.schema.profiles import NEARLY_ALL, form_likeness, shared_words
 
@@ -24,7 +24,12 @@ TELLING_LENGTH = 6
 LIKE = 0.5
 STATED, MARKED, NEARBY, GUESSED = "stated", "marked", "nearby", "guessed"
 _IS_PART, _IS_TRIMMED = "is a part of a string", "lacks an ending that the known column lacks"
-_STRENGTH = dict.fromkeys((clues.LABEL, clues.CAPTION, clues.KEY, clues.LONG_KEY), STATED)
+CALLED_SO = (
+    "its label or key means the name",
+    "its class or wording means the name",
+    "its inferred name means the name",
+)
+_STRENGTH = dict.fromkeys((clues.LABEL, clues.ANSWER, clues.CAPTION, clues.KEY, clues.LONG_KEY), STATED)
 _STRENGTH |= {clues.NEARBY: NEARBY}
 
 Said = dict[tuple[str, Words], float]  # the words for a field, by how firmly they are about it, and how sure
@@ -50,7 +55,7 @@ class Evidence:
     def __init__(self, wish: Wish) -> None:
         labels = (known.label for known in wish.known.values() if not known.cut.delimiters and not known.cut.pattern)
         self._wish, self._names = wish, {telling_words(text) for text in (wish.name, wish.question, *labels) if text}
-        self._as_one_word = telling_words("".join(words_of(wish.name)))
+        self._as_one_word = telling_words("".join(words_in(wish.name)))
         self._synonyms = [pair for name in self._names for pair in synonyms(name).items()]
         # A question has words that only belong to asking, so any one of them may be the name.
         self._synonyms += [
@@ -75,10 +80,8 @@ class Evidence:
                 part = max(part, met[2] * (where in (STATED, MARKED)))
         return {
             "its words are the name": max(same[STATED], same[GUESSED] / 2, same[MARKED] / 2),
-            "its label or key means the name": alike[STATED],
-            "its class or wording means the name": alike[MARKED],
+            **dict(zip(CALLED_SO, (alike[STATED], alike[MARKED], alike[GUESSED]), strict=True)),
             "words nearby mean the name": alike[NEARBY] * (1 - max(alike[STATED], alike[MARKED])),
-            "its inferred name means the name": alike[GUESSED],
             "its words have a part of the name": part,
         }
 
@@ -96,7 +99,9 @@ class Evidence:
             or any(known.is_url != field.is_url for known in self._wish.known.values()),
             _IS_PART: field.is_part * (1 - has(field) * (self._form in _DISTINCT[1:]) * 2 / 3),
         }
-        features["is constant"] *= self._form != "currency"  # a shop has only one
+        if self._form == "currency" and has(field):
+            # A shop has only one, so the default table leaves it out.
+            features |= {"is constant": 0, "is worth having": 1, "is shown": 1}
         if not known:
             return features | self._by_name_alone(field)
         features |= {name: fmean(each.get(name, 0) for each in known) for each in known for name in each}

@@ -63,10 +63,8 @@ def find_facts(fields: Sequence[ObservedField]) -> None:
             rows[other].add(row)
         agreement = {other: _agreement(field, other, own) for other, own in rows.items()}
         is_long = not field.is_url and (field.length > LONG_TEXT or AND in "".join(field.sample))
-        shared = Counter(other for word in bag_of(field) for other in word_holders[word]) if is_long else {}
-        for other, count in shared.items():
-            if count >= SAME_WORDS * max(len(bag_of(field)), len(bag_of(other))) and not _are_told_apart(field, other):
-                agreement[other] = max(agreement.get(other, 0), SAME_WORDS)
+        for other in _with_the_same_words(field, word_holders) if is_long else ():
+            agreement[other] = max(agreement.get(other, 0), SAME_WORDS)
         best = max(agreement, key=agreement.__getitem__, default=None)
         field.fact = best.fact if best and agreement[best] else []
         field.fact.append(field)
@@ -78,8 +76,14 @@ def find_facts(fields: Sequence[ObservedField]) -> None:
                 word_holders[word].append(field)
 
 
+def _with_the_same_words(field: ObservedField, holders: dict[Marker, list[ObservedField]]) -> Iterator[ObservedField]:
+    for other, count in Counter(other for word in bag_of(field) for other in holders[word]).items():
+        if count >= SAME_WORDS * max(len(bag_of(field)), len(bag_of(other))) and not _are_told_apart(field, other):
+            yield other
+
+
 def _medium(field: ObservedField) -> int:
-    return field.is_url + field.is_picture
+    return field.is_url + field.is_picture + field.is_gallery
 
 
 def _fixed(field: ObservedField) -> set[str]:
@@ -225,15 +229,16 @@ def find_echoes(page: ObservedTable) -> None:
         for key in _all_keys(field, field.distinct):
             holders[key].append(field)
     for field in (field for table in page.family() for field in table.fields if holders and field.is_visible):
-        fixed = _fixed(field)
-        found = [
-            {other for key in keys_of_text(value, fixed) for other in holders.get(key, ())} for value in field.sample
-        ]
-        counts = Counter(other for own in found for other in own if other.table is not field.table)
-        if sum(map(len, field.sample)) >= 2 * ON_SHOW[1] and field.varies:
-            alike = [other for other, count in counts.items() if count >= USUAL * len(found)]
-            alike = [other for other in alike if len(other.distinct) <= 2 * len(field.distinct)]
-            field.echoes = sorted(alike, key=lambda other: (other.place.order, other.read))
+        if field.varies and sum(map(len, field.sample)) >= 2 * ON_SHOW[1]:
+            field.echoes = sorted(_echoes_of(field, holders), key=lambda other: (other.place.order, other.read))
+
+
+def _echoes_of(field: ObservedField, holders: dict[str, list[ObservedField]]) -> list[ObservedField]:
+    fixed = _fixed(field)
+    found = [{other for key in keys_of_text(value, fixed) for other in holders.get(key, ())} for value in field.sample]
+    counts = Counter(other for own in found for other in own if other.table is not field.table)
+    alike = (other for other, count in counts.items() if count >= USUAL * len(found))
+    return [other for other in alike if len(other.distinct) <= 2 * len(field.distinct)]
 
 
 def _all_keys(field: ObservedField, values: frozenset[str]) -> set[str]:

@@ -44,7 +44,7 @@ def _counts_up(field: ObservedField) -> bool:
     return 2 * sum(b == a + 1 for a, b in pairwise(numbers)) > len(field.present)
 
 
-_has_letters, _has_digits = _matching(r"\p{L}"), _matching(r"\d")
+has_letters, _has_digits = _matching(r"\p{L}"), _matching(r"\d")
 _has_date = _matching(r"^(?=.{6,45}$)(?!(\P{L}*+\p{L}++){5}).*(\b(19|20)\d\d\b|\d:\d\d|\bago\b)")
 _has_currency = _matching(r"^(?=.{2,30}$).*(\p{Sc} ?\d|\d ?\p{Sc})")
 _is_year = _matching(r"^\W*(1[5-9]|20)\d\d\W*$")
@@ -56,7 +56,7 @@ is_person = _matching(r"^\p{Lu}[\p{Ll}.]+( \p{Lu}[\p{L}.'-]*){1,2}$")
 
 
 def _is_words(field: ObservedField, longest: float) -> bool:
-    return field.kind == WORDS and _has_letters(field) >= 1 / 2 and item_length(field) < longest
+    return field.kind == WORDS and has_letters(field) >= 1 / 2 and item_length(field) < longest
 
 
 def _is_figure(field: ObservedField) -> bool:
@@ -99,11 +99,11 @@ SUGGESTED: dict[str, Test] = {
     "rank": _counts_up,
     "website": lambda f: f.kind == "url" and f.is_visible,
     "source": lambda f: _is_host(f) * (f.kind != "url"),
-    "location": _matching(r"^\p{Lu}[\p{L} .]+, \p{Lu}[\p{L} ]+\d*$"),
 }
 # These are mere guesses, which need more support.
 GUESSED: dict[str, Test] = {
     "author": lambda f: is_person(f) * ("a" in f.tags),
+    "location": _matching(r"^\p{Lu}[\p{L} .]+, \p{Lu}[\p{L} ]+\d*$"),
     "reviews": _matching(r"^\(\d[\d,. ]*\)$"),
     "category": lambda f: _is_words(f, LONG_TEXT / 3) and "a" in f.tags and len(f.distinct) < USUAL * len(f.present),
     "tags": lambda f: bool(f.inner) and item_length(f) < LONG_TEXT / 5,

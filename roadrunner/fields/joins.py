@@ -9,6 +9,7 @@ from statistics import fmean
 from roadrunner.fields.observed import NEARLY_ALWAYS, ObservedField
 from roadrunner.fields.vocabulary import DATA_WORDS, MEANINGS
 from roadrunner.page.dom import STRUCK
+from roadrunner.page.metadata import LINKED_DATA
 from roadrunner.schema.profiles import ODD
 
 # Slots with no label or mark in common are one field only if no more than this many others stand between them.
@@ -21,8 +22,8 @@ def joined(fields: Sequence[ObservedField]) -> list[ObservedField]:
     """Slots are one field if they are never filled together, hold like values, and the page treats them alike."""
     media = defaultdict(list)
     for at, field in enumerate(fields):
-        if not field.is_metadata and not field.cut.delimiters and field.filled < 1:
-            media[field.is_embedded, field.is_picture or ("" if field.is_text else field.read)].append((at, field))
+        if not field.cut.delimiters and field.filled < 1:
+            media[_medium(field)].append((at, field))
     rows = {field: sum(1 << row for row, value in enumerate(field.values) if value) for field in fields}
     pairs = [
         (sureness, a, b)
@@ -38,6 +39,13 @@ def joined(fields: Sequence[ObservedField]) -> list[ObservedField]:
     return [_as_one(group) for field, group in groups.items() if field is group[0]]
 
 
+def _medium(field: ObservedField) -> object:
+    """A property of JSON-LD is the same whether the page describes a film or a series."""
+    if field.is_metadata:
+        return ".".join(field.keys[field.read.startswith(LINKED_DATA) :])
+    return field.is_embedded, field.is_picture or ("" if field.is_text else field.read)
+
+
 def _conflict(a: ObservedField, b: ObservedField) -> bool:
     has_other_label = a.label and b.label and a.label.casefold() != b.label.casefold()
     return bool(has_other_label or _is_former(a) != _is_former(b) or (a.cut != b.cut and any(a.cut) and any(b.cut)))
@@ -51,20 +59,26 @@ def _sureness(a: ObservedField, b: ObservedField, between: int) -> float:
     """0 if they are two fields."""
     if _conflict(a, b):
         return 0
+    if a.is_metadata:
+        return 3
     if a.label and b.label:
         return 3 if a.follows_label == b.follows_label else 0
     marks = [_marks(field) for field in (a, b)]
     is_alike = marks[0] == marks[1] and (bool(marks[0]) or between <= NEIGHBOURS)
     if not is_alike and (between > NEIGHBOURS or a.is_embedded):
         return 0
-    known = [field.own_words & DATA_WORDS for field in (a, b)]
-    if a.label or b.label or (all(known) and known[0].isdisjoint(known[1])):
-        return 0
-    small, large = sorted((a, b), key=lambda field: len(field.distinct))
-    if fmean(map(large.profile.surprise, small.sample[:VALUES_TRIED])) >= ODD / 2 or a.kind != b.kind:
+    if a.label or b.label or not _hold_the_same(a, b):
         return 0
     is_complete = a.filled + b.filled >= NEARLY_ALWAYS and all(f.varies or len(f.present) == 1 for f in (a, b))
     return 2 * is_alike + is_complete + (not a.distinct.isdisjoint(b.distinct))
+
+
+def _hold_the_same(a: ObservedField, b: ObservedField) -> bool:
+    known = [field.own_words & DATA_WORDS for field in (a, b)]
+    if a.kind != b.kind or (all(known) and known[0].isdisjoint(known[1])):
+        return False
+    small, large = sorted((a, b), key=lambda field: len(field.distinct))
+    return fmean(map(large.profile.surprise, small.sample[:VALUES_TRIED])) < ODD / 2
 
 
 def _marks(field: ObservedField) -> set[str]:

@@ -1,7 +1,7 @@
-"""The four questions that make the default table of the observed fields, in the order in which they are asked.
+"""The questions that make the default table of the observed fields, in the order in which they are asked.
 
 1. Would a person want this fact? (`worth`)
-2. What is it called? (`names`)
+2. Which fact is the row's title (`titles`), and what is each called? (`names`)
 3. Does it add something to the table? (`selection`)
 4. Which table is the main one? (`main_table`)
 
@@ -9,24 +9,27 @@ Each is answered by a weighted sum of named features (`scoring`). `benchmarks/fi
 """
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 from roadrunner.fields.facts import best_first
 from roadrunner.fields.main_table import table_features
 from roadrunner.fields.names import Namer
 from roadrunner.fields.observed import ObservedTable
 from roadrunner.fields.outline import Outline
-from roadrunner.fields.scoring import Weights, chances, reasons, score
+from roadrunner.fields.scoring import Features, Weights, chance, chances, reasons, score
 from roadrunner.fields.selection import contenders
+from roadrunner.fields.titles import title_features
 from roadrunner.fields.worth import features_of
 from roadrunner.schema.model import ITEM_TEXT
 
 # Features that every field has, so they are no reason for or against one.
 _BASELINE = ("any field", "is in a record", "worth")
+_Rival = TypeVar("_Rival")
 
 
 def decide(table: ObservedTable, outline: Outline, weights: Mapping[str, Weights]) -> None:
     weigh(table, outline, weights["worth"])
-    name(table, outline, weights["name"])
+    name(table, outline, weights)
     select(table, weights["column"])
 
 
@@ -42,19 +45,19 @@ def weigh(table: ObservedTable, outline: Outline, weights: Weights) -> None:
         fact[0].why = tuple(reasons(witness.features, weights, witness.worth < 0, _BASELINE))
 
 
-def name(table: ObservedTable, outline: Outline, weights: Weights) -> None:
-    namer = Namer(table, outline)
+def name(table: ObservedTable, outline: Outline, weights: Mapping[str, Weights]) -> None:
+    namer = Namer(table, outline, _ranking(title_features(table, outline), weights["title"]))
     # Links come last, as they may be named after their text.
     for field in sorted(table.members, key=lambda field: field.is_url):
         field.proposals = namer.proposals(field)
-        sureness = chances([score(features, weights) for features in field.proposals.values()])
-        field.names = dict(sorted(zip(field.proposals, sureness, strict=True), key=lambda pair: -pair[1]))
+        field.names = _ranking(field.proposals, weights["name"])
 
 
 def select(table: ObservedTable, weights: Weights) -> None:
     members = table.members
     for field, features in contenders(table):
-        field.shown = score(features, weights) > 0
+        field.chance = chance(score(features, weights))
+        field.shown = field.chance > 1 / 2
         if field.shown != (field.worth > 0):
             field.why = tuple(reasons(features, weights, not field.shown, _BASELINE))
     # A list needs something to show for its items, however little that is worth as a column.
@@ -67,6 +70,9 @@ def select(table: ObservedTable, weights: Weights) -> None:
 
 def rank(outline: Outline, weights: Weights) -> dict[ObservedTable, float]:
     """The tables, best first, each with the chance that it is the main one."""
-    tables = table_features(outline)
-    sureness = chances([score(features, weights) for features in tables.values()])
-    return dict(sorted(zip(tables, sureness, strict=True), key=lambda pair: -pair[1]))
+    return _ranking(table_features(outline), weights)
+
+
+def _ranking(rivals: Mapping[_Rival, Features], weights: Weights) -> dict[_Rival, float]:
+    sureness = chances([score(features, weights) for features in rivals.values()])
+    return dict(sorted(zip(rivals, sureness, strict=True), key=lambda pair: -pair[1]))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import zip_longest
 
 import regex
 
@@ -17,6 +18,8 @@ DECLARED, KNOWN_WORD, UNKNOWN_WORD = 3, 2, 1
 CLASS_WORDS = 2
 # A first word that so many different marks have is the prefix of a site or a framework.
 MARKS_WITH_A_PREFIX = 8
+# A word is split only into parts of more letters than chance gives, as it does in `update`.
+SHORTEST_PART = 4
 
 
 class MarkNames:
@@ -39,13 +42,27 @@ class MarkNames:
             return 0, ""  # a variant or a modifier
         # In `block__element`, the last piece that says anything.
         for piece in reversed(regex.split(r"_{2,}", body)):
-            words = [w for w in words_of(piece) if w in DATA_WORDS or (len(w) > 2 and w not in self._noise)]
+            words = self._telling_words(piece)
             if known := [index for index, word in enumerate(words) if word in DATA_WORDS]:
                 return KNOWN_WORD, _joined([word for word in words[: known[-1] + 2] if word not in STYLE_WORDS])
             is_style = looks_generated("." + piece) or not STYLE_WORDS.isdisjoint(words_of(piece))
             if words and not is_style:
                 return UNKNOWN_WORD, _joined(words)
         return 0, ""
+
+    def _telling_words(self, piece: str) -> list[str]:
+        words = [part for word in words_of(piece) for part in _apart(word)]
+        return [
+            word
+            for word, following in zip_longest(words, words[1:])
+            if word in DATA_WORDS or following == "count" or (len(word) > 2 and word not in self._noise)
+        ]
+
+
+def _apart(word: str) -> tuple[str, ...]:
+    """`userrating` as two words."""
+    cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART) if word not in DATA_WORDS else ()
+    return next(((word[:at], word[at:]) for at in cuts if word[at:] in DATA_WORDS), (word,))
 
 
 def _joined(words: list[str]) -> str:

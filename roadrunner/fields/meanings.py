@@ -15,6 +15,8 @@ STEM = 5
 NEARLY = 0.6
 # The 13 of `ISBN-13` tells. A lone digit only numbers a name, or stands for any number in a class.
 _NUMBER = re.compile(r"\d{2,}")
+# What stands between the letters of `P/E` or `U.S.`.
+_INITIALS = re.compile(r"(?<=(?<![^\W_])[^\W\d_])[/._&](?=[^\W\d_](?![^\W_]))")
 _ENDING = re.compile(r"(?<=....)(?:ed|e|ie|y)$")
 # The plain `date` of a page is mostly one of these.
 _FIRST = frozenset(("publication", "published", "posted", "release"))
@@ -28,6 +30,7 @@ _FORM_OF |= dict.fromkeys(("text", "content", "message", "about"), "prose")
 
 @lru_cache(maxsize=8192)
 def telling_words(text: str) -> Words:
+    text = _INITIALS.sub("", text)
     words = frozenset(word.removesuffix("s") or word for word in (*words_of(text), *_NUMBER.findall(text)))
     return words - _IDLE or words
 

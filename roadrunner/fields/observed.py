@@ -20,7 +20,7 @@ from roadrunner.grammar.terms import Element
 from roadrunner.page.kinds import WORDS, kind_of
 from roadrunner.page.tokens import COLONS
 from roadrunner.page.words import words_in, words_of
-from roadrunner.schema.model import AND, PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, Field, RawRecord, Source
+from roadrunner.schema.model import AND, ITEM_TEXT, PAGE, STRINGS, URL_ATTRIBUTES, WHOLE, Cut, Field, RawRecord, Source
 from roadrunner.schema.profiles import Profile, profile_of, saved_profile
 
 # What this share of a field's values have, the field has.
@@ -34,6 +34,8 @@ FEW_WORDS = 3
 VALUES_READ, CHARACTERS_READ = 20, 300
 # Assumed of a place that some sample lacked, where nothing says how many.
 OPTIONAL_FILLED = 0.6
+# A field with less worth than this is no rival for being the table's title, price or picture.
+UNLIKELY = -1.0
 ELLIPSES = ("...", "…")
 _ADDRESS = re.compile(r"(?:https?:/|www\.)?/[^ ]+(?: \| |$)|www\.")
 _PICTURE = re.compile(r"(?i)^[^?]*\.(jpe?g|png|webp|avif|gif)\b")
@@ -50,6 +52,7 @@ class ObservedField:
     cut: Cut = WHOLE
     label: str = ""
     hint: str = ""  # constant words that were cut off the value
+    is_answer: bool = False  # of the fields that have its label, it is the one that the label means
     first: bool = False  # of several values, only the first counts
     inner: "ObservedTable | None" = None  # the table of a list
     saved: Field | None = None  # as the wrapper has it
@@ -65,6 +68,7 @@ class ObservedField:
     names: dict[str, float] = attribute(default_factory=dict)  # each with its chance, best first
     name: str = ""
     shown: bool = False
+    chance: float = 0.0  # that it belongs in the default table
     why: tuple[str, ...] = ()
 
     def cut_by(self, cut: Cut) -> "ObservedField":
@@ -138,7 +142,12 @@ class ObservedField:
 
     @cached_property
     def is_text(self) -> bool:
-        return self.read in ("", STRINGS)
+        return self.read in ("", STRINGS) and not self.is_gallery
+
+    @cached_property
+    def is_gallery(self) -> bool:
+        """Whether it is a list whose items have no text, and so are their pictures."""
+        return self.inner is not None and self.inner.pictures is not None
 
     @cached_property
     def is_whole(self) -> bool:
@@ -167,11 +176,15 @@ class ObservedField:
 
     @cached_property
     def is_url(self) -> bool:
-        return self.read in URL_ATTRIBUTES or (not self.is_visible and self.share(_ADDRESS.match) >= USUAL)
+        return (
+            self.read in URL_ATTRIBUTES
+            or self.is_gallery
+            or (not self.is_visible and self.share(_ADDRESS.match) >= USUAL)
+        )
 
     @cached_property
     def is_picture(self) -> bool:
-        is_source = self.read in URL_ATTRIBUTES and self.read != "@href"
+        is_source = self.is_gallery or (self.read in URL_ATTRIBUTES and self.read != "@href")
         is_named = not MEANINGS["image"].same.isdisjoint(words_of(" ".join(self.keys[-2:])))
         return self.is_url and (is_source or is_named or self.share(_PICTURE.match) > 1 / 2)
 
@@ -231,6 +244,8 @@ class ObservedField:
         """The words that most of its different values have, in order: a unit, or a phrase of the template."""
         counts = Counter(word for value in self.sample for word in dict.fromkeys(words_in(value)))
         least = max(2, USUAL * len(self.sample))
+        # `1 review` and `2 reviews` have one unit.
+        counts.update({word: counts[word[:-1]] for word in counts if word.endswith("s")})
         return [word for word, count in counts.items() if count >= least and not word.isdigit()]
 
     @cached_property
@@ -292,10 +307,21 @@ class ObservedTable:
         members = [*self.fields, *self.lifts, *(child.cell for child in self.children if child.cell)]
         return sorted(members, key=lambda field: (field.is_metadata, field.place.order))
 
+    @property
+    def likely(self) -> list[ObservedField]:
+        """The best field of each fact that a person might want."""
+        return [field for field in self.members if not field.is_copy and field.worth > UNLIKELY]
+
     @cached_property
     def captions(self) -> Captions:
         texts = {f.place for f in self.raw if f.is_text and (f.varies or not f.place.literal)}
         return Captions(texts | {child.place for child in self.children}, len(self.place.ancestors) * bool(self.repeat))
+
+    @property
+    def pictures(self) -> ObservedField | None:
+        """Of a gallery, whose items have no text."""
+        pictures = (field for field in self.raw if field.is_picture and field.varies)
+        return None if any(row.get(ITEM_TEXT) for row in self.rows) else next(pictures, None)
 
     @property
     def mass(self) -> int:

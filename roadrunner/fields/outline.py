@@ -129,6 +129,7 @@ class Outline:
         branch = elements[min(len(elements) - 1, place.shared_depth(self.heading.place) if self.heading else 2)]
         return {
             "far from the heading": math.log1p(abs(rank - start)) / 4,
+            "is above the heading": rank < start,
             "late on the page": rank / (len(self._orders) + STRINGS_IN_A_BLOCK),
             "in a large part of the page": math.sqrt(self.share(branch)),
             "among links": self._links[block.id] / strings,

@@ -10,7 +10,7 @@ from roadrunner.fields.choices import ALTERNATIVES, CLOSE, Choice, quoted, ranke
 from roadrunner.fields.evidence import Evidence, said_of
 from roadrunner.fields.example_cuts import likeness
 from roadrunner.fields.examples import Match, matches_for
-from roadrunner.fields.observed import ObservedField
+from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.periods import in_words, pattern_of
 from roadrunner.fields.rows import taking_all
 from roadrunner.fields.saved import Observation
@@ -98,14 +98,7 @@ def _features(wish: Wish, match: Match, found: Mapping[Wish, list[Match]], obser
     field, own = match.field, match.field.origin or match.field
     value = next((each.bare for each in wish.examples if each.text), "?")
     later = [text for page, text in zip(field.table.pages, field.values, strict=True) if page]
-    beside = [
-        any(
-            each.field.table is field.table and not each.field.is_part and {*each.rows} & {*match.rows}
-            for each in others
-        )
-        for other, others in found.items()
-        if other is not wish
-    ]
+    beside = [_shares_a_row(match, others) for other, others in found.items() if other is not wish]
     records = {table.name for table in observation.schema.lineage(observation.schema.table())}
     is_aside = field.table.name not in records and len(match.rows) == 1
     return Evidence(wish).naming(said_of(field, observation.outline)) | {
@@ -123,6 +116,11 @@ def _features(wish: Wish, match: Match, found: Mapping[Wish, list[Match]], obser
             _is_folded_away(own.table.rows[row].get(own.sources[0])) for row in match.rows if own.sources
         ),
     }
+
+
+def _shares_a_row(match: Match, others: Sequence[Match]) -> bool:
+    wholes = (each for each in others if each.field.table is match.field.table and not each.field.is_part)
+    return any({*each.rows} & {*match.rows} for each in wholes)
 
 
 def _worth(field: ObservedField) -> float:
@@ -190,11 +188,15 @@ def _patterns(chosen: Sequence[Match], observation: Observation) -> dict[str, tu
         table = field.home
         if table.parent and table.name not in patterns:
             real = [at for at, row in enumerate(observation.rows[table]) if row.counts(sources, used)]
-            given = [row for row in rows if row in real and table is field.table]
-            lists = [[at for at in real if table.owners[at] == table.owners[row]] for row in given]
-            positions = [own.index(row) for own, row in zip(lists, given, strict=True)]
-            patterns[table.name] = pattern_of(positions, max(map(len, lists), default=0))
+            patterns[table.name] = _pattern(table, real, rows if table is field.table else ())
     return {table: take for table, take in patterns.items() if take}
+
+
+def _pattern(table: ObservedTable, real: Sequence[int], rows: Iterable[int]) -> tuple[bool, ...]:
+    given = [row for row in rows if row in real]
+    lists = [[at for at in real if table.owners[at] == table.owners[row]] for row in given]
+    positions = [own.index(row) for own, row in zip(lists, given, strict=True)]
+    return pattern_of(positions, max(map(len, lists), default=0))
 
 
 def _main_table(schema: Schema, chosen: Iterable[ObservedField]) -> str:

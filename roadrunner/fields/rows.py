@@ -48,7 +48,7 @@ class Row:
         return any(source in self.raw for source in (*sources, *links)) or any(map(self.lists.get, tables))
 
 
-class RowReader(Extractor):
+class WholeReader(Extractor):
     """An extractor whose data is the page's `Row`: every table, every row, and `extra` sources beside the fields'."""
 
     def __init__(self, grammar: Element, schema: Schema, extra: Iterable[Source]) -> None:

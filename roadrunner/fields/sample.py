@@ -29,6 +29,7 @@ FEW_ITEMS = 8
 CONTROLS = frozenset(("button", "select", "option", "input", "label", "iframe", "area"))
 _NO_ADDRESS = regex.compile(r"(?i)^(javascript:|data:|#)|pixel|beacon|spacer|blank\.gif|1x1")
 _OPAQUE = regex.compile(r"(?=.*\d)(?=.*\p{L})[\w+/=-]{20,}")
+_PIXELS = frozenset(("width", "height"))
 _CHANGING = MEANINGS["price"].same | MEANINGS["availability"].same
 
 
@@ -61,10 +62,14 @@ def _add_list(parent: ObservedTable, place: Place) -> ObservedTable:
     return parent.children[-1]
 
 
-def _add_field(table: ObservedTable, place: Place, source: Source) -> ObservedField:
-    field = ObservedField(table, place, (source,), [row.get(source, "") for row in table.rows])
+def _add_field(table: ObservedTable, place: Place, source: Source, first: bool = False) -> None:
+    """Tabs, a product's offers and copies for other screens say the same again. Then only the first value counts."""
+    values = [row.get(source, "") for row in table.rows]
+    several = [value.split(AND, 2) for value in values if AND in value]
+    first = first or 2 * sum(items[0] == items[1] for items in several) > len(several)
+    values = [value.partition(AND)[0] for value in values] if first else values
+    field = ObservedField(table, place, (source,), values, first=first)
     (table.others if field.is_whole else table.raw).append(field)
-    return field
 
 
 def _dissolve_layout(table: ObservedTable, main: int | None) -> None:
@@ -84,24 +89,16 @@ def _dissolve_layout(table: ObservedTable, main: int | None) -> None:
     table.raw.sort(key=lambda field: (field.is_metadata, field.place.order))
     for child in children:
         child.parent = table
-        texts = [row.get(ITEM_TEXT, "") for row in child.rows]
-        pictures = [field for field in child.raw if field.is_picture and field.varies]
-        # A gallery's items have no text. They are their pictures.
-        items = ObservedField(child, child.place, (), pictures[0].values if pictures and not any(texts) else texts)
+        items = child.pictures or ObservedField(child, child.place, (), [row.get(ITEM_TEXT, "") for row in child.rows])
         child.cell = ObservedField(table, child.place, (), items.lifted().values, inner=child)
 
 
 def _move_up(field: ObservedField, table: ObservedTable) -> None:
     field.table.parent = table
     values = field.lifted().values
-    firsts = [value.partition(AND)[0] for value in values]
-    # Tabs, and copies for other screens, say the same again.
-    again = sum(value.startswith(AND.join([first] * 2)) for value, first in zip(values, firsts, strict=True))
-    first = field.first or 2 * again > sum(AND in value for value in values)
     for row, value in zip(table.rows, values, strict=True):
         row.update({field.sources[0]: value} if value else {})
-    moved = ObservedField(table, field.place, field.sources, firsts if first else values, first=first)
-    (table.others if field.is_whole else table.raw).append(moved)
+    _add_field(table, field.place, field.sources[0], field.first)
 
 
 def _is_layout(table: ObservedTable) -> bool:
@@ -111,16 +108,19 @@ def _is_layout(table: ObservedTable) -> bool:
         return True
     lists = [list(rows) for _, rows in groupby(range(len(table.rows)), table.owners.__getitem__)]
     several = [slice(rows[0], rows[-1] + 1) for rows in lists if len(rows) > 1]
-
-    def is_single(field: ObservedField) -> bool:
-        repeated = sum(len({*field.values[rows]} - {""}) > 1 for rows in several)
-        return bool(several and field.present) and repeated <= HARDLY_EVER * len(several)
-
     texts = [field for field in (*fields, *(child.cell for child in table.children)) if field and field.is_text]
-    if sum((field.inner or field).mass for field in texts if is_single(field)) > SINGLE_SHARE * table.mass:
+    if sum((field.inner or field).mass for field in texts if _is_single(field, several)) > SINGLE_SHARE * table.mass:
         return True
-    is_short = len(table.rows) <= SHORT_LIST * len(lists)
-    return is_short and len(texts) > 2 and max(field.filled for field in texts) < USUAL
+    return len(table.rows) <= SHORT_LIST * len(lists) and _are_motley(texts)
+
+
+def _are_motley(texts: Sequence[ObservedField]) -> bool:
+    return len(texts) > 2 and max(field.filled for field in texts) < USUAL
+
+
+def _is_single(field: ObservedField, lists: Sequence[slice]) -> bool:
+    repeated = sum(len({*field.values[rows]} - {""}) > 1 for rows in lists)
+    return bool(lists and field.present) and repeated <= HARDLY_EVER * len(lists)
 
 
 def _refine(table: ObservedTable) -> None:
@@ -132,6 +132,7 @@ def _refine(table: ObservedTable) -> None:
     table.others = [field for field, verdict in is_data.items() if not verdict]
     table.fields = joined(sorted((field for field, verdict in is_data.items() if verdict), key=_page_order))
     table.lifts = [field for child in table.children for field in _lifts(child)]
+    _find_answers(table)
     find_facts(table.members)
     for items in table.lifts:
         # The items of a list in parts are the same fact as its parts, however much their headings say.
@@ -139,6 +140,15 @@ def _refine(table: ObservedTable) -> None:
             items.fact += cell.fact
             for field in cell.fact:
                 field.fact = items.fact
+
+
+def _find_answers(table: ObservedTable) -> None:
+    """A label means the first of its values that varies and is mostly there. The others only stand in its row."""
+    texts = (field for field in table.members if field.is_visible and field.label and not field.origin)
+    for _, group in groupby(texts, lambda field: field.label.casefold()):
+        fields = list(group)
+        fullest = max(field.filled for field in fields if field.varies or not any(each.varies for each in fields))
+        max(fields, key=lambda field: (field.varies, 2 * field.filled > fullest)).is_answer = True
 
 
 def _lifts(table: ObservedTable) -> list[ObservedField]:
@@ -149,14 +159,8 @@ def _lifts(table: ObservedTable) -> list[ObservedField]:
     texts = [field for field in table.fields if field.is_text and field.varies and not field.is_copy]
     if parts := _list_in_parts(table, texts):
         return [parts.lifted()]
-    owners = len(set(table.owners))
-    # Items with headings of their own are other things, as an author's books are.
-    are_things = any(not field.tags.isdisjoint(HEADINGS) and len(field.distinct) > owners for field in texts)
-    is_inner = bool(table.parent and table.parent.repeat)
-    if are_things or is_inner or len(texts) + len(table.children) < 2 or len(table.rows) > FEW_ITEMS * owners:
-        facts = []
-    else:
-        facts = [field for field in texts if (field.follows_label and field.is_set_off) or field.kind == "price"]
+    facts = [field for field in texts if (field.follows_label and field.is_set_off) or field.kind == "price"]
+    facts *= _are_versions(table, texts)
     main = max((f for f in texts if f.filled >= NEARLY_ALWAYS and f not in facts), key=lambda f: f.mass, default=None)
     is_apart = main is not None and table.cell is not None and main.lifted().values != table.cell.values
     return [field.lifted(first=True) for field in facts] + ([main.lifted()] if main and is_apart else [])
@@ -170,6 +174,14 @@ def _list_in_parts(table: ObservedTable, texts: Sequence[ObservedField]) -> Obse
     return cell if are_headings and cell.filled >= USUAL else None
 
 
+def _are_versions(table: ObservedTable, texts: Sequence[ObservedField]) -> bool:
+    """Whether a list's items are a few versions of the page. Items with headings of their own are other things."""
+    owners = len(set(table.owners))
+    are_things = any(not field.tags.isdisjoint(HEADINGS) and len(field.distinct) > owners for field in texts)
+    is_inner = bool(table.parent and table.parent.repeat)
+    return not (are_things or is_inner or len(texts) + len(table.children) < 2 or len(table.rows) > FEW_ITEMS * owners)
+
+
 def _page_order(field: ObservedField) -> tuple[bool, int]:
     return field.is_metadata, field.place.order
 
@@ -180,15 +192,21 @@ def _could_be_data(field: ObservedField) -> bool:
         return False
     if field.is_whole:
         return field.varies and field.follows_label and _is_scattered(field)
-    if not field.is_visible and field.share(_NO_ADDRESS.search if field.is_url else _OPAQUE.fullmatch) > 1 / 2:
+    return _could_be_a_value(field) if field.is_visible else _is_unseen_data(field)
+
+
+def _is_unseen_data(field: ObservedField) -> bool:
+    if field.share(_NO_ADDRESS.search if field.is_url else _OPAQUE.fullmatch) > 1 / 2:
+        return False
+    if field.kind == "number" and not _PIXELS.isdisjoint(field.own_words):
         return False
     if field.is_metadata or field.is_embedded:
         is_secret = not SECRET_WORDS.isdisjoint(words_of(" ".join(field.keys[-1:])))
         return not is_secret and (field.varies or len(field.present) == 1 < len(field.values))
-    if not field.is_text:
-        is_tick = field.read == "@class" and field.filled < 1 and bool(field.label) and "td" in field.tags
-        return is_tick or (field.varies and (field.read == "@href" or field.place.elements[-1].tag not in CONTROLS))
-    return _could_be_a_value(field)
+    if field.is_text:
+        return _could_be_a_value(field)
+    is_tick = field.read == "@class" and field.filled < 1 and bool(field.label) and "td" in field.tags
+    return is_tick or (field.varies and (field.read == "@href" or field.place.elements[-1].tag not in CONTROLS))
 
 
 def _is_scattered(whole: ObservedField) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.outline import Outline
-from roadrunner.fields.rows import Row, RowReader, reading_of
+from roadrunner.fields.rows import Row, WholeReader, reading_of
 from roadrunner.fields.sources import every_source, metadata_of
 from roadrunner.grammar.places import places_of
 from roadrunner.grammar.terms import Element, Text
@@ -19,7 +19,7 @@ class Observation:
     def __init__(self, grammar: Element, schema: Schema, pages: Sequence[Page]) -> None:
         self.schema, self.places = schema, places_of(grammar)
         sources = [*every_source(self.places.values()), *metadata_of(pages)]
-        reader = RowReader(grammar, schema, sources) if pages else None
+        reader = WholeReader(grammar, schema, sources) if pages else None
         self.results = [reader.extract(page, even_if_unfit=True) for page in pages if reader]
         self.tables: dict[str, ObservedTable] = {}
         self.rows: dict[ObservedTable, list[Row]] = {}
@@ -27,9 +27,13 @@ class Observation:
             self._add_table(table)
         self.fields = [self._saved(self.tables[table.name], field) for table in schema.tables for field in table.fields]
         self._homes = {table.repeat: table for table in self.tables.values()}
-        known = {source for field in self.fields if field.saved for source, cut in field.saved.parts if not any(cut)}
         every = [self._new(source) for source in sources]
         self._by_address = {field.address: field for field in (*every, *self.fields)}
+        self._add_others(every)
+        self.outline = Outline(self.tables[schema.tables[0].name], self.places)
+
+    def _add_others(self, every: Sequence[ObservedField]) -> None:
+        known = {source for field in self.fields if field.saved for source, cut in field.saved.parts if not any(cut)}
         for field in every:
             if isinstance(field.place.term, Text) or field.read == STRINGS or field.is_metadata or field.is_url:
                 field.table.raw.append(field)
@@ -38,7 +42,6 @@ class Observation:
                 self.fields.append(field)
         for field in self.fields:
             field.label = field.label or ("" if field.keys else field.table.captions.label(field.place))
-        self.outline = Outline(self.tables[schema.tables[0].name], self.places)
 
     def field_at(self, address: str) -> ObservedField | None:
         """Even one that has no value on these pages."""

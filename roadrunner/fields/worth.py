@@ -6,14 +6,31 @@ from collections.abc import Sequence
 
 import regex
 
-from roadrunner.fields.canonical import tokens_of
+from roadrunner.fields.canonical import path_of, tokens_of
 from roadrunner.fields.forms import is_figure
 from roadrunner.fields.mark_names import DECLARED, KNOWN_WORD
-from roadrunner.fields.observed import ELLIPSES, FEW_WORDS, LONG_TEXT, USUAL, VALUES_READ, ObservedField, ObservedTable
+from roadrunner.fields.observed import (
+    CHARACTERS_READ,
+    ELLIPSES,
+    FEW_WORDS,
+    LONG_TEXT,
+    USUAL,
+    VALUES_READ,
+    ObservedField,
+    ObservedTable,
+)
 from roadrunner.fields.outline import MARGIN, Outline, mark_words
 from roadrunner.fields.sample import CONTROLS
 from roadrunner.fields.scoring import Features
-from roadrunner.fields.vocabulary import ACTION_WORDS, ASIDE_WORDS, DATA_WORDS, GROUPING_KEYS, MEANINGS, TECHNICAL_WORDS
+from roadrunner.fields.vocabulary import (
+    ACTION_WORDS,
+    ASIDE_WORDS,
+    DATA_WORDS,
+    GROUPING_KEYS,
+    LINK_ACTIONS,
+    MEANINGS,
+    TECHNICAL_WORDS,
+)
 from roadrunner.page.dom import HEADINGS, INLINE
 from roadrunner.page.kinds import WORDS
 from roadrunner.page.metadata import LINKED_DATA
@@ -23,9 +40,13 @@ from roadrunner.schema.model import AND
 
 # A list of facts has this many labels, and its values stand at most this many elements down.
 MANY_LABELS, LABEL_DEPTH = 4, 3
-LABELLED_FACT = "is one of many labelled facts"
+# Characters from which words are a sentence, and no longer a value with its unit.
+SENTENCE = 25
+# A form with more of the page's data than this is the page's frame, and not something to fill in.
+SMALL_FORM = 0.1
+LABELLED_FACT, IS_HEADING = "is one of many labelled facts", "is the page's heading"
 # A table of facts is wanted whole, wherever it stands, so these count for less in one.
-_NOT_FOR_FACTS = ("far from the heading", "late on the page", "among links", "is often empty", "is constant", MARGIN)
+_NOT_FOR_FACTS = ("late on the page", "among links", "is often empty", "is constant", MARGIN)
 
 # Types and properties of JSON-LD that describe the site, the document or other things, and not the page's subject.
 _NOT_THE_SUBJECT = regex.compile(
@@ -35,7 +56,7 @@ _NOT_THE_SUBJECT = regex.compile(
 _RANDOM = regex.compile(r"(?=(.*\d[a-zA-Z]){2})(?=.*[a-z])[\w+/=-]{8,}")
 _CODE = regex.compile(r"^[^ ]*(/|_|[a-z][A-Z]|[a-z]-[a-z\d]+-)[^ ]*$|</|[{}]|\w[(=]")
 _OWN_ADDRESS = regex.compile(r"^meta:(canonical|og:url)$|^ld:\w+\.(url|offers\.url|mainEntityOfPage)$")
-_ICON = regex.compile(r"\.(gif|svg)|icon|avatar")
+_ICON = regex.compile(r"\.(gif|svg)|\w/.*(icon|avatar|flag|badge)")
 _RATING_WORDS = MEANINGS["rating"].same | {"star"}
 
 
@@ -68,6 +89,7 @@ def _variety(field: ObservedField) -> dict[str, float]:
     return {
         "is constant": is_constant * (1 + math.log(len(set(field.table.pages))) / 4),
         "differs from row to row": (len(field.distinct) - 1) / max(1, count - 1),
+        "is the same in all records": bool(field.table.repeat) and not field.varies,
         "is often empty": 1 - field.filled,
         "is nearly always empty": max(0.0, 1 - 5 * field.filled),
         "is between the records": bool(field.table.repeat) and _is_insert(field),
@@ -100,7 +122,7 @@ def _standing(field: ObservedField, outline: Outline) -> dict[str, float]:
     }
     has_itemprop = not field.keys and _strength(field, outline) == DECLARED
     return {
-        "is the page's heading": any(outline.heading and each.place is outline.heading.place for each in field.fact),
+        IS_HEADING: any(outline.heading and each.place is outline.heading.place for each in field.fact),
         "is stated in several ways": math.log(len(ways) + bool(field.echoes)) * field.varies,
         "is declared": has_itemprop or any(map(is_declared, field.fact)),
     }
@@ -116,6 +138,8 @@ def _unseen(field: ObservedField) -> dict[str, float]:
     return {
         "is metadata": field.is_metadata,
         "is JSON-LD": is_linked,
+        "has a known key": bool(field.keys) and "_".join(words) in DATA_WORDS,
+        "is nowhere on show": bool(field.keys) and not any(each.is_visible for each in field.fact),
         "describes something else": is_private or (is_linked and not is_declared(field)),
         "is for programs": not TECHNICAL_WORDS.isdisjoint(words) or field.distinct <= {"true", "false", "0", "1"},
     }
@@ -136,14 +160,19 @@ def _wording(field: ObservedField, outline: Outline) -> dict[str, float]:
         "is long": min(1.0, math.log1p(field.length / LONG_TEXT) / 3) * (not field.inner),
         "mentions the heading": sum(mentions) / max(1, len(mentions)),
         "reads like the template": field.share(_is_phrase) * is_words,
+        "is a fixed sentence": is_words and field.varies and field.length > SENTENCE and _fixed_share(field) ** 2,
         "looks like code": field.share(_RANDOM.fullmatch) or (not field.is_visible and field.share(_CODE.search)),
     }
+
+
+def _fixed_share(field: ObservedField) -> float:
+    return min(1.0, sum(map(len, field.fixed_words)) / min(CHARACTERS_READ, field.length))
 
 
 def _is_phrase(value: str) -> bool:
     """A call to action, a question, or a piece of a sentence."""
     is_piece = (
-        value[0] in ".,)" or value.count("(") < value.count(")") or value.endswith((*COLONS, *ELLIPSES, "?", "!"))
+        value[0] in ".,)/&" or value.count("(") < value.count(")") or value.endswith((*COLONS, *ELLIPSES, "?", "!"))
     )
     return is_piece or (len(value) < LONG_TEXT and not ACTION_WORDS.isdisjoint(words_in(value)[:2]))
 
@@ -154,6 +183,7 @@ def _strength(field: ObservedField, outline: Outline) -> int:
 
 def _markup(field: ObservedField, outline: Outline) -> dict[str, float]:
     is_attribute, recurs = not field.is_text and not field.is_url, _label_recurs(field)
+    is_labelled = bool(field.label) and field.is_text
     if field.read == "@class":
         is_telling = not field.varies or not _RATING_WORDS.isdisjoint(field.own_words)  # a tick, or stars
     else:
@@ -161,22 +191,23 @@ def _markup(field: ObservedField, outline: Outline) -> dict[str, float]:
     return {
         "is an attribute": is_attribute,
         "is an attribute that holds data": is_attribute and is_telling,
-        "is a link that never changes": not field.varies and "a" in field.tags,
         "is the window's title": "title" in field.tags,
-        "is in a control": not CONTROLS.isdisjoint(field.tags),
+        "is in a control": not CONTROLS.isdisjoint(field.tags)
+        or any(each.tag == "form" and outline.share(each) < SMALL_FORM for each in field.place.elements),
         "has a label": bool(field.label) and not field.is_url,
-        "has a label set off": field.is_set_off and field.follows_label,
+        "is the value of a label set off": field.is_set_off and field.is_answer,
+        "is a fixed remark beside a value": is_labelled and not (field.is_answer or field.varies),
         "has a label that recurs": recurs,
         "has a known word about it": not DATA_WORDS.isdisjoint(words_in(field.label))
         or _strength(field, outline) >= KNOWN_WORD,
-        LABELLED_FACT: _labelled_beside(field) if field.follows_label and not recurs else 0,
+        LABELLED_FACT: _labelled_beside(field) if field.is_answer and not recurs else 0,
     }
 
 
 def _label_recurs(field: ObservedField) -> bool:
     """As in a list of steps, or of other things, that was not seen as one."""
     words = words_of(field.label)
-    return bool(words) and sum(words_of(each.label) == words for each in field.table.fields if each.follows_label) > 2
+    return bool(words) and sum(words_of(each.label) == words for each in field.table.fields if each.is_answer) > 2
 
 
 def _labelled_beside(field: ObservedField) -> float:
@@ -208,6 +239,8 @@ def _address(field: ObservedField) -> dict[str, float]:
         return {
             "is the page's own": any(each.is_metadata for each in field.fact),
             "is an icon": field.share(_ICON.search),
+            "is a gallery beside a picture": field.is_gallery
+            and any(each.is_picture and each.varies for each in field.table.fields),
         }
     hosts = {value.split("/")[2] for value in field.distinct if value.startswith(("http://", "https://"))}
     return {
@@ -216,6 +249,8 @@ def _address(field: ObservedField) -> dict[str, float]:
         "links a value": bool(field.table.repeat) and any(text.varies for text in texts_in(field, field.table.fields)),
         "leads to other sites": len(hosts) > 1,
         "has a query": field.share(lambda value: "?" in value or "#" in value) * (not is_own),
+        "does something": field.share(lambda value: not LINK_ACTIONS.isdisjoint(words_of(path_of(value)))) == 1,
+        "is the same link in many rows": len(field.distinct) < len(field.present) / 2,
     }
 
 

@@ -104,6 +104,12 @@ def test_a_close_call_names_the_runner_up_and_the_flag_that_chooses_it(two_lists
     assert {first.values[0][0], second.values[0][0]} == {NAMES[0], f"{NAMES[0]} seed"}
 
 
+@pytest.mark.parametrize(("any_field", "is_doubted"), [(0.1, True), (5, False)])
+def test_columns_that_were_close_calls_are_doubted(monkeypatch, any_field, is_doubted):
+    monkeypatch.setitem(weights.WEIGHTS, "column", {"any field": any_field})
+    assert ("may have wrong or missing columns" in run("run", SHOP).err) == is_doubted
+
+
 def test_a_regular_price_and_the_special_one_that_replaces_it_are_the_price():
     def card(n):
         offer = f'<span class="was">${n + 30}.95</span><span class="special">${n + 20}.00</span>'

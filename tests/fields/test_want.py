@@ -122,3 +122,9 @@ def test_commands(tmp_path):
     assert run("infer", folder, "--want", "title,isbn", "-o", tmp_path / "w.json").status == 3
     assert roadrunner.load(tmp_path / "w.json").columns() == ["title", "isbn"]
     assert run("infer", folder, "--want", "a", "--update", tmp_path / "w.json", "-o", tmp_path / "x.json").status == 2
+
+
+def test_a_number_or_initials_in_a_name_tell_labels_apart():
+    facts = "<h1>{name}</h1><p>ISBN: 0{n}5512345X</p><p>ISBN-13: 978{n}551234567</p><p>P/E ratio: {n}.4</p>"
+    pages = [page(each(facts + "<p>Quick ratio: 0.{n}</p>", [n])) for n in range(1, 6)]
+    assert rows(roadrunner.infer(pages, want=["isbn_13", "pe_ratio"]), pages[:1]) == [("9781551234567", "1.4")]
