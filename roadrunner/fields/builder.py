@@ -94,6 +94,10 @@ def _schema_of(outline: Outline, ranking: dict[ObservedTable, float], naming: We
     for field in (field for table in main.ancestors() for field in table.lifts):
         field.shown = False  # the records are rows, and no part of the page's
     listed |= {field.home.cell for table in page.family() for field in table.lifts if field.shown}
+    for table in page.family():
+        if table.cell and not table.members and table is not main:
+            table.cell.shown = False  # it holds nothing that could be data, and would be a table without columns
+            listed.discard(table.cell)
     settle_names(page, main)
     return Schema(tuple(_saved_table(table, table is main, listed, naming) for table in page.family()), main.name)
 

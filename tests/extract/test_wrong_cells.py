@@ -472,6 +472,15 @@ def test_every_table_gives_its_items():
     assert len(tables) > 1 and all(found and all(row[0] for row in found) for found in tables)
 
 
+def test_a_list_that_holds_no_data_is_not_offered_as_a_table():
+    def tree(n):
+        frames = each("<iframe src='https://count.example/pixel?visit={n}'></iframe>", range(9 * n, 9 * n + 2 + n % 3))
+        return page(f"<h1>{NAMES[n]}</h1><p>Plot {n}</p>{frames}")
+
+    wrapper = roadrunner.infer(map(tree, range(5)))
+    assert all(wrapper.columns(table) for table in wrapper.tables) and len(wrapper.columns()) == 2
+
+
 def test_a_label_in_new_markup_is_not_passed_from_block_to_block():
     def book(n, extra=""):
         blocks = (
