@@ -27,7 +27,8 @@ class Endings:
                 self._placers[element.id] = Placer(element, self._likeness)
             placer, nodes = self._placers[element.id], content_of(element, node)
             placement = placer.place(nodes, list(map(placer.token, nodes)))
-            filled = {step.position for step in placement.steps.values()}
+            # A child that moved says nothing about how far the page goes.
+            filled = {step.position for index, step in placement.steps.items() if index not in placement.moved}
             required = filled.intersection(placer.automaton.required)
             if any(self._places[placer.slots[at].id].order > self._end_of_data for at in required):
                 return False

@@ -512,3 +512,11 @@ def test_a_page_that_lacks_a_usual_value_and_is_odd_in_the_others_is_reported():
     assert (
         "may be an error page" in outcome(wrapper, [framed("<h1>Huduma haipatikani sasa</h1><p>Jaribu tena.</p>")])[1]
     )
+
+
+def test_a_block_that_moved_to_the_top_does_not_hide_that_a_page_is_cut_off():
+    note, cards = '<div class="note">Open daily</div>', '<div class="results">{}</div>'
+    wrapper = roadrunner.infer(listing(CARD, '<h1 class="top">Flats</h1><p class="intro">To let</p>' + cards + note))
+    whole = listing(CARD, note + '<h1 class="top">Flats</h1><p class="intro">To let</p>' + cards)[0]
+    found, said = outcome(wrapper, [whole, whole.partition("mson<")[0]])
+    assert len(found) == 4 and "page 2 was skipped: it is cut off" in said
