@@ -91,17 +91,16 @@ class NearMatches:
                 and (not widening or has_tag_and_labels(token, self._slots[at]))
             }
             for at, points in placement.inside(index, offers).items() if offers else ():
-                if (gain := offers[at] + (max(0, points) if self._is_retagged(token, at) else points)) > self._least(
-                    at
-                ):
-                    placement.gains[index] = placement.gains[index] | {at: gain}
+                is_retagged = self._is_retagged(token, at)
+                if (gain := offers[at] + (max(0, points) if is_retagged else points)) > self._least(at):
+                    placement.gains[index] = ({} if is_retagged else placement.gains[index]) | {at: gain}
                     is_added = True
         return is_added
 
     def _is_retagged(self, token: Token, position: int) -> bool:
-        """Whether it has the marks of one plain value and of no other slot, so that its words need not be usual."""
+        """Whether it has the marks of one value and of no other slot. Then it is that value, whatever its words."""
         slot = self._slots[position]
-        if not isinstance(slot, Element) or slot.marks != token.marks or not only_text(slot):
+        if not isinstance(slot, Element) or slot.marks != token.marks or has_list(slot) or token.tag == slot.tag:
             return False
         return any(self._likeness.slots_by_mark[mark] == 1 for mark in slot.marks)
 

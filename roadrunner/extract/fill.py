@@ -183,7 +183,8 @@ class Fill:
         return {at: [row[n] for row in rows if isinstance(row[n], str)] for n, at in enumerate(columns)}
 
     def _is_lost(self, column: Watched, cells: int, share: float) -> bool:
-        most = (FAR_EMPTIER_IF_CORE if column.field.core else FAR_EMPTIER) * column.expected * column.is_main
+        is_own = column.field in column.table.fields  # and not of a list that is joined in one cell
+        most = (FAR_EMPTIER_IF_CORE if column.field.core and is_own else FAR_EMPTIER) * column.expected * column.is_main
         if column.field.optional or column.expected < USUALLY or share > most:
             return False
         rows = self._pages if column.is_repeated else cells
@@ -192,7 +193,7 @@ class Fill:
         pages = _sample_rows(self._columns.schema.tables[0].fields) or ASSUMED_PAGES
         all_rows = _sample_rows(column.table.fields) or pages * rows / self._pages
         # A field that `pick` made knows only the pages that it was picked on.
-        known = _sample_rows([column.field]) if column.field in column.table.fields else 0
+        known = _sample_rows([column.field]) if is_own else 0
         sampled = min(known or all_rows, all_rows)
         sample = _worth(sampled, pages * sampled / all_rows)
         return _chance(sample, column.expected, _worth(rows, self._pages), share) <= BY_CHANCE

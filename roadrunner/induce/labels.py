@@ -14,6 +14,7 @@ from roadrunner.induce.recurring import (
     Led,
     are_in_step,
     are_values,
+    counts_a_list,
     heads_groups,
     sub_headings,
     take_turns,
@@ -49,22 +50,22 @@ _LINE_TAGS = ("tr", "li", "p", TEXT)
 def find_labels(parents: Sequence[Node], own_label: str, page_count: int) -> frozenset[tuple[str, str]]:
     """The pairs of tag and label. `own_label` is the label that the parents themselves start with."""
     peers: dict[tuple[str, frozenset[str] | None], list[tuple[int, Led | None]]] = defaultdict(list)
-    labels, over_groups = set(), set()
+    labels, over_lists = set(), set()
     for place, parent in enumerate(parents):
         for child, row in _leads_in(parent, place, own_label):
             peers[child.tag, child.marks].append((place, row))
             peers[child.tag, None].append((place, row))
             if row and row.lead.key == own_label:
                 labels.add((child.tag, own_label))
-            if row and heads_groups(row):
-                over_groups.add((child.tag, row.lead.key))
+            if row and (heads_groups(row) or counts_a_list(row)):
+                over_lists.add((child.tag, row.lead.key))
     is_mixed = len({tag for tag, _ in peers}) > 1
     for (tag, marks), group in peers.items():
         labels.update((tag, key) for key in _labels_among(group, marks, page_count, is_mixed))
     for tag in {tag for tag, _ in labels}:
         rows = [row for _, row in peers[tag, None] if row and COLUMN not in row.node.attributes]
-        over_groups.update((tag, key) for key in sub_headings(rows))
-    labels -= over_groups
+        over_lists.update((tag, key) for key in sub_headings(rows))
+    labels -= over_lists
     return frozenset((tag, key) for tag, key in labels if not key.endswith("s") or (tag, key[:-1]) not in labels)
 
 

@@ -34,6 +34,8 @@ _ITEMS = ("li", "tr", "dd", "p", "article")
 _FOR = regex(r"(?i)(?:for the |für d\w\w|pour l|para (?:el|la|l[oa]s|[oa]s?) |per (?:il|l)|voor (?:de|het) |для )")
 _AMOUNT = regex(r"[\d½¼¾][\d.,/½¼¾ -]{0,6}[^\W\d]+\.? [^\W\d]\D*$")
 _NUMBER = regex(r"\d+")
+# A figure that stands alone, and is no year.
+_COUNT = regex(r"(?<![^\s(])(?!(?:19|20)\d\d\b)\d[\d,.]*(?![^\s)])")
 
 
 class Led(NamedTuple):
@@ -195,6 +197,11 @@ def heads_groups(row: Led) -> bool:
     first = row.value[0]
     is_bold = [child.tag for child in first.children] in (["b"], ["strong"])
     return first.tag != row.node.tag and (first.tag in HEADINGS or is_bold)
+
+
+def counts_a_list(row: Led) -> bool:
+    """As "12 results:" does. The sample may have one count throughout, but the next page has another."""
+    return row.lead.explicit and bool(_COUNT.search(row.lead.key)) and len(_items_under(row)) > 2
 
 
 def _heads_a_list(row: Led) -> bool:

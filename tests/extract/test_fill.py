@@ -94,6 +94,17 @@ def test_the_evidence_that_a_loss_takes(sample, lacking, having, is_lost):
     assert ("height" in said(tree_wrapper(sample), pages)) == is_lost
 
 
+def test_a_list_that_fewer_pages_have_than_in_the_sample_is_not_lost():
+    def with_forms(n, has_forms=True):
+        forms = "".join(f"<li><b>{NAMES[n + k]} form</b> <i>£{n + k}.50</i>" for k in range(2 + n % 3))
+        return tree(n).replace("</table>", "</table>" + f"<ul class=forms>{forms}</ul>" * has_forms)
+
+    wrapper = roadrunner.infer(map(with_forms, range(12)))
+    assert next(wrapper.rows([with_forms(0)]))["price"] == "£0.50"
+    assert said(wrapper, [with_forms(n, n % 3 == 0) for n in range(24)]) == ""
+    assert "no row has" in said(wrapper, [with_forms(n, False) for n in range(24)])
+
+
 def test_a_wrapper_without_examples_still_tells(tmp_path):
     shop_wrapper().save(tmp_path / "w.json", examples=False)
     assert "rows have price" in said(roadrunner.load(tmp_path / "w.json"), [FEW_PRICES])

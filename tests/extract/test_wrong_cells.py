@@ -520,3 +520,17 @@ def test_a_block_that_moved_to_the_top_does_not_hide_that_a_page_is_cut_off():
     whole = listing(CARD, note + '<h1 class="top">Flats</h1><p class="intro">To let</p>' + cards)[0]
     found, said = outcome(wrapper, [whole, whole.partition("mson<")[0]])
     assert len(found) == 4 and "page 2 was skipped: it is cut off" in said
+
+
+def test_a_text_with_parts_keeps_its_column_in_the_tag_of_an_optional_neighbour():
+    def hit(n, tag="span"):
+        date = f'<span class="when">{n + 1} May 2020 - </span>' * (n % 2)
+        aside = ["", "<div></div>", f"<div>Also called {NAMES[n + 20]}</div>"][n % 3]
+        text = f"The {NAMES[n]} needs {n} pails of water a week"
+        return f'<li><h3>{NAMES[n]}</h3><div class="body"><{tag} class="snippet">{date}{text}</{tag}>{aside}</div></li>'
+
+    def hits(numbers, *tag):
+        return framed(f"<ol>{''.join(hit(n, *tag) for n in numbers)}</ol>")
+
+    wrapper = roadrunner.infer([hits(range(6)), hits(range(6, 13))])
+    assert rows(wrapper, [hits(range(13, 19), "div")]) == rows(wrapper, [hits(range(13, 19))])

@@ -1,7 +1,7 @@
 """Labels in less usual places, and values that only look like labels."""
 
 import pytest
-from pages import NAMES, page, table
+from pages import NAMES, each, page, table
 
 FACTS = {"Length": "{n}.5 m", "Built": "199{n}", "Berths": "{n}", "Engine": "Type K{n}0"}
 
@@ -41,3 +41,21 @@ def test_words_that_take_turns_among_labelled_blocks_are_a_value():
     pages = [package(n, licence) for n, licence in enumerate(["MIT", "Zlib", "MIT", "ISC", "Unlicense", "MIT"], 1)]
     _, [row] = table(pages, [package(8, "Artistic")])
     assert {"Artistic", "2024-05-08"} <= set(row)
+
+
+@pytest.mark.parametrize("sizes", [(9, 9, 4, 9, 4), (9, 9, 9), (9, 4, 5, 6)])
+@pytest.mark.parametrize(
+    "around",
+    [
+        "We found {count} trees:<div>{items}</div>",
+        "<h2>Trees ({count}):</h2><div>{items}</div>",
+        "<div><b>{count} results:</b><div>{items}</div></div>",
+    ],
+)
+def test_a_count_over_a_list_is_no_label(around, sizes):
+    def results(start, count):
+        items = each('<a href="/tree/{n}">{name}</a><br>', range(start, start + count))
+        return page("<h1>Nursery</h1>" + around.format(count=count, items=items))
+
+    _, found = table([results(9 * n, size) for n, size in enumerate(sizes)], [results(1, 3), results(4, 4)])
+    assert [row[0] for row in found] == NAMES[1:8]
