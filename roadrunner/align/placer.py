@@ -26,7 +26,7 @@ from roadrunner.align.likeness import (
 )
 from roadrunner.align.near import NearMatches, has_list, is_open_to
 from roadrunner.align.placement import A_NAT, Answer, Gains, Placement, Question, cost_of
-from roadrunner.align.ties import TieBreak
+from roadrunner.align.ties import ODD, TieBreak
 from roadrunner.align.tokenizer import TOKENS_REMEMBERED, Tokenizer
 from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text, walk
 from roadrunner.memo import Memo
@@ -295,11 +295,18 @@ class Placer:
             slot = self.slots[at := placement.steps[neighbour].position]
             assert isinstance(slot, Element)
             is_text = bool(only_text(slot))
+            if slot.tag == "p" and self._is_odd_fact(placement, index, at):
+                continue
             if slot.tag in _ENUMERATED or slot.after or (slot.marks and is_text):
                 placement.steps[index] = Step(index, at, ())
             elif is_text and slot.tag not in ("td", "th") and placement.gains[index][at] == placement.gain(neighbour):
                 del placement.steps[neighbour]
                 placement.tied.append(at)
+
+    def _is_odd_fact(self, placement: Placement, index: int, at: int) -> bool:
+        """A further paragraph is more of a running text, but no part of a price or a name that it is unlike."""
+        is_short = at in self._wanted and not self.likeness.holds_long_text(self.slots[at])
+        return is_short and placement.costs(index, index, [at])[at] >= ODD
 
     def _is_rival(self, placement: Placement, index: int, neighbour: int) -> bool:
         if neighbour not in placement.steps or index in placement.steps or index in placement.refused:

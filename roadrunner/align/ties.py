@@ -56,13 +56,17 @@ class TieBreak:
         """Neighbours that are rivals for the same slots, with those slots, where the two differ in number."""
         placement, automaton = self._placement, self._automaton
         order = [index for index in placement.in_order() if index not in placement.moved]
-        filled = {step.position for step in placement.steps.values()}
+        filled = {step.position for step in placement.steps.values() if not automaton.repeats[step.position]}
         for items, claimed in self._rivals(order):
-            placed = {placement.steps[index].position for index in items if index in placement.steps}
-            if not placed or (len(items) == 1 and claimed <= filled) or any(automaton.repeats[at] for at in placed):
+            steps = [placement.steps[index] for index in items if index in placement.steps]
+            placed = {step.position for step in steps}
+            # In a list, they must all be within one record, and not start it.
+            lists = {automaton.repeats[at] for at in placed}
+            if len(lists) != 1 or any(step.turns for step in steps) or (len(items) == 1 and claimed <= filled):
                 continue
             seats = placement.between(items[0], items[-1], len(automaton.slots))
-            positions = sorted(placed.union(at for at in claimed - filled if at in seats and not automaton.repeats[at]))
+            free = (at for at in claimed - filled if at in seats and automaton.repeats[at] in lists)
+            positions = sorted(placed.union(free))
             if len(items) != len(positions) and max(len(items), len(positions)) <= MOST_ALIKE:
                 yield items, positions
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from roadrunner.extract.cut_off import Endings
+from roadrunner.extract.left_over import LeftOver
 from roadrunner.extract.other_lists import end_list
 from roadrunner.extract.records import Records
 from roadrunner.extract.rewordings import Rewordings, settle_new_labels
@@ -60,6 +61,7 @@ class Examiner:
         self._written = _written(schema, written)
         self._records = records = Records(markup_part(root), schema, self._places, self.values)
         self._rewordings = Rewordings(markup_part(root), self.values, self._written)
+        self._left_over = LeftOver(self._places, self.values, self._written)
         self._endings = Endings(markup_part(root), schema, self._places)
         self._twins = list(twins_in(self._places, self._written, self.values))
         self.sources = [*records.sources, *(source for twins in self._twins for source in twins.sources)]
@@ -169,6 +171,8 @@ class Examiner:
                 yield from (f"{name}: {TIED}" for name in self._fields_in(slot))
             for name, label in self._rewordings.in_(deviation) if deviation.unplaced else ():
                 yield f"{name}: its label may now be {label!r}, so it is left empty; {WIDEN}"
+            for name, text in self._left_over.in_(deviation):
+                yield f"{name}: it is left empty, though {text[:40]!r} may be its value in a new place; {WIDEN}"
         if lost := self._records.lost(walked, left_out):
             yield f"{self._table.name}: {lost:,} like its records gave no row; {WIDEN}"
 

@@ -226,8 +226,8 @@ def _family(rows: dict[str, list[Led]], peers: int, places: int, marks: frozense
 def _repeat_with_records(recurring: dict[str, list[Led]], members: list[Led], explicit: bool) -> bool:
     """Labels that repeat in step belong to records that have no element of their own."""
     first, second, *_ = sorted(map(len, recurring.values()), reverse=True)
-    is_vouched = explicit or members[0].node.tag in ("dt", "th") or tell_their_values(members)
-    return first <= REPEATS_ALLOWED * second and is_vouched and are_in_step(members)
+    is_vouched = explicit or all(map(_is_plain_row, members)) or tell_their_values(members)
+    return second >= FAMILY_SHARE * first and is_vouched and are_in_step(members)
 
 
 def _with_colons(rows: dict[str, list[Led]], recurring: dict[str, list[Led]], members: list[Led]) -> list[str]:

@@ -201,7 +201,10 @@ def heads_groups(row: Led) -> bool:
 
 def counts_a_list(row: Led) -> bool:
     """As "12 results:" does. The sample may have one count throughout, but the next page has another."""
-    return row.lead.explicit and bool(_COUNT.search(row.lead.key)) and len(_items_under(row)) > 2
+    if not row.lead.explicit or not _COUNT.search(row.lead.key):
+        return False
+    with_one_block = row._replace(siblings=row.siblings[: row.at + 2])
+    return max(len(_items_under(row)), len(_items_under(with_one_block))) > 2
 
 
 def _heads_a_list(row: Led) -> bool:

@@ -534,3 +534,15 @@ def test_a_text_with_parts_keeps_its_column_in_the_tag_of_an_optional_neighbour(
 
     wrapper = roadrunner.infer([hits(range(6)), hits(range(6, 13))])
     assert rows(wrapper, [hits(range(13, 19), "div")]) == rows(wrapper, [hits(range(13, 19))])
+
+
+@pytest.mark.parametrize("text, is_loud", [("Tales of Ivy", True), ("-20%", False)])
+def test_an_optional_value_in_an_added_wrapper_is_reported(text, is_loud):
+    def book(n, series):
+        return f'<li><h3>{NAMES[n]}</h3><div class="house"><a href="/house/{n}">House {n}</a>{series}</div></li>'
+
+    link = ': <a href="/series/{n}">Tales of {name}</a>'
+    sample = [framed("".join(book(n, each(link, [n]) * (n % 2)) for n in range(s, s + 8))) for s in (0, 10)]
+    wrapped = f': <div class="inner"><a href="/series/8">{text}</a></div>'
+    found, said = outcome(roadrunner.infer(sample), [framed(book(7, "") + book(8, wrapped))])
+    assert text not in found[1] and (f"{text!r} may be its value" in said) == is_loud

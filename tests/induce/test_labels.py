@@ -48,6 +48,7 @@ def test_words_that_take_turns_among_labelled_blocks_are_a_value():
     "around",
     [
         "We found {count} trees:<div>{items}</div>",
+        "We found {count} trees:<div>{items}</div><hr><address>Mill Lane</address>",
         "<h2>Trees ({count}):</h2><div>{items}</div>",
         "<div><b>{count} results:</b><div>{items}</div></div>",
     ],
@@ -59,3 +60,17 @@ def test_a_count_over_a_list_is_no_label(around, sizes):
 
     _, found = table([results(9 * n, size) for n, size in enumerate(sizes)], [results(1, 3), results(4, 4)])
     assert [row[0] for row in found] == NAMES[1:8]
+
+
+def test_labels_without_a_colon_in_records_without_an_element():
+    def tree(n, *labels):
+        facts = {"Town": NAMES[n + 20], "Keeper": NAMES[n + 30]}
+        rows = (f'<div class="row"><span class="k">{k}</span><span class="v">{facts[k]}</span></div>' for k in labels)
+        return f"<h2>{NAMES[n]}</h2>{''.join(rows)}<hr>"
+
+    sample = [
+        page("".join(tree(n, *["Town", "Keeper"][: 1 + bool(n % 3)]) for n in range(s, s + 7))) for s in (0, 7, 14)
+    ]
+    columns, found = table(sample, [page(tree(1, "Keeper", "Town") + tree(2, "Keeper"))])
+    assert columns == ["title", "town", "keeper"]
+    assert found == [(NAMES[1], NAMES[21], NAMES[31]), (NAMES[2], None, NAMES[32])]

@@ -1,6 +1,6 @@
 import pytest
 from pages import each, page
-from sites import Site
+from sites import Site, faults
 
 import roadrunner
 from roadrunner import inference
@@ -15,6 +15,12 @@ def test_a_wrapper_fits_every_page_that_it_was_learnt_from(seed, recwarn):
     unfit = [number for number, verdict in enumerate(wrapper.check(pages), 1) if verdict.get("error")]
     named = [str(warning.message).partition(" was left out")[0] for warning in recwarn if "left out" in str(warning)]
     assert named == [f"page {number}" for number in unfit]
+
+
+# The later seeds have records without an element of their own, and facts in bare paragraphs.
+@pytest.mark.parametrize("seed", [*range(10, 34), 178, 396, 461, 506, 544, 546, 641, 676, 721])
+def test_each_cell_is_right_or_empty_and_reported(seed):
+    assert faults(seed) == {}
 
 
 def test_a_page_of_the_sample_that_does_not_fit_is_named(monkeypatch):
