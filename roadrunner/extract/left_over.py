@@ -25,14 +25,13 @@ class LeftOver:
         self._columns: dict[int, list[tuple[Source, str]]] = {}
 
     def in_(self, deviation: Deviation) -> Iterator[tuple[str, str]]:
-        """The name of each such column, with the text."""
+        """Each such text, after the name of its column."""
         nodes = [first for first, _ in deviation.unplaced if first.is_element_node]
         for source, css in self._columns_of(deviation.element) if nodes else ():
             lists = self._places[source.slot].repeats[len(self._places[deviation.element.id].repeats) :]
             if any(source not in record for record in records_under(deviation.record, lists)):
                 texts = (text for node in nodes if (text := text_of(node)) and text in map(text_of, node.css(css)))
-                if text := next((text for text in texts if self._is_usual(source, text)), None):
-                    yield self._written[source], text
+                yield from ((self._written[source], text) for text in texts if self._is_usual(source, text))
 
     def _is_usual(self, source: Source, text: str) -> bool:
         surprise = self._values.surprise_in(source, text)
