@@ -129,6 +129,8 @@ class Site:
         self.specs = [part._replace(markups=row.format(part.names.title())) for part in self._some(SPECS, 0, 6)]
         self.parts: dict[str, dict[str, list[str]]] = {}  # of strings: true values that are no column
         self.has = {each for each in ("menu", "heading", "rank", "advert", "others", "marked", "line") if self._coin()}
+        if seed % 12 == 3:  # a thing with few facts, beside related ones that say more
+            self.facts, self.specs, self.has = [], self.specs[:1], {"others", "marked"}
 
     def _coin(self) -> bool:
         return self.random.random() < 0.5

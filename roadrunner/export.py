@@ -170,7 +170,8 @@ def _judge(extraction: Extraction, path: Path | None) -> None:
     extraction.finish()
     if extraction.skipped == extraction.pages:
         kept = f", so {path} was not written" if path else ""
-        raise RoadrunnerError(f"no page fits{kept}; fetch the pages again, or see `roadrunner check`")
+        check = ", or see `roadrunner check`" * any(part.grammar for part in extraction.parts)
+        raise RoadrunnerError(f"no page fits{kept}; fetch the pages again{check}")
     extraction.check_rows()
 
 

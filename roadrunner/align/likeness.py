@@ -56,7 +56,7 @@ _FLAGS = frozenset((_NEW_MARK, _MORE))
 Traits = frozenset[str]
 
 
-class Content(NamedTuple):
+class Expected(NamedTuple):
     """The traits of what a slot holds."""
 
     must: Traits
@@ -110,7 +110,7 @@ class Likeness:
 
     def __init__(self, root: Element, values: Surprises | None = None) -> None:
         self._root, self._values = root, values
-        self._contents: dict[int, Content] = {}
+        self._contents: dict[int, Expected] = {}
 
     marks_of: Callable[[Mapping[str, str | None]], frozenset[str]] = staticmethod(marks_of)
 
@@ -240,7 +240,7 @@ class Likeness:
         known = self.slots_by_mark
         return frozenset(found).union(mark if mark in known else _NEW_MARK for mark in marks)
 
-    def content(self, slot: Slot) -> Content:
+    def content(self, slot: Slot) -> Expected:
         """The slot's own tag is no part of it, so that the tag may change."""
         if slot.id not in self._contents:
             if isinstance(slot, Element):
@@ -248,10 +248,10 @@ class Likeness:
             else:
                 special = frozenset(("=" + slot.kind,) if slot.kind not in (WORDS, FILLER) else slot.cues)
                 own = (text_traits(slot.literal, self._literals) if slot.literal else special) | {":"}
-                self._contents[slot.id] = Content(own, own)
+                self._contents[slot.id] = Expected(own, own)
         return self._contents[slot.id]
 
-    def _of_content(self, element: Element, terms: Terms) -> Content:
+    def _of_content(self, element: Element, terms: Terms) -> Expected:
         must: set[str] = set()
         may = {each for tag in _EMPHASIS for each in (f">{tag}", f"{tag}:")} if element.flow == "inline" else set()
         has_prose = element.flow == "prose"
@@ -260,11 +260,11 @@ class Likeness:
             if isinstance(term, Element):
                 own = {f">{term.tag}", *term.marks}
                 needed, allowed = ({term.tag * (t[0] in ">:") + t for t in each} for each in (inner.must, inner.may))
-                inner = Content(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
+                inner = Expected(frozenset(needed | own), frozenset(allowed | own | term.variants), inner.has_prose)
             # Prose has its strings in pieces at any depth, and what is looked through stands at any depth too.
             if not isinstance(term, Option):
                 loose = '>:=~"' if element.flow == "prose" else ">:" if element.anchors else ""
                 must.update(trait for trait in inner.must if trait[0] not in loose)
             may.update(inner.may)
             has_prose |= inner.has_prose
-        return Content(frozenset(must), frozenset(may), has_prose or bool(element.anchors))
+        return Expected(frozenset(must), frozenset(may), has_prose or bool(element.anchors))

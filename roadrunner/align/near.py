@@ -90,11 +90,17 @@ class NearMatches:
                 if (at not in taken or self._repeats[at])
                 and (not widening or has_tag_and_labels(token, self._slots[at]))
             }
-            for at, points in placement.inside(index, offers).items() if offers else ():
-                is_retagged = self._is_retagged(token, at)
-                if (gain := offers[at] + (max(0, points) if is_retagged else points)) > self._least(at):
-                    placement.gains[index] = ({} if is_retagged else placement.gains[index]) | {at: gain}
-                    is_added = True
+            is_added |= bool(offers) and self._add_gains(placement, index, offers)
+        return is_added
+
+    def _add_gains(self, placement: Placement, index: int, offers: Gains) -> bool:
+        """Of the offers that are worth taking, once the item's content is counted."""
+        token, is_added = placement.items[index].token, False
+        for at, points in placement.inside(index, offers).items():
+            is_retagged = self._is_retagged(token, at)
+            if (gain := offers[at] + (max(0, points) if is_retagged else points)) > self._least(at):
+                placement.gains[index] = ({} if is_retagged else placement.gains[index]) | {at: gain}
+                is_added = True
         return is_added
 
     def _is_retagged(self, token: Token, position: int) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from roadrunner.fields.builder import Judged
 from roadrunner.fields.choices import ALTERNATIVES, CLOSE, Choice, is_twin, quoted, ranked, rivals_of, with_columns
-from roadrunner.fields.evidence import CALLED_SO, Evidence, is_only_declared, said_of
+from roadrunner.fields.evidence import Evidence, is_only_declared, said_of
 from roadrunner.fields.observed import ObservedField, ObservedTable
 from roadrunner.fields.options import options_for
 from roadrunner.fields.outline import Outline
@@ -90,14 +90,12 @@ def _ranked(wish: Wish, options: Mapping[ObservedField, Features], weights: Mapp
 
 def acceptance(wish: Wish, choices: Sequence[Choice]) -> Features:
     """What tells whether the best option is the column, and not just the nearest thing to it."""
-    points, _, features = choices[0]
-    rivals = _rivals(choices, CLEAR_LEAD)
+    points, rivals = choices[0].points, _rivals(choices, CLEAR_LEAD)
     return {
         "any answer": 1,
         "is for a known column": bool(wish.known),
         "suits the wish": points,
         "has a close rival": 1 - (points - rivals[0].points) / CLEAR_LEAD if rivals else 0,
-        "is called so": not wish.known and max(features[name] for name in CALLED_SO),
     }
 
 

@@ -24,11 +24,6 @@ TELLING_LENGTH = 6
 LIKE = 0.5
 STATED, MARKED, NEARBY, GUESSED = "stated", "marked", "nearby", "guessed"
 _IS_PART, _IS_TRIMMED = "is a part of a string", "lacks an ending that the known column lacks"
-CALLED_SO = (
-    "its label or key means the name",
-    "its class or wording means the name",
-    "its inferred name means the name",
-)
 _STRENGTH = dict.fromkeys((clues.LABEL, clues.ANSWER, clues.CAPTION, clues.KEY, clues.LONG_KEY), STATED)
 _STRENGTH |= {clues.NEARBY: NEARBY}
 
@@ -80,7 +75,9 @@ class Evidence:
                 part = max(part, met[2] * (where in (STATED, MARKED)))
         return {
             "its words are the name": max(same[STATED], same[GUESSED] / 2, same[MARKED] / 2),
-            **dict(zip(CALLED_SO, (alike[STATED], alike[MARKED], alike[GUESSED]), strict=True)),
+            "its label or key means the name": alike[STATED],
+            "its class or wording means the name": alike[MARKED],
+            "its inferred name means the name": alike[GUESSED],
             "words nearby mean the name": alike[NEARBY] * (1 - max(alike[STATED], alike[MARKED])),
             "its words have a part of the name": part,
         }
@@ -148,7 +145,6 @@ def _standing(field: ObservedField) -> dict[str, float]:
         "is often empty": 1 - field.filled,
         "is constant": is_constant * field.filled * (not is_declared(field)),
         "is several strings": field.is_whole,
-        "is not on show": not (field.is_visible or field.is_url or own.shown or is_only_declared(field)),
         "is one field of a list": field.home.parent is field.table and own is not field,
         "is outside the row": field.home in field.table.ancestors(),
     }

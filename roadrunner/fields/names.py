@@ -34,6 +34,9 @@ class Namer:
 
     def proposals(self, field: ObservedField) -> dict[str, Features]:
         found, is_heading = self._own_names(field), field.features[IS_HEADING]
+        if self._common.leaders["url"] is field:  # the link of the row's name is the row's own
+            for word in MEANINGS["title"].same:
+                found.pop(f"{word}_url", None)
         is_labelled = bool(field.hint) or (field.is_answer and (field.is_set_off or "td" in field.tags))
         if is_heading or not found or not (is_labelled or field.features.get("lists records")):
             self._add_common_names(field, found)
@@ -71,7 +74,6 @@ class Namer:
             "ends in a known word": (parts[-1] in DATA_WORDS) + DATA_WORDS.issuperset(parts),
             "has a digit": any(map(str.isdigit, name)),
             "is said of many fields": math.log(max(1, self._offers[name])),
-            "has many words": max(0, len(parts) - 2) / 2,
             "is for a link or picture": bool(ending) and name != ending,
         }
 

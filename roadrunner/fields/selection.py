@@ -56,12 +56,10 @@ def _features(field: ObservedField, shown: list[ObservedField]) -> dict[str, flo
     return {
         "any field": 1,
         "worth": field.worth,
-        "has a sure name": sureness * is_named,
         "has a common name": sureness * (is_named and name in MEANINGS and not is_taken),
         "has another column's label": bool(label) and any(other.label.casefold() == label for other in shown),
         "is nearly another column": max((_overlap(field, other) for other in shown), default=0),
         "is one more price": field.kind == "price" and math.log1p(sum(other.kind == "price" for other in shown)),
-        "is a column's unseen namesake": is_taken and not field.is_visible,
         "is one more picture": field.is_picture and any(other.is_picture for other in shown),
         "comes late in a wide table": math.log(max(1, width / NARROW)) / 2 * (1 - field.features.get(LABELLED_FACT, 0)),
     }

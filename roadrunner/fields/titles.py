@@ -2,9 +2,8 @@
 
 import math
 
-from roadrunner.fields.canonical import tokens_of, url_words
 from roadrunner.fields.forms import has_letters
-from roadrunner.fields.observed import LONG_TEXT, VALUES_READ, ObservedField, ObservedTable
+from roadrunner.fields.observed import LONG_TEXT, ObservedField, ObservedTable
 from roadrunner.fields.outline import Outline
 from roadrunner.fields.scoring import Features, chance
 from roadrunner.fields.vocabulary import DATA_WORDS, MEANINGS, USER_WORDS
@@ -22,9 +21,8 @@ def title_features(table: ObservedTable, outline: Outline) -> dict[ObservedField
     """None stands for the answer that the rows have no title, as comments have none."""
     likely = [field for field in table.likely if field.varies]
     texts = [field for field in likely if field.features[IS_HEADING] or _may_be_a_name(field)]
-    links = [field for field in likely if field.is_url and not field.is_picture]
     return {None: {"no title": 1}} | {
-        field: _words(field, outline) | _values(field, links) | _markup(field, outline) | {"comes first": 1 / (1 + at)}
+        field: _words(field, outline) | _values(field) | _markup(field, outline) | {"comes first": 1 / (1 + at)}
         for at, field in enumerate(texts)
     }
 
@@ -48,15 +46,13 @@ def _words(field: ObservedField, outline: Outline) -> dict[str, float]:
     }
 
 
-def _values(field: ObservedField, links: list[ObservedField]) -> dict[str, float]:
+def _values(field: ObservedField) -> dict[str, float]:
     return {
         "is worth having": chance(field.worth),
         "tells the rows apart": len(field.distinct) / len(field.values),
         "has an odd length for a title": max(
             0, math.log(SHORT_TITLE / field.length), math.log(field.length / LONG_TITLE)
         ),
-        "has fixed words": min(1.0, 2 * sum(map(len, field.fixed_words)) / field.length),
-        "is spelt out in a link": max((_spelt_in(field, link) for link in links), default=0),
     }
 
 
@@ -68,11 +64,4 @@ def _markup(field: ObservedField, outline: Outline) -> dict[str, float]:
         "is in a heading": 1 if tags & HEADINGS else bool(tags & {"b", "strong"}) / 2,
         "has a link of its own": max((len(each.distinct) / len(each.values) for each in own_links if each), default=0),
         "is said again": math.log(len(field.fact)),
-        "is not on show": not field.is_visible,
     }
-
-
-def _spelt_in(field: ObservedField, link: ObservedField) -> float:
-    """The share of a field's words that the address in the same row has."""
-    rows = [(set(tokens_of(a)), url_words(b)) for a, b in zip(field.values[:VALUES_READ], link.values, strict=False)]
-    return sum(len(words.intersection(address)) / len(words) for words, address in rows if words) / len(rows)

@@ -8,7 +8,7 @@ import regex
 
 from roadrunner.fields.canonical import path_of, tokens_of
 from roadrunner.fields.forms import is_figure
-from roadrunner.fields.mark_names import DECLARED, KNOWN_WORD
+from roadrunner.fields.mark_names import KNOWN_WORD
 from roadrunner.fields.observed import (
     CHARACTERS_READ,
     ELLIPSES,
@@ -120,11 +120,9 @@ def _standing(field: ObservedField, outline: Outline) -> dict[str, float]:
     ways = {
         (each.read.startswith(LINKED_DATA), each.is_metadata, each.is_embedded, each.is_visible) for each in field.fact
     }
-    has_itemprop = not field.keys and _strength(field, outline) == DECLARED
     return {
         IS_HEADING: any(outline.heading and each.place is outline.heading.place for each in field.fact),
         "is stated in several ways": math.log(len(ways) + bool(field.echoes)) * field.varies,
-        "is declared": has_itemprop or any(map(is_declared, field.fact)),
     }
 
 
@@ -182,7 +180,7 @@ def _strength(field: ObservedField, outline: Outline) -> int:
 
 
 def _markup(field: ObservedField, outline: Outline) -> dict[str, float]:
-    is_attribute, recurs = not field.is_text and not field.is_url, _label_recurs(field)
+    is_attribute = not field.is_text and not field.is_url
     is_labelled = bool(field.label) and field.is_text
     if field.read == "@class":
         is_telling = not field.varies or not _RATING_WORDS.isdisjoint(field.own_words)  # a tick, or stars
@@ -197,10 +195,9 @@ def _markup(field: ObservedField, outline: Outline) -> dict[str, float]:
         "has a label": bool(field.label) and not field.is_url,
         "is the value of a label set off": field.is_set_off and field.is_answer,
         "is a fixed remark beside a value": is_labelled and not (field.is_answer or field.varies),
-        "has a label that recurs": recurs,
         "has a known word about it": not DATA_WORDS.isdisjoint(words_in(field.label))
         or _strength(field, outline) >= KNOWN_WORD,
-        LABELLED_FACT: _labelled_beside(field) if field.is_answer and not recurs else 0,
+        LABELLED_FACT: _labelled_beside(field) if field.is_answer and not _label_recurs(field) else 0,
     }
 
 

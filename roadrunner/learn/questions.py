@@ -25,14 +25,14 @@ _HEED = 0.2
 Span = tuple[CleanNode, int, int]
 
 
-class Question(NamedTuple):
+class LabelledQuestion(NamedTuple):
     page: CleanPage
     text: str
     verdict: str | None  # if the answer is yes or no
     answers: list[list[Span]]  # or else the places that show it
 
 
-def found_questions(labelled: LabelledRows, tally: Tally) -> list[Question]:
+def found_questions(labelled: LabelledRows, tally: Tally) -> list[LabelledQuestion]:
     finder, questions = Finder(labelled.page), []
     for text, answer in labelled.rows:
         verdict = answer.lower() if answer.lower() in _VERDICTS else None
@@ -42,7 +42,7 @@ def found_questions(labelled: LabelledRows, tally: Tally) -> list[Question]:
         if answer:
             tally.add("answer", labelled.name, bool(verdict or answers))
         if verdict or answers or not answer:
-            questions.append(Question(labelled.page, text, verdict, answers))
+            questions.append(LabelledQuestion(labelled.page, text, verdict, answers))
     return questions
 
 
@@ -104,7 +104,7 @@ class QuestionReader(nn.Module):
         return answer
 
     @classmethod
-    def trained(cls, encoder: TreeEncoder, questions: Sequence[Question], trainer: Trainer) -> "QuestionReader":
+    def trained(cls, encoder: TreeEncoder, questions: Sequence[LabelledQuestion], trainer: Trainer) -> "QuestionReader":
         model = cls(encoder.settings, encoder)
         windows = {page: encoder.cutter.windows(page) for page in dict.fromkeys(each.page for each in questions)}
         examples = [(each, window) for each in questions for window in windows[each.page]]
@@ -122,7 +122,7 @@ class QuestionReader(nn.Module):
         return model.eval()
 
 
-def _ends(question: Question, window: Window) -> tuple[int, int]:
+def _ends(question: LabelledQuestion, window: Window) -> tuple[int, int]:
     """The first and the last token of the answer."""
     if question.verdict:
         return (1 + _VERDICTS.index(question.verdict),) * 2

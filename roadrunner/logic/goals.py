@@ -1,12 +1,12 @@
 """What an export must select for a table: for each column its positions, and what is left to do with their nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from roadrunner.grammar.parts import key_of, markup_part, selected_rows
 from roadrunner.grammar.places import places_of
-from roadrunner.grammar.terms import Element, Repeat, Text, only_text
+from roadrunner.grammar.terms import Element, Repeat, Slot, Text, only_text
 from roadrunner.logic.nodes import NOT, attribute_label, spelled
 from roadrunner.logic.positions import Position
 from roadrunner.page.metadata import META, plain_key
@@ -112,13 +112,17 @@ class Goals:
             return [Aim(each, NOT + "filler") for each in positions]
         if source.read.startswith("@"):
             return [Aim(each, attribute_label(source.read[1:])) for each in positions]
-        if isinstance(place.term, Text):
-            # An element with a lone string gives its whole text, whatever markup it holds.
-            positions = [each.home.owner if each.home and only_text(each.home.element) else each for each in positions]
-        elif source.read == STRINGS and not only_text(place.term):
-            contents = [each.content for each in positions]
-            positions = [each for own in contents for each in own.positions if own.is_paragraph(each.slot)]
-        return [Aim(each, NOT + "blank") for each in positions]
+        return [Aim(each, NOT + "blank") for each in _holders_of_text(place.term, source, positions)]
+
+
+def _holders_of_text(slot: Slot, source: Source, positions: Sequence[Position]) -> Sequence[Position]:
+    if isinstance(slot, Text):
+        # An element with a lone string gives its whole text, whatever markup it holds.
+        return [each.home.owner if each.home and only_text(each.home.element) else each for each in positions]
+    if source.read == STRINGS and not only_text(slot):
+        contents = [each.content for each in positions]
+        return [each for own in contents for each in own.positions if own.is_paragraph(each.slot)]
+    return positions
 
 
 def _cutting(cut: Cut) -> Iterator[str]:
