@@ -90,7 +90,8 @@ class NearMatches:
                 if (at not in taken or self._repeats[at])
                 and (not widening or has_tag_and_labels(token, self._slots[at]))
             }
-            is_added |= bool(offers) and self._add_gains(placement, index, offers)
+            if offers:
+                is_added |= self._add_gains(placement, index, offers)
         return is_added
 
     def _add_gains(self, placement: Placement, index: int, offers: Gains) -> bool:

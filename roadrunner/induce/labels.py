@@ -32,6 +32,8 @@ RECURRING_SHARE = 0.3
 FAMILY_SHARE = 0.5
 # A label may stand twice in a few places and still be one field.
 REPEATS_ALLOWED = 1.2
+# Where records have no element, a second label may be optional, but is in this share of them.
+IN_MOST_RECORDS = 0.5
 # A row of a label and a value has few strings, and a page has few like sections; else they are records.
 STRINGS_IN_A_ROW = 3
 LIKE_SECTIONS = 4
@@ -227,7 +229,7 @@ def _repeat_with_records(recurring: dict[str, list[Led]], members: list[Led], ex
     """Labels that repeat in step belong to records that have no element of their own."""
     first, second, *_ = sorted(map(len, recurring.values()), reverse=True)
     is_vouched = explicit or all(map(_is_plain_row, members)) or tell_their_values(members)
-    return second >= FAMILY_SHARE * first and is_vouched and are_in_step(members)
+    return second >= IN_MOST_RECORDS * first and is_vouched and are_in_step(members)
 
 
 def _with_colons(rows: dict[str, list[Led]], recurring: dict[str, list[Led]], members: list[Led]) -> list[str]:

@@ -27,6 +27,8 @@ IN_STEP = 0.6
 ALIKE = 0.85
 # One label may have this many wordings.
 FEW_WORDINGS = 4
+# Fewer items under a label may be the parts of one value.
+ITEMS_OF_A_LIST = 3
 # Samples that are compared. More would say the same.
 SAMPLES_COMPARED = 30
 _LISTS = ("ul", "ol", "dl", "table")
@@ -204,7 +206,7 @@ def counts_a_list(row: Led) -> bool:
     if not row.lead.explicit or not _COUNT.search(row.lead.key):
         return False
     with_one_block = row._replace(siblings=row.siblings[: row.at + 2])
-    return max(len(_items_under(row)), len(_items_under(with_one_block))) > 2
+    return max(len(_items_under(row)), len(_items_under(with_one_block))) >= ITEMS_OF_A_LIST
 
 
 def _heads_a_list(row: Led) -> bool:

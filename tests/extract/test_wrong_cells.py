@@ -525,8 +525,8 @@ def test_a_block_that_moved_to_the_top_does_not_hide_that_a_page_is_cut_off():
 def test_a_text_with_parts_keeps_its_column_in_the_tag_of_an_optional_neighbour():
     def hit(n, tag="span"):
         date = f'<span class="when">{n + 1} May 2020 - </span>' * (n % 2)
-        aside = ["", "<div></div>", f"<div>Also called {NAMES[n + 20]}</div>"][n % 3]
-        text = f"The {NAMES[n]} needs {n} pails of water a week"
+        aside = ["", "<div></div>", f"<div>Or <b>{n}</b> <a href=/t/{n}>{NAMES[n + 20]}</a></div>"][n % 3]
+        text = f"The {NAMES[n]} needs {n} pails of water a week" if n != 18 else "Ask <b>us</b> <a href=/ask>here</a>"
         return f'<li><h3>{NAMES[n]}</h3><div class="body"><{tag} class="snippet">{date}{text}</{tag}>{aside}</div></li>'
 
     def hits(numbers, *tag):
